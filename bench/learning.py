@@ -20,11 +20,11 @@ from urllib.parse import unquote, urljoin
 
 from protego import Protego
 
-from webie.auto.kinds import is_evident_list, obstacle, page_kind
+from webie.auto.classify import is_evident_list, obstacle, page_kind
 from webie.auto.lists import list_rows
-from webie.auto.site import LearnedSite, Sampler
 from webie.config import default_zone
 from webie.extraction import read_page
+from webie.learn.urls import LearnedSite, Sampler
 from webie.model import Route
 from webie.page import Html, parse_html
 

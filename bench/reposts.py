@@ -22,17 +22,17 @@ from sqlalchemy import select
 from bench.search import END, real_texts
 from webie.model import Post
 from webie.opinion.alerts import send_alerts
-from webie.opinion.catchup import catch_up
 from webie.opinion.events import find_events
+from webie.opinion.indexer import catch_up
 from webie.opinion.report import daily_brief, render_brief
 from webie.opinion.reposts.linking import link_reposts
 from webie.opinion.topics import add_topic, phrase_topic
 from webie.store import Store, open_store
 from webie.store.bulk import insert_rows
+from webie.store.posts.writer import Sighting, save_posts
 from webie.store.queries import PostFilter
 from webie.store.schema import posts
 from webie.store.schema.topics import reposts
-from webie.store.writer import Sighting, save_posts
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 Pairs = set[tuple[int, int]]

@@ -20,7 +20,7 @@ import numpy as np
 import regex
 from sqlalchemy import func, or_, select
 
-from webie.opinion.catchup import catch_up
+from webie.opinion.indexer import catch_up
 from webie.opinion.matching import find
 from webie.opinion.search import search
 from webie.opinion.terms import hot_terms, rising_terms

@@ -19,9 +19,9 @@ from sqlalchemy import func, select
 from tests.support.mariadb import MariaDB
 from webie.model import Post
 from webie.store import Store, open_store
-from webie.store.identity import digest
+from webie.store.posts.identity import digest
+from webie.store.posts.writer import Sighting, save_posts
 from webie.store.schema import posts
-from webie.store.writer import Sighting, save_posts
 
 SMALL, SITES, PER_PAGE, BATCH_PAGES, ROUNDS = 100_000, 200, 10, 400, 20
 NEW_HASH = {

@@ -84,7 +84,7 @@ def test_a_word_file_that_unpacks_too_far_is_refused(home):
 
 
 def test_a_pdf_with_too_many_pages_is_refused(home):
-    from webie.page.documents.pdf import MAX_PAGES
+    from webie.documents.pdf import MAX_PAGES
 
     (home / "a.pdf").write_bytes(pdf(*[["a"]] * (MAX_PAGES + 1)))
     refusal("extract a.pdf")

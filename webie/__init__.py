@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from webie.auto.learn import learn_template as learn_template
     from webie.errors import WebieError as WebieError
     from webie.extraction import extract as extract
     from webie.extraction import read_document as read_document
+    from webie.learn.selectors import learn_template as learn_template
     from webie.model import Page as Page
     from webie.model import Post as Post
     from webie.notice import extract_record as extract_record
@@ -37,7 +37,7 @@ _HOMES = {
     "extract_tables": "webie.table",
     "extract_triples": "webie.ontology.triples",
     "find_events": "webie.opinion.events",
-    "learn_template": "webie.auto.learn",
+    "learn_template": "webie.learn.selectors",
     "load_ontology": "webie.ontology.load",
     "open_store": "webie.store",
     "parse_time": "webie.text.times",

@@ -90,7 +90,7 @@ def sentiment() -> int:
 
 
 def store() -> int:
-    from webie.store.writer import Sighting, save_posts
+    from webie.store.posts.writer import Sighting, save_posts
 
     posts = webie.extract(read("../thread.html")).posts
     with webie.open_store() as opened:
@@ -116,7 +116,7 @@ def export() -> int:
 
 
 def analyse() -> int:
-    from webie.opinion.catchup import catch_up
+    from webie.opinion.indexer import catch_up
 
     with webie.open_store() as opened:
         return catch_up(opened)

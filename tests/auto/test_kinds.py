@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from webie.auto.free import read_free
-from webie.auto.kinds import is_evident_list, obstacle, page_kind
+from webie.auto.classify import is_evident_list, obstacle, page_kind
+from webie.auto.extract import read_free
 from webie.page import parse_html
 
 NOW = datetime(2025, 6, 1, tzinfo=UTC)

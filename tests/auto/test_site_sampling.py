@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.made_sites import MadeSite, Scheme, crawl, sample
-from webie.auto.site import Sampler
-from webie.auto.site.shapes import shapes_of
-from webie.auto.site.visits import address_of
+from webie.learn.urls import Sampler
+from webie.learn.urls.patterns import shapes_of
+from webie.learn.urls.visits import address_of
 from webie.page import parse_html
 from webie.templates import load_library
 

@@ -16,9 +16,9 @@ from webie.model import Post
 from webie.sheets import write_rows
 from webie.store import open_store
 from webie.store.export import POST_COLUMNS, post_record
+from webie.store.posts.writer import Sighting, save_posts
 from webie.store.queries import stream_rows
 from webie.store.schema import posts as table
-from webie.store.writer import Sighting, save_posts
 
 BEIJING = timezone(timedelta(hours=8))
 WHEN = datetime(2024, 3, 5, 14, 2, tzinfo=BEIJING)

@@ -6,7 +6,7 @@ import pytest
 
 from webie.model import Post
 from webie.store import open_store
-from webie.store.writer import Sighting, save_posts
+from webie.store.posts.writer import Sighting, save_posts
 
 NOON = datetime(2025, 3, 10, 12, tzinfo=ZoneInfo("Asia/Shanghai"))
 

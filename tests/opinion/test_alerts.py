@@ -23,7 +23,7 @@ from sqlalchemy import update
 from webie.errors import InputError
 from webie.opinion.alerts import outbox, recent_alerts, send_alerts
 from webie.opinion.alerts.channels import Channel, DeliveryError, add_channel, remove_channel
-from webie.opinion.alerts.grave import grave_words
+from webie.opinion.alerts.critical_words import grave_words
 from webie.opinion.alerts.sending import send
 from webie.opinion.alerts.wording import Message, inert
 from webie.opinion.topics import Topic, add_topic

@@ -13,9 +13,9 @@ from webie.errors import InputError
 from webie.model import Post
 from webie.opinion.export import export_posts, export_records, parquet
 from webie.store import open_store
+from webie.store.posts.writer import Sighting, Stored, save_posts
 from webie.store.queries import PostFilter
 from webie.store.records import Finding, write_records
-from webie.store.writer import Sighting, Stored, save_posts
 
 
 def exported(store, *args, **options):

@@ -7,7 +7,7 @@ from webie.opinion.alerts import send_alerts
 from webie.opinion.matching import find
 from webie.opinion.report import brief, daily_brief, render_brief
 from webie.opinion.topics import Topic, add_topic
-from webie.store.health import RunReport, save_report
+from webie.store.crawl.health import RunReport, save_report
 from webie.store.queries import PostFilter, read_posts
 from webie.store.schema import posts, utc_now
 

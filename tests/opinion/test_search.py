@@ -47,7 +47,7 @@ def test_what_a_word_finds(store, put):
 
 
 def test_agrees_with_a_scan_through_edits_and_merges(store, put, monkeypatch):
-    monkeypatch.setattr("webie.opinion.catchup.SEGMENT_WEIGHT", 1500)
+    monkeypatch.setattr("webie.opinion.indexer.SEGMENT_WEIGHT", 1500)
     monkeypatch.setattr("webie.opinion.index._PART", 100)
     chance = random.Random(0)
 

@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 import webie
 from webie.errors import InputError
-from webie.opinion.catchup import catch_up, rebuild
+from webie.opinion.indexer import catch_up, rebuild
 from webie.opinion.sentiment import Sentiment, sentiments
 from webie.opinion.sentiment.examples import Example, read_examples
 from webie.opinion.sentiment.labels import correct, corrected_examples

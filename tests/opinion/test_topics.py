@@ -5,7 +5,7 @@ import pytest
 from webie.errors import InputError
 from webie.opinion.search import search
 from webie.opinion.topics import Topic, add_topic, list_topics, remove_topic, topics_in_file
-from webie.store.health import RunReport, save_report, site_health
+from webie.store.crawl.health import RunReport, save_report, site_health
 from webie.store.queries import PostFilter
 from webie.store.schema import utc_now
 

@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from webie.errors import LimitError
-from webie.opinion import catchup
-from webie.opinion.alerts.grave import grave_words
+from webie.opinion import indexer
+from webie.opinion.alerts.critical_words import grave_words
 from webie.opinion.search import search
 from webie.opinion.terms import hot_terms, rising_terms
 from webie.opinion.trends import trend
@@ -74,11 +74,11 @@ def test_rising_means_a_larger_share_than_before(store, put):
 
 
 def test_a_rising_word_is_counted_over_every_segment(store, put, monkeypatch):
-    monkeypatch.setattr(catchup, "SEGMENT_WEIGHT", 5000)
+    monkeypatch.setattr(indexer, "SEGMENT_WEIGHT", 5000)
     now = datetime.now(UTC)
     put(*["天气"] * 90, published=now - timedelta(days=3))
-    catchup.catch_up(store)
-    monkeypatch.setattr(catchup, "SEGMENT_WEIGHT", 100)
+    indexer.catch_up(store)
+    monkeypatch.setattr(indexer, "SEGMENT_WEIGHT", 100)
     put("停水", *["天气"] * 9, published=now - timedelta(days=2))
     put(*["天气 停水"] * 10, published=now - timedelta(hours=2))
     assert [(term.text, term.posts, term.expected) for term in rising_terms(store)] == [("停水", 10, 0.1)]

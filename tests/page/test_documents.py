@@ -11,10 +11,10 @@ from lxml import etree
 import webie
 from tests.support.documents import SCAN, WORD, compound_file, doc, docx, paragraph, pdf
 from tests.support.site import Server
+from webie.documents import format_of
+from webie.documents.output import to_xml
 from webie.errors import InputError, LimitError
 from webie.extraction import read_document
-from webie.page.documents import format_of
-from webie.page.documents.output import to_xml
 
 FEED = """<?xml version="1.0" encoding="{encoding}"?>
 <rss version="2.0"><channel><title>城市新聞</title><link>http://news.test/</link>

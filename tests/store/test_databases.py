@@ -11,8 +11,8 @@ from webie.errors import InputError, StoreError
 from webie.model import Post
 from webie.opinion.search import search
 from webie.store import open_store
+from webie.store.posts.writer import Sighting, save_posts
 from webie.store.queries import PostFilter, read_posts
-from webie.store.writer import Sighting, save_posts
 
 
 def page(number, text, **fields):

@@ -14,9 +14,9 @@ from webie.errors import StoreError
 from webie.model import Post
 from webie.store import open_store
 from webie.store.migrations import VERSION_TABLE, known_versions
+from webie.store.posts.writer import Sighting, save_posts
 from webie.store.queries import read_posts
 from webie.store.schema import metadata
-from webie.store.writer import Sighting, save_posts
 
 
 def execute(statement):

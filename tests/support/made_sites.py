@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from html import escape
 from urllib.parse import quote
 
-from webie.auto.site import Sampler
+from webie.learn.urls import Sampler
 from webie.page import parse_html
 
 WORDS = (

@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import func, select
 
 from webie.store import open_store
-from webie.store.health import RunReport, has_fitted, save_report, site_health
+from webie.store.crawl.health import RunReport, has_fitted, save_report, site_health
 from webie.store.schema import runs, utc_now
 from webie.watch import history, watched_sites
 from webie.watch.pacing import Terms, after_visit

@@ -10,8 +10,8 @@ from tests.support.programs import require_program, wait_until
 from tests.support.site import Server
 from webie.model import Post
 from webie.store import open_store
+from webie.store.posts.writer import Sighting, save_posts
 from webie.store.schema import utc_now
-from webie.store.writer import Sighting, save_posts
 from webie.web.app import create_app
 from webie.web.server import address_of, listen
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sqlalchemy import update
 
 from webie.opinion.alerts import send_alerts
-from webie.store.health import RunReport, save_report
+from webie.store.crawl.health import RunReport, save_report
 from webie.store.schema import posts
 from webie.web.rendering import WORDS
 

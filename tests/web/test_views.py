@@ -9,7 +9,7 @@ from sqlalchemy import update
 from tests.support.site import Forum
 from webie.opinion.alerts import send_alerts
 from webie.opinion.topics import Topic, add_topic
-from webie.store.health import RunReport, save_report
+from webie.store.crawl.health import RunReport, save_report
 from webie.store.schema import posts
 from webie.templates import Template
 

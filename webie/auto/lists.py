@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, tzinfo
 from urllib.parse import urljoin
 
-from webie.auto.kinds.lines import look
-from webie.auto.kinds.teasers import TALLEST_ROW
-from webie.auto.kinds.vocabulary import pattern
+from webie.auto.classify.lines import look
+from webie.auto.classify.teasers import TALLEST_ROW
+from webie.auto.classify.vocabulary import pattern
 from webie.model import ListRow, Route
 from webie.page import Element, Html, Node, Text
 from webie.page.render import UNSEEN

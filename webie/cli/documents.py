@@ -15,7 +15,7 @@ from webie.errors import InputError, MissingExtraError
 from webie.model import Fetched
 
 if TYPE_CHECKING:
-    from webie.page.documents import Document
+    from webie.documents import Document
 
 _LOCK_FILE = "~$"  # Word keeps one beside each open document
 _TEXT_FILES = (".txt", ".text", ".md", ".markdown", ".rst")
@@ -67,7 +67,7 @@ def load_documents(
     sources: Sequence[str], render: bool = False, refuse: Callable[[str], None] | None = None
 ) -> Iterator[Fetched]:
     """In a folder, pictures and the like are passed over; a file that the user names is not."""
-    from webie.page.documents import format_of
+    from webie.documents import format_of
 
     named = {*sources, *(str(Path(name)) for name in sources)}
     for fetched in load_each(sources, refuse) if refuse else load(sources, render=render):

@@ -79,7 +79,7 @@ def _example(text: str) -> tuple[str, str]:
 def _learn_pages(
     sources: Sequence[str], kind: SiteKind | None, examples: dict[str, str] | None
 ) -> "tuple[Template, list[Html]]":
-    from webie.auto.learn import learn_template
+    from webie.learn.selectors import learn_template
     from webie.page import declared_url, parse_html
 
     pages = []
@@ -96,8 +96,8 @@ def _learn_pages(
 def _learn_site(
     url: str, kind: SiteKind | None, examples: dict[str, str] | None, delay: float | None
 ) -> "tuple[Template, list[Html]]":
-    from webie.auto.site import Sampler
     from webie.crawl.fetch import drive
+    from webie.learn.urls import Sampler
 
     click.echo(f"Sampling {url} (at most {Sampler.BUDGET} pages) ...", err=True)
     sampler = Sampler(url, kind)

@@ -194,7 +194,7 @@ def convert(sources: tuple[str, ...], output: Path | None) -> None:
 
     Example: webie ontology convert report.pdf letter.eml -o documents.xml
     """
-    from webie.page.documents.output import to_xml
+    from webie.documents.output import to_xml
 
     target, _ = output_of("xml", output, ["xml"])
     with Documents(sources) as documents:

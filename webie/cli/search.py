@@ -29,7 +29,7 @@ _WORTH_REPORTING = 5000  # posts
 @contextmanager
 def analysed_store(where: PostFilter | None = None) -> Iterator[Store]:
     """The store, brought up to date, with progress shown if that takes a while. The filter's names are checked."""
-    from webie.opinion.catchup import catch_up
+    from webie.opinion.indexer import catch_up
     from webie.store import open_store
 
     with open_store() as store:
@@ -102,7 +102,7 @@ def command(query: str, where: PostFilter, as_json: bool, reindex: bool, **optio
 
     Example: webie search '(地铁 OR 公交) 涨价 NOT 广告' --since 7d --sentiment negative
     """
-    from webie.opinion.catchup import rebuild
+    from webie.opinion.indexer import rebuild
     from webie.opinion.search import search
 
     with analysed_store(None if reindex else where) as store:

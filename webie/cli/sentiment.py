@@ -43,7 +43,7 @@ def update() -> None:
 
     Example: webie crawl sites.txt; webie sentiment update
     """
-    from webie.opinion.catchup import catch_up
+    from webie.opinion.indexer import catch_up
     from webie.store import open_store
 
     with open_store() as store:
@@ -77,7 +77,7 @@ def train(files: tuple[Path, ...]) -> None:
 
     Example: webie sentiment train labelled.csv
     """
-    from webie.opinion.catchup import rebuild
+    from webie.opinion.indexer import rebuild
     from webie.opinion.sentiment import user_model_path
     from webie.opinion.sentiment.examples import read_examples
     from webie.opinion.sentiment.labels import corrected_examples

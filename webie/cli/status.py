@@ -10,7 +10,7 @@ import click
 from webie.config import default_zone
 
 if TYPE_CHECKING:
-    from webie.store.health import Health, Holding
+    from webie.store.crawl.health import Health, Holding
 
 _HEADINGS = (
     "site",
@@ -38,7 +38,7 @@ def command(sites: tuple[str, ...]) -> None:
 
     from webie.crawl.repair import repair_diffs
     from webie.store import open_store
-    from webie.store.health import holdings, site_health
+    from webie.store.crawl.health import holdings, site_health
 
     with open_store() as store:
         held = {holding.site: holding for holding in holdings(store)}

@@ -15,7 +15,7 @@ from webie.crawl.items import PageItem
 from webie.crawl.reading import origin_of
 from webie.crawl.requests import Miss
 from webie.ingest.capture import Capture, Context
-from webie.store.identity import host_of
+from webie.store.posts.identity import host_of
 
 T = TypeVar("T")
 

@@ -11,7 +11,7 @@ from datetime import timedelta
 from webie.crawl.committer import Committer
 from webie.crawl.hosts import LONGEST_WAIT, Host
 from webie.errors import StoreError
-from webie.store import claims
+from webie.store.crawl import leases
 from webie.store.schema import utc_now
 
 logger = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ class Claims:
     def __init__(self, committer: Committer, on_renewal: Callable[[set[str]], None]) -> None:
         """`on_renewal` is told of the claims that another process has taken over."""
         self._committer, self._on_renewal = committer, on_renewal
-        self._owner = claims.Owner()
+        self._owner = leases.Owner()
         self._held: set[str] = set()
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._renewed = time.monotonic()
@@ -30,7 +30,7 @@ class Claims:
     @property
     def are_sure(self) -> bool:
         """False while the store is away for so long that another process may soon take the claims."""
-        return time.monotonic() - self._renewed < claims.LAPSE.total_seconds() - 2 * _RENEW_SECONDS
+        return time.monotonic() - self._renewed < leases.LAPSE.total_seconds() - 2 * _RENEW_SECONDS
 
     async def keep(self) -> None:
         while True:
@@ -43,7 +43,7 @@ class Claims:
         # In a thread of its own, so that a long batch cannot let the claims lapse.
         write = self._committer.store.write
         kept = (
-            await asyncio.to_thread(write, lambda connection: claims.renew(connection, held, self._owner))
+            await asyncio.to_thread(write, lambda connection: leases.renew(connection, held, self._owner))
             if held
             else held
         )
@@ -64,11 +64,11 @@ class Claims:
                 self._held.discard(name)
                 rest = host.ready_at - time.monotonic()
                 until = utc_now() + timedelta(seconds=int(rest) + 2) if rest > 0 else None
-                await self._committer.write(lambda connection: claims.release(connection, name, self._owner, until))
+                await self._committer.write(lambda connection: leases.release(connection, name, self._owner, until))
 
     async def _take(self, name: str, host: Host, waits: bool) -> bool:
         has_said = False
-        while (claim := await self._committer.write(lambda c: claims.claim(c, name, self._owner))).holder:
+        while (claim := await self._committer.write(lambda c: leases.claim(c, name, self._owner))).holder:
             if not waits:
                 return False
             if not has_said:

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from webie.store import Store
 from webie.store.connection import UnreachableError
-from webie.store.visits import Committed, Visit, commit_visits
+from webie.store.crawl.commit import Committed, Visit, commit_visits
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)

@@ -15,8 +15,8 @@ from scrapy.settings import BaseSettings
 
 from webie.sheets import row_writer
 from webie.store import Store
+from webie.store.crawl.health import RunReport
 from webie.store.export import POST_COLUMNS, post_record
-from webie.store.health import RunReport
 from webie.store.queries import posts_seen_since
 
 

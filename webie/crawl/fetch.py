@@ -16,7 +16,7 @@ from webie.model import Fetched
 from webie.templates import load_library
 
 if TYPE_CHECKING:
-    from webie.auto.site import Sampler
+    from webie.learn.urls import Sampler
 
 T = TypeVar("T")
 

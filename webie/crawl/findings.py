@@ -1,11 +1,11 @@
 """The pages whose URL rule names the table or the record extractor."""
 
-from webie.auto.kinds import obstacle
+from webie.auto.classify import obstacle
 from webie.config import default_zone
 from webie.crawl.items import PageItem
 from webie.notice import load_catalogue, read_record
 from webie.page import Html
-from webie.store.identity import host_of
+from webie.store.posts.identity import host_of
 from webie.store.records import Finding
 from webie.table import Query, read_tables
 

@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from webie.model import Obstacle, Post, Route
-from webie.store.frontier import PageState
-from webie.store.planning import Link
+from webie.store.crawl.frontier import PageState
+from webie.store.crawl.recrawl import Link
 from webie.store.records import Finding
 
 if TYPE_CHECKING:

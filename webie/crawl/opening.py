@@ -14,13 +14,13 @@ from webie.crawl.requests import Miss, Requester, content_type_of, html_of, need
 from webie.crawl.syndication import is_feed
 from webie.model import Obstacle, SiteKind
 from webie.page import Html
-from webie.store.identity import host_of
+from webie.store.posts.identity import host_of
 from webie.templates import Library, Site
 from webie.templates.library import SHIPPED
 from webie.templates.template import is_unedited
 
 if TYPE_CHECKING:
-    from webie.auto.site import LearnedSite, Sampler
+    from webie.learn.urls import LearnedSite, Sampler
 
 logger = logging.getLogger(__name__)
 _NEARLY_ALL = 0.8
@@ -106,8 +106,8 @@ def _engine_behind(landing: Html, sampled: list[Response], library: Library) -> 
 async def _learn(
     first: Response, html: Html, requester: Requester, library: Library, kind: SiteKind | None, budget: int | None
 ) -> Opening | Miss:
-    from webie.auto.kinds import obstacle
-    from webie.auto.site import Sampler
+    from webie.auto.classify import obstacle
+    from webie.learn.urls import Sampler
 
     if met := obstacle(html):
         return OBSTACLES[met]

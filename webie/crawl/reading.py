@@ -13,9 +13,9 @@ from webie.crawl.repair import Repairer
 from webie.crawl.syndication import announced_feeds, read_entries
 from webie.model import ListRow, Page, Route
 from webie.page import Html, parse_html
-from webie.store.frontier import PageState
-from webie.store.identity import host_of, key_of
-from webie.store.planning import Link
+from webie.store.crawl.frontier import PageState
+from webie.store.crawl.recrawl import Link
+from webie.store.posts.identity import host_of, key_of
 from webie.templates import Site
 from webie.templates.rules import naming_groups
 
@@ -132,7 +132,7 @@ class Reader:
                 self._reach |= {route.series for _, route in links if not is_front(self.site, route)}
             links = [(url, route) for url, route in links if route.role == "content" or route.series in self._reach]
         if not has_content:
-            from webie.auto.kinds import obstacle
+            from webie.auto.classify import obstacle
 
             item.obstacle = obstacle(html)
         rows = self.site.rows(html, item.fetched_at)

@@ -8,9 +8,9 @@ from datetime import datetime
 from pathlib import Path
 
 from webie import config
-from webie.auto.doubts import doubt
 from webie.errors import InputError
 from webie.extraction import read_page
+from webie.extraction.drift import doubt
 from webie.model import Page, Route
 from webie.page import Html
 from webie.templates import Site, Template, load_library
@@ -50,7 +50,7 @@ class Repairer:
             self._learn(module)
 
     def _learn(self, module: str) -> None:
-        from webie.auto.learn import learn_template
+        from webie.learn.selectors import learn_template
 
         lessons = self._lessons.pop(module)
         try:

@@ -17,8 +17,8 @@ from webie.crawl.hosts import DisallowedError, HostDownError
 from webie.crawl.middlewares import OWN_HEADERS
 from webie.crawl.scheduler import scheduler_of
 from webie.page import Html, parse_html
-from webie.store.health import Cause, RunReport
-from webie.store.identity import host_of
+from webie.store.crawl.health import Cause, RunReport
+from webie.store.posts.identity import host_of
 from webie.templates import Site, UrlTemplate
 from webie.templates.url_template import host_key
 

@@ -19,12 +19,12 @@ from webie.crawl.requests import Miss, Requester, html_of
 from webie.crawl.scheduler import ANSWER
 from webie.crawl.verdicts import Verdicts
 from webie.model import Route
-from webie.store.frontier import PageState, Source, due_pages
-from webie.store.health import RunReport
-from webie.store.identity import host_of
+from webie.store.crawl.commit import Visit
+from webie.store.crawl.frontier import PageState, Source, due_pages
+from webie.store.crawl.health import RunReport
+from webie.store.posts.identity import host_of
+from webie.store.posts.writer import Sighting, Stored
 from webie.store.schema import utc_now
-from webie.store.visits import Visit
-from webie.store.writer import Sighting, Stored
 
 if TYPE_CHECKING:
     from webie.crawl.session import Session
@@ -201,7 +201,7 @@ class Run:
         if landed and landed.role == asked.role:
             is_back = landed.series == asked.series and landed.page is not None and landed.page < (asked.page or 0)
             return _PAST_THE_END if is_back else landed
-        from webie.auto.kinds import obstacle
+        from webie.auto.classify import obstacle
 
         if met := obstacle(html_of(response)):
             return OBSTACLES[met]

@@ -25,11 +25,11 @@ from webie.errors import StoreError, WebieError
 from webie.model import Route
 from webie.page import bare_host
 from webie.store import Store
-from webie.store.frontier import Source, close_source, make_unread_due, open_source, remembered_site
-from webie.store.health import RunReport, has_fitted, has_posts, last_finish, save_report
-from webie.store.planning import Link
+from webie.store.crawl.commit import Committed, Visit, make_starts_due
+from webie.store.crawl.frontier import Source, close_source, make_unread_due, open_source, remembered_site
+from webie.store.crawl.health import RunReport, has_fitted, has_posts, last_finish, save_report
+from webie.store.crawl.recrawl import Link
 from webie.store.schema import utc_now
-from webie.store.visits import Committed, Visit, make_starts_due
 from webie.templates import Library, Site
 
 logger = logging.getLogger(__name__)

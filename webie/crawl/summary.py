@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from webie.store.health import RunReport
+from webie.store.crawl.health import RunReport
 
 _COUNTS = "{:,} pages in {:,} requests, {:,} failed; {:,} new posts, {:,} updated, {:,} duplicate"
 

@@ -11,7 +11,7 @@ from w3lib.url import safe_url_string
 
 from webie.crawl.sitelist import read_entries
 from webie.errors import InputError
-from webie.store.identity import host_of
+from webie.store.posts.identity import host_of
 from webie.templates import Library
 
 _BARE_HOST = re.compile(r"(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/?]\S*)?")

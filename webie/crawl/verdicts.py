@@ -6,8 +6,8 @@ from datetime import datetime
 from webie.crawl.horizon import latest_moment
 from webie.crawl.items import PageItem
 from webie.crawl.requests import Miss
-from webie.store.frontier import PageState
-from webie.store.health import Cause, RunReport
+from webie.store.crawl.frontier import PageState
+from webie.store.crawl.health import Cause, RunReport
 from webie.store.schema import utc_now
 
 _DRIFT_SHARE = 0.1  # fewer pages than this are odd ones, not a redesign

@@ -15,7 +15,7 @@ from webie.crawl.targets import target_of
 from webie.errors import StoreError, WebieError
 from webie.store import Store
 from webie.store.connection import UnreachableError
-from webie.store.health import RunReport, save_report
+from webie.store.crawl.health import RunReport, save_report
 from webie.store.schema import utc_now
 from webie.templates import load_library
 

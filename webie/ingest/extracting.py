@@ -17,7 +17,7 @@ from webie.ingest.capture import Capture, Context, Damage
 from webie.ingest.pages import Choices, PageReader, Result, Verdict
 from webie.ingest.storing import Tally, store_sightings
 from webie.store import Store
-from webie.store.writer import Sighting
+from webie.store.posts.writer import Sighting
 
 _BATCH_PAGES, _BATCH_BYTES = 50, 2 * 2**20
 _EXPECTED = 100_000  # comment endpoints that another tool's archive may still show

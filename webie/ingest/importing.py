@@ -18,9 +18,9 @@ from webie.ingest.table_rows import COLUMNS, Entry, RowReader
 from webie.model import Post
 from webie.sheets import read_rows
 from webie.store import Store
-from webie.store.identity import digest
+from webie.store.posts.identity import digest
+from webie.store.posts.writer import Sighting
 from webie.store.schema import utc_now
-from webie.store.writer import Sighting
 from webie.templates import load_library
 
 _FAULTS_SHOWN = 10

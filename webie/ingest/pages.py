@@ -10,8 +10,8 @@ from webie.extraction import extract, read_page
 from webie.ingest.capture import Capture, Context
 from webie.model import Page, Route, SiteKind
 from webie.page import Html, declared_url, parse_html
-from webie.store.identity import digest
-from webie.store.writer import Sighting
+from webie.store.posts.identity import digest
+from webie.store.posts.writer import Sighting
 from webie.templates import Library, Site, Template, load_library
 
 Verdict = Literal["posts", "no posts", "no rule", "failed"]

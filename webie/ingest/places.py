@@ -9,7 +9,7 @@ from sqlalchemy import select
 from webie.model import Post, Route
 from webie.page import Resolver, bare_host
 from webie.store import Store
-from webie.store.identity import host_of
+from webie.store.posts.identity import host_of
 from webie.store.schema import hosts, sources
 from webie.templates import Library, Site
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from webie.errors import StoreError
 from webie.store import Store
-from webie.store.writer import Sighting, save_posts
+from webie.store.posts.writer import Sighting, save_posts
 
 _BATCH_POSTS, _BATCH_CHARACTERS = 2000, 8 * 2**20
 

@@ -14,7 +14,7 @@ from webie.ingest.dates import Dated, DateReader
 from webie.model import Post, PostKind, Precision
 from webie.page import clean_text
 from webie.sheets import Row
-from webie.store.rows import COUNTS
+from webie.store.posts.rows import COUNTS
 from webie.text.counts import parse_count
 
 _WORDS = tomllib.loads(files(__package__).joinpath("columns.toml").read_text(encoding="utf-8"))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
+from webie.documents.typeset import wrapped_latin
 from webie.ontology.language import words
-from webie.page.documents.typeset import wrapped_latin
 
 LONGEST_SENTENCE = 600  # characters; text without full stops is cut at a comma, which bounds the work on pairs
 

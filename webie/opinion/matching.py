@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from sqlalchemy import RowMapping, select
 
 from webie.errors import InputError
-from webie.opinion.catchup import catch_up
 from webie.opinion.index import Entry, Index, read_index
+from webie.opinion.indexer import catch_up
 from webie.opinion.query import And, Not, Or, Query, Term, literal, parse_query, terms_of
 from webie.opinion.segments import BUCKETS, UNDATED, Segment, in_sequence, positions_of
 from webie.opinion.tokens import Places

@@ -12,8 +12,8 @@ from webie.opinion.matching import match, searching
 from webie.opinion.query import Query, parse_query
 from webie.opinion.snippets import Snippet, highlight, shorten
 from webie.store import Store
+from webie.store.posts.rows import in_site_zone
 from webie.store.queries import PostFilter
-from webie.store.rows import in_site_zone
 from webie.store.schema import posts
 
 MAX_HITS = 10_000

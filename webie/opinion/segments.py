@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from webie.opinion.tokens import Keys, Places, tokenize
-from webie.store.identity import key_of
+from webie.store.posts.identity import key_of
 
 Positions = NDArray[np.uint32]
 

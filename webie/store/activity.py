@@ -3,8 +3,8 @@
 from datetime import datetime, time
 
 from webie.model import ListRow, Post
-from webie.store.frontier import PageState
-from webie.store.pairing import SPANS
+from webie.store.crawl.frontier import PageState
+from webie.store.posts.dedup import SPANS
 
 
 def bounds(row: ListRow) -> tuple[datetime, datetime] | None:

@@ -10,8 +10,8 @@ from sqlalchemy import ColumnElement
 from webie.model import Post
 from webie.store.bulk import Row
 from webie.store.database import Store
+from webie.store.posts.rows import post_of
 from webie.store.queries import PostFilter, stream_rows
-from webie.store.rows import post_of
 from webie.store.schema import records
 
 _OWN = [part.name for part in fields(Post)]

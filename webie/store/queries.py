@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, RowMapping, Table, or_, select
 from webie.model import Post, PostKind
 from webie.store.bulk import chunks
 from webie.store.database import Store
-from webie.store.rows import post_of
+from webie.store.posts.rows import post_of
 from webie.store.schema import hosts, posts
 
 _PAGE = 2000

@@ -7,10 +7,10 @@ from typing import Literal
 from sqlalchemy import Connection, select
 
 from webie.store.bulk import insert_rows
-from webie.store.identity import digest
-from webie.store.rows import to_json
+from webie.store.posts.identity import digest
+from webie.store.posts.rows import to_json
+from webie.store.posts.writer import Stored
 from webie.store.schema import records, utc_now
-from webie.store.writer import Stored
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from webie.errors import WebieError
 from webie.opinion.alerts import send_alerts
-from webie.opinion.catchup import catch_up
+from webie.opinion.indexer import catch_up
 from webie.store import Store
 
 logger = logging.getLogger("webie")

@@ -8,7 +8,7 @@ from webie.crawl.sitelist import SITE_COLUMN, Entry, read_entries
 from webie.crawl.targets import target_of
 from webie.errors import InputError
 from webie.sheets import Row
-from webie.store.identity import key_of
+from webie.store.posts.identity import key_of
 from webie.templates import Library
 from webie.watch.intervals import WORDS, find_interval, parse_interval
 from webie.watch.roster import Listed

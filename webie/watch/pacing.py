@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from math import ceil
 
-from webie.store.health import RunReport
+from webie.store.crawl.health import RunReport
 from webie.watch.roster import Watched
 
 RECENT = timedelta(days=3)  # threads that were active within this time are reread

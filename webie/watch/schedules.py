@@ -12,8 +12,8 @@ from webie.config import default_zone
 from webie.crawl.options import Options
 from webie.crawl.watching import Errand
 from webie.store import Store
-from webie.store.health import RunReport
-from webie.store.identity import key_of
+from webie.store.crawl.health import RunReport
+from webie.store.posts.identity import key_of
 from webie.store.schema import utc_now, watched
 from webie.watch.history import forget_old_runs
 from webie.watch.pacing import RECENT, Terms, after_visit

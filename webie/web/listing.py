@@ -4,7 +4,7 @@ from webie.opinion.index import Index
 from webie.opinion.matching import Matches
 from webie.opinion.query import Query
 from webie.opinion.search import Results, read_hits
-from webie.web.asking import PAGE_SIZE
+from webie.web.params import PAGE_SIZE
 
 
 def page_of(index: Index, matches: Matches, marked: Query, page: int, *, oldest: bool) -> Results:

@@ -9,9 +9,9 @@ from webie.auto.measures import window_title
 from webie.auto.thread.authors import Names
 from webie.auto.thread.groups import Group, Record, Survey, has_headline, read_group
 from webie.auto.thread.heading import find_title
-from webie.auto.thread.lone import lone_posts, read_lone
 from webie.auto.thread.outline import Outline, Part, is_profile, outline_of, weigh
 from webie.auto.thread.records import guesses_by_time, guesses_without_time, promise
+from webie.auto.thread.single_post import lone_posts, read_lone
 from webie.auto.thread.stamps import Stamp, discounts_for, find_stamps
 from webie.page import Html, Node
 

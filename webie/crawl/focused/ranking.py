@@ -7,7 +7,7 @@ from functools import lru_cache
 from math import prod
 from typing import NamedTuple, Self
 
-from webie.store.frontier import PageState
+from webie.store.crawl.frontier import PageState
 
 _STEPS = 10_000
 _FARTHEST = 15  # pages in a row that are off the subject, before a path is given up

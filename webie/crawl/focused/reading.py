@@ -6,13 +6,13 @@ from urllib.parse import unquote
 from webie.crawl.focused.ranking import Prospects, Rank, Signs, names_a_section, rank_of
 from webie.crawl.items import PageItem
 from webie.crawl.reading import Reader, link_to
+from webie.documents import Anchor, Document
 from webie.errors import InputError, MissingExtraError
 from webie.extraction import read_document
 from webie.ontology.model import Ontology
 from webie.ontology.relevance import relevance
-from webie.page.documents import Anchor, Document
-from webie.store.identity import key_of
-from webie.store.planning import Link
+from webie.store.crawl.recrawl import Link
+from webie.store.posts.identity import key_of
 from webie.templates import Site, Template
 
 _MOST_LINKS = 3000  # of one page

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from webie.crawl.focused.reading import FocusedReader
 from webie.crawl.requests import Miss
 from webie.crawl.run import Run
-from webie.store.frontier import PageState
+from webie.store.crawl.frontier import PageState
 
 PATIENCE = 500  # pages in a row with nothing relevant and new: the rest of the site, if it has an end, is left due
 _UNTHROTTLED_WINDOW = 4

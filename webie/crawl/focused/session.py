@@ -15,10 +15,10 @@ from webie.crawl.targets import Target
 from webie.errors import CrawlError
 from webie.ontology.load import as_ontology
 from webie.ontology.relevance import RELEVANT
-from webie.store.frontier import close_source, make_unread_due, open_source
-from webie.store.health import RunReport
-from webie.store.identity import host_of
-from webie.store.visits import make_starts_due
+from webie.store.crawl.commit import make_starts_due
+from webie.store.crawl.frontier import close_source, make_unread_due, open_source
+from webie.store.crawl.health import RunReport
+from webie.store.posts.identity import host_of
 from webie.templates import Library, Site, Template
 
 MAX_PAGES = 10_000  # a run, unless the user says otherwise

@@ -15,8 +15,8 @@ from webie.ontology.arguments import Candidate
 from webie.ontology.model import Ontology
 from webie.ontology.reading import Mention, Sentence
 from webie.ontology.schema import Schema, Slot
-from webie.ontology.trained import edges, pairs, rivals, spans
-from webie.ontology.trained.caution import telling_words
+from webie.ontology.trained import boundaries, pairs, reranker, spans
+from webie.ontology.trained.few_shot_filters import telling_words
 from webie.ontology.trained.linear import Floats, Linear
 from webie.ontology.trained.memory import Memory
 from webie.ontology.trained.sample import Sample, Stretch
@@ -37,7 +37,7 @@ class Verdict:
     telling: dict[str, set[str]]  # for properties with few examples, the words of which a sentence must have one
 
     def accept(
-        self, sample: Sample, claims: list[rivals.Claim], chances: Floats, ontology: Ontology
+        self, sample: Sample, claims: list[reranker.Claim], chances: Floats, ontology: Ontology
     ) -> list[Candidate]:
         """The claims that are likely enough, and that the ontology allows."""
         schema, found = ontology.derived(Schema), []
@@ -74,12 +74,12 @@ class Model:
 
     def candidates(self, sentence: Sentence, ontology: Ontology) -> list[Candidate]:
         sample, stages = Sample(sentence, ontology, self.memory), self.stages
-        marks = stages["edges"].predict(edges.features(sample))
-        stretches = edges.propose(sample, marks)
+        marks = stages["edges"].predict(boundaries.features(sample))
+        stretches = boundaries.propose(sample, marks)
         names = spans.select(sample, stretches, stages["spans"].predict(spans.features(sample, stretches, marks)))
         couples = pairs.propose(names, self.types)
-        claims = rivals.propose(couples, stages["pairs"].predict(pairs.features(sample, names, couples)), self.types)
-        chances = stages["rivals"].predict(rivals.features(sample, claims, self.types))
+        claims = reranker.propose(couples, stages["pairs"].predict(pairs.features(sample, names, couples)), self.types)
+        chances = stages["rivals"].predict(reranker.features(sample, claims, self.types))
         kept = [each for each in sample.patterns if each.property.name not in self.replaces_patterns]
         return kept + self.verdict.accept(sample, claims, chances, ontology)
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from webie.ontology.model import Ontology
 from webie.ontology.patterns import match_patterns
 from webie.ontology.reading import Sentence, Span
-from webie.ontology.trained.caution import FEW_SENTENCES
+from webie.ontology.trained.few_shot_filters import FEW_SENTENCES
 from webie.ontology.trained.memory import Fact, Memory
 
 _UNIT = re.compile(r"\d+|[^\W\d_\u2e80-\u9fff]+|\S")

@@ -15,9 +15,9 @@ from webie.ontology.load import SHIPPED, OntologyLike, as_ontology
 from webie.ontology.model import Ontology
 from webie.ontology.reading import Sentence
 from webie.ontology.schema import Schema
-from webie.ontology.trained import edges, pairs, rivals, spans
-from webie.ontology.trained.caution import FEW_FACTS, telling_words
+from webie.ontology.trained import boundaries, pairs, reranker, spans
 from webie.ontology.trained.examples import Examples, read_examples
+from webie.ontology.trained.few_shot_filters import FEW_FACTS, telling_words
 from webie.ontology.trained.linear import FOLDS, Floats, Linear, fit
 from webie.ontology.trained.memory import Memory
 from webie.ontology.trained.model import Model, Verdict
@@ -91,11 +91,13 @@ def _types(ontology: Ontology, counts: Counter[str]) -> spans.Types:
 
 def _fit_stages(
     samples: list[Sample], types: spans.Types, progress: Callable[[str], object]
-) -> tuple[dict[str, Linear], list[list[rivals.Claim]], list[Floats]]:
+) -> tuple[dict[str, Linear], list[list[reranker.Claim]], list[Floats]]:
     stages, each_types = {}, [types] * len(samples)
     progress("Learning where names begin and end")
-    stages["edges"], marks = fit(list(map(edges.features, samples)), list(map(edges.truth, samples)), edges.SETTINGS)
-    stretches = list(map(edges.propose, samples, marks))
+    stages["edges"], marks = fit(
+        list(map(boundaries.features, samples)), list(map(boundaries.truth, samples)), boundaries.SETTINGS
+    )
+    stretches = list(map(boundaries.propose, samples, marks))
 
     progress("Learning the types of names")
     rows = list(map(spans.features, samples, stretches, marks))
@@ -106,15 +108,15 @@ def _fit_stages(
     progress("Learning the properties")
     rows = list(map(pairs.features, samples, names, couples))
     stages["pairs"], chances = fit(rows, list(map(pairs.truth, samples, couples, each_types)), pairs.SETTINGS)
-    claims = list(map(rivals.propose, couples, chances, each_types))
+    claims = list(map(reranker.propose, couples, chances, each_types))
 
-    rows = list(map(rivals.features, samples, claims, each_types))
-    stages["rivals"], chances = fit(rows, list(map(rivals.truth, samples, claims)), rivals.SETTINGS)
+    rows = list(map(reranker.features, samples, claims, each_types))
+    stages["rivals"], chances = fit(rows, list(map(reranker.truth, samples, claims)), reranker.SETTINGS)
     return stages, claims, chances
 
 
 def _ceilings(
-    samples: list[Sample], claims: list[list[rivals.Claim]], chances: list[Floats], types: spans.Types
+    samples: list[Sample], claims: list[list[reranker.Claim]], chances: list[Floats], types: spans.Types
 ) -> dict[str, float]:
     """Where examples list one in three of a property's facts, even a clear case gets a chance of only a third."""
     of_true: dict[str, list[float]] = {name: [] for name in types}

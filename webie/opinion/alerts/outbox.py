@@ -8,7 +8,7 @@ from secrets import token_hex
 from sqlalchemy import Connection, func, select, update
 
 from webie.opinion.alerts.channels import Channel, DeliveryError, read_channels
-from webie.opinion.alerts.grave import any_of
+from webie.opinion.alerts.critical_words import any_of
 from webie.opinion.alerts.records import read_alerts
 from webie.opinion.alerts.sending import send
 from webie.opinion.alerts.wording import QUOTED, Message, message_of

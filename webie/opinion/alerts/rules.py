@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import RowMapping, or_, select
 
-from webie.opinion.alerts.grave import any_of, grave_words
+from webie.opinion.alerts.critical_words import any_of, grave_words
 from webie.opinion.alerts.records import LISTED, Alert, Kind, read_alerts
 from webie.opinion.index import Index
 from webie.opinion.matching import Matches, match
@@ -20,7 +20,7 @@ from webie.opinion.sentiment import LABELS
 from webie.opinion.sentiment.labels import own_text
 from webie.opinion.topics import Topic
 from webie.store.bulk import chunks
-from webie.store.identity import key_of
+from webie.store.posts.identity import key_of
 from webie.store.queries import PostFilter
 from webie.store.schema import posts
 from webie.store.schema.topics import alert_marks, alerts

@@ -17,7 +17,7 @@ from sqlalchemy import select
 from webie.opinion.folding import data_lines, fold
 from webie.store import Store
 from webie.store.bulk import Row, insert_rows
-from webie.store.rows import to_json
+from webie.store.posts.rows import to_json
 from webie.store.schema import posts
 from webie.store.schema.topics import store_keys
 from webie.text.words import TermIndex, is_known_word, stop_words, tokenize

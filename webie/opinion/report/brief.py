@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import select
 
 from webie.errors import InputError, LimitError
-from webie.opinion.alerts.grave import any_of
+from webie.opinion.alerts.critical_words import any_of
 from webie.opinion.alerts.records import Alert, recent_alerts
 from webie.opinion.events import Event, events_in
 from webie.opinion.index import Index

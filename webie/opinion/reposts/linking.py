@@ -9,9 +9,9 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, Select, bindparam, delete, select, update
 
-from webie.opinion.reposts.prints import Print, are_copies, prints_of
+from webie.opinion.reposts.shingles import Print, are_copies, prints_of
 from webie.store.bulk import Row, chunks, insert_rows
-from webie.store.identity import key_of
+from webie.store.posts.identity import key_of
 from webie.store.schema import posts
 from webie.store.schema.topics import repost_keys, reposts
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
+from webie.documents import Document
 from webie.model import Post
 from webie.page import clean_text
-from webie.page.documents import Document
 from webie.store import Store
-from webie.store.identity import digest
-from webie.store.writer import Sighting, Stored, save_posts
+from webie.store.posts.identity import digest
+from webie.store.posts.writer import Sighting, Stored, save_posts
 
 FILES_SITE = "documents"
 _BATCH_CHARACTERS = 2_000_000

@@ -23,7 +23,7 @@ from webie.opinion.matching import searching
 from webie.opinion.semantic.registry import register
 from webie.store import Store
 from webie.store.bulk import chunks, insert_rows
-from webie.store.identity import key_of
+from webie.store.posts.identity import key_of
 from webie.store.schema import posts
 from webie.store.schema.knowledge import fact_reads, facts, ontologies
 

@@ -12,7 +12,7 @@ from webie.ontology.model import Ontology
 from webie.ontology.triples import trained_path
 from webie.store import Store
 from webie.store.bulk import insert_rows
-from webie.store.identity import key_of
+from webie.store.posts.identity import key_of
 from webie.store.schema.knowledge import fact_reads, facts, ontologies
 
 

@@ -27,7 +27,7 @@ def retrain(examples: Sequence[Example], files: Sequence[Path] = ()) -> int:
     """Save a model in the user's folder, for `sentiment` to use from now on. Gives how many examples were Chinese.
 
     The model notes `files`, where the examples came from. Stored posts keep their labels until
-    `webie.opinion.catchup.rebuild`.
+    `webie.opinion.indexer.rebuild`.
     """
     usable = [example for example in examples if is_chinese(plain(example.text))]
     if not usable:

@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine, func, inspect, select, text
 
 from webie.errors import StoreError
-from webie.store.identity import digest
+from webie.store.posts.identity import digest
 
 FOLDER = Path(__file__).parent
 VERSION_TABLE = "webie_version"

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from lxml import etree
 
-from webie.auto.learn.examples import box_of
-from webie.auto.learn.rules import cut_out
 from webie.errors import InputError
+from webie.learn.selectors.examples import box_of
+from webie.learn.selectors.rules import cut_out
 from webie.page import Element, Node, text_of
 from webie.templates.layouts import FIELD_NAMES
 from webie.web.editor.drafts import Draft, tree_of, xml_of

@@ -9,17 +9,17 @@ from pathlib import Path
 from lxml import etree
 
 from webie import config
-from webie.auto.learn import learn_template
-from webie.auto.learn.writing import document
 from webie.errors import InputError
+from webie.learn.selectors import learn_template
+from webie.learn.selectors.writing import document
 from webie.page import bare_host
 from webie.templates import Site, Template, load_library
 from webie.templates.choice import attempt_loose, attempt_site
 from webie.templates.layouts import Layout
 from webie.templates.source import parse_xml, read_xml_text
 from webie.templates.url_template import host_of_page
-from webie.web.asking import Text
 from webie.web.editor.pages import OpenPage
+from webie.web.params import Text
 
 CREDENTIALS = ("header", "cookie", "proxy")
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>\s*")

@@ -8,8 +8,8 @@ from threading import Lock
 
 import nh3
 
-from webie.auto.learn import learn_template
 from webie.errors import InputError
+from webie.learn.selectors import learn_template
 from webie.model import Fetched
 from webie.page import Element, declared_url, parse_html
 

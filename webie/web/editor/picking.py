@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 
-from webie.auto.learn.paths import ancestors, selectors_to, ways_to
-from webie.auto.learn.rules import find
 from webie.errors import InputError
+from webie.learn.selectors.paths import ancestors, selectors_to, ways_to
+from webie.learn.selectors.rules import find
 from webie.page import Element, Node, text_of
 from webie.web.editor.pages import OpenPage
 

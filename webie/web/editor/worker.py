@@ -40,8 +40,8 @@ def _fetch(url: str) -> Fetched:
 
 
 def _learn_rules(url: str) -> str:
-    from webie.auto.site import Sampler
     from webie.crawl.fetch import drive
+    from webie.learn.urls import Sampler
 
     sampler = Sampler(url, None)
     drive(sampler)

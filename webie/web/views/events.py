@@ -13,8 +13,8 @@ from webie.opinion.query import parse_query
 from webie.opinion.reposts.spread import Spread, most_reposted
 from webie.opinion.subsets import in_both
 from webie.opinion.trends import Point
-from webie.web.asking import Asked, Label, PageNumber, Question, TheStore, choices, spelled
 from webie.web.listing import page_of
+from webie.web.params import Asked, Label, PageNumber, Question, TheStore, choices, spelled
 from webie.web.rendering import render
 
 pages, api = APIRouter(), APIRouter()

@@ -9,8 +9,8 @@ from webie.opinion.alerts import recent_alerts
 from webie.opinion.matching import find
 from webie.opinion.report import daily_brief, render_brief
 from webie.opinion.trends import trend
-from webie.store.health import site_health
-from webie.web.asking import Asked, Question, TheStore
+from webie.store.crawl.health import site_health
+from webie.web.params import Asked, Question, TheStore
 from webie.web.rendering import language_of, render
 
 pages, api = APIRouter(), APIRouter()

@@ -9,8 +9,8 @@ from webie.opinion.matching import match, searching
 from webie.opinion.query import And, literal, parse_query
 from webie.opinion.search import Results, search
 from webie.opinion.subsets import in_both
-from webie.web.asking import PageNumber, Question, TheStore, choices
 from webie.web.listing import page_of
+from webie.web.params import PageNumber, Question, TheStore, choices
 from webie.web.rendering import render
 
 pages, api = APIRouter(), APIRouter()

@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from webie.errors import InputError
 from webie.ontology.load import as_ontology
 from webie.opinion.semantic import Answer, Facts, Found, find_facts, known_ontologies, run_sparql, search_concepts
-from webie.web.asking import PAGE_SIZE, PageNumber, Question, TheStore
+from webie.web.params import PAGE_SIZE, PageNumber, Question, TheStore
 from webie.web.rendering import render
 
 pages, api = APIRouter(), APIRouter()

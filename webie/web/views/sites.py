@@ -7,10 +7,10 @@ from fastapi.responses import HTMLResponse
 
 from webie.crawl.repair import repair_diffs
 from webie.opinion.matching import find
-from webie.store.health import Health, site_health
+from webie.store.crawl.health import Health, site_health
 from webie.watch import watched_sites
 from webie.watch.roster import Watched
-from webie.web.asking import Asked, TheStore
+from webie.web.params import Asked, TheStore
 from webie.web.rendering import render
 
 pages, api = APIRouter(), APIRouter()

@@ -10,17 +10,17 @@ from fastapi.responses import HTMLResponse
 from sqlalchemy import select
 
 from webie.model import Post
-from webie.opinion.catchup import catch_up
+from webie.opinion.indexer import catch_up
 from webie.opinion.query import parse_query
 from webie.opinion.reposts.spread import Spread, copies_of, originals_of
 from webie.opinion.sentiment.labels import correct
 from webie.opinion.snippets import highlight
 from webie.store import Store
+from webie.store.posts.rows import post_of
 from webie.store.queries import read_thread
-from webie.store.rows import post_of
 from webie.store.schema import posts, revisions
 from webie.store.schema.opinion import sentiment_corrections as corrections
-from webie.web.asking import Label, PageNumber, TheStore
+from webie.web.params import Label, PageNumber, TheStore
 from webie.web.rendering import render
 
 pages, api = APIRouter(), APIRouter()

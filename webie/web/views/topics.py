@@ -8,14 +8,14 @@ from fastapi.responses import HTMLResponse
 
 from webie.opinion.alerts import Alert, recent_alerts
 from webie.opinion.alerts.channels import list_channels
-from webie.opinion.alerts.grave import any_of
+from webie.opinion.alerts.critical_words import any_of
 from webie.opinion.alerts.records import read_alerts
 from webie.opinion.matching import searching
 from webie.opinion.search import read_hits
 from webie.opinion.topics import Topic, add_topic, check_name, list_topics, phrase_topic, remove_topic, site_warnings
 from webie.opinion.trends import trend
 from webie.store.schema.topics import alerts
-from webie.web.asking import Question, Text, TheStore, about
+from webie.web.params import Question, Text, TheStore, about
 from webie.web.rendering import render
 
 pages, api = APIRouter(), APIRouter()

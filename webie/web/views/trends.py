@@ -11,7 +11,7 @@ from webie.errors import LimitError
 from webie.opinion.terms import Term, hot_terms, rising_terms
 from webie.opinion.trends import Step, Trend, trend
 from webie.store.schema import utc_now
-from webie.web.asking import Asked, Question, TheStore, choices, spelled
+from webie.web.params import Asked, Question, TheStore, choices, spelled
 from webie.web.rendering import render
 from webie.web.views.overview import counts
 

@@ -1,0 +1,269 @@
+"""Rules for a post's short fields, and for the page's title and board."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from webie.auto.thread_words import FLOORS, QUOTED_POST
+from webie.learn.selectors.paths import MARKUP, ancestors, best_step, holds, selectors_to, steps_for, ways_to
+from webie.learn.selectors.rules import Case, Rule, choose, cut_out, harmless, with_attribute
+from webie.learn.selectors.training_pages import Lesson, Sample
+from webie.page import Element, Node, Text, text_of
+from webie.templates.scope import Clock
+from webie.text.counts import parse_count
+
+_MOST_MODELS = 5
+_LONGEST_LINE = 300
+_WITH_YEAR = r"(?s)^(.*\d{4}.*)"
+_UTC = re.compile(r"(?:\dZ|\+00:?00|UTC|^\d{10,13})$")
+
+
+def distinct(places: Sequence[tuple[Element, Node]]) -> list[tuple[Element, Node]]:
+    """One of each look, since like elements lead to like selectors."""
+    looks = {
+        tuple((part.tag, part.attr("class")) for part in (element, *islice(ancestors(element, root), 2))): (
+            element,
+            root,
+        )
+        for element, root in reversed(places)
+    }
+    return list(looks.values())[-_MOST_MODELS:]
+
+
+def holders(root: Node, value: str) -> list[Element]:
+    """The smallest elements that show a value, those that show nothing else first."""
+    probe = max(value.split(), key=len, default="")
+    found = [node.parent for node in root.descendants if type(node) is Text and probe in node.data]
+    shown = []
+    for element in dict.fromkeys(found[:60]):
+        for part in (element, *islice(element.ancestors, 2)) if element is not None else ():
+            if isinstance(part, Element) and part.tag not in ("script", "style", "title") and value in text_of(part):
+                shown.append(part)
+                break
+    return sorted(dict.fromkeys(shown), key=lambda element: text_of(element) != value)
+
+
+def text_rules(element: Element, root: Node, value: str, hint: str = "") -> Iterator[Rule]:
+    text = text_of(element)
+    if value not in text or len(text) > len(value) + _LONGEST_LINE:
+        return
+    regex = cut_out(text, value)
+    others = [
+        kid for kid in element.children if isinstance(kid, Element) and kid.text.strip() and value not in kid.text
+    ]
+    drop = "css:" + ", ".join(dict.fromkeys(best_step(kid).css for kid in others)) if regex and others else ""
+    rest = cut_out(text_of(element, set(others)), value) if drop else ""
+    for selector, cost in selectors_to(element, root, hint):
+        yield Rule(selector, regex, cost=cost + 0.7 * bool(regex))
+        if drop:
+            yield Rule(selector, rest, drop, cost=cost + 0.5 + 0.1 * bool(rest))
+
+
+def _meta_rules(root: Node, field: str, gives: Callable[[str], bool]) -> Iterator[Rule]:
+    for meta in root.select("meta[content]"):
+        if (content := meta.attr("content")) and gives(content.strip()):
+            for name in MARKUP["meta_attributes"]:
+                key = meta.attr(name) or ""
+                if re.fullmatch(r"[\w:.-]+", key) and re.search(MARKUP["meta_names"][field], key, re.IGNORECASE):
+                    yield Rule(f"css:meta[{name}='{key}']::attr(content)", cost=2.2)
+
+
+def line_rules(known: Sequence[tuple[Node, str | None, Element | None]], name: str) -> list[Rule]:
+    """For a field that is a line of text, from each root's value and the element that shows it."""
+    values = {root: value for root, value, _ in known if value}
+    places = [(element, root) for root, value, element in known if value and element is not None]
+    candidates: list[Rule] = []
+    for root, value, element in known[:_MOST_MODELS]:
+        if value and not isinstance(root, Element):
+            candidates += _meta_rules(root, name, value.__eq__)
+            if element is None or text_of(element) != value:
+                places += [(holder, root) for holder in holders(root, value) if not _is_in_list(holder)][:2]
+    for element, root in distinct(places):
+        candidates += text_rules(element, root, values[root], name)
+    return choose(candidates, [Case(root, value) for root, value, _ in known])
+
+
+def _is_in_list(element: Element) -> bool:
+    """An article's writer may also have written one of its comments."""
+    return element.closest("[id*=comment i], [class*=comment-list i]") is not None
+
+
+def credit_rules(samples: list[Sample], name: str) -> list[Rule]:
+    """For the author or the source. One that an article's own text gives is read from it again, and needs no rule."""
+    known = [(s.root, getattr(s.post, name), s.places.get(name)) for s in samples]
+    rules = line_rules(known, name)
+    if samples[0].post.kind == "article":
+        return [rule for rule in rules if ":nth-of-type" not in rule.selector.rpartition(" ")[2] or not rule.regex]
+    return rules
+
+
+def author_rules(samples: list[Sample]) -> list[Rule]:
+    rules = credit_rules(samples, "author")
+    if not rules or not isinstance(samples[0].root, Element):
+        return rules
+    # A guest's name has no link, but it stands in the same box.
+    boxes = [(box, s.root) for s in samples if (box := _only_around(s.places.get("author"), s.root)) is not None]
+    candidates = [
+        Rule(way, cost=cost) for box, root in distinct(boxes) for way, cost in selectors_to(box, root, "author")
+    ]
+    guests = choose(candidates, [Case(s.root, s.post.author) for s in samples])
+    return list(dict.fromkeys([*rules, *guests[:1]]))
+
+
+def _only_around(element: Element | None, root: Node) -> Element | None:
+    """The largest element around another that shows nothing more."""
+    if element is None or element == root:
+        return None
+    text, found = text_of(element), None
+    for above in islice(ancestors(element, root), 4):
+        if text_of(above) != text:
+            break
+        found = above
+    return found
+
+
+def time_reader(clock: Clock) -> Callable[[str], object]:
+    return lambda text: moment.time if (moment := clock.read(text)) else None
+
+
+def time_rules(samples: list[Sample]) -> list[Rule]:
+    """An attribute with the exact time first, then the text."""
+    cases = [Case(s.root, s.post.published, time_reader(s.clock)) for s in samples]
+    exact = choose(_time_attribute_rules(samples), cases)
+    # Only recent posts may have a tooltip, so the text is kept too, and judged by what it says itself.
+    shown = [(s, s.places["published"]) for s in samples if "published" in s.places]
+    roots = {s.root: time_reader(s.clock)(text) for s, element in shown if (text := text_of(element))}
+    cases_shown = [replace(case, wanted=roots.get(case.root) if exact else case.wanted) for case in cases]
+    lines = [(_line_around(element, s.root), s.root) for s, element in shown]
+    candidates = [
+        Rule(way, cost=cost) for element, root in distinct(lines) for way, cost in selectors_to(element, root)
+    ]
+    candidates += [
+        Rule(way, cost=cost + 1)
+        for element, root in distinct([(element, s.root) for s, element in shown])
+        for way, cost in selectors_to(element, root)
+    ]
+    # Old and recent times often differ in their tag.
+    candidates += [
+        replace(rule, selector=bare, cost=rule.cost - 0.01)
+        for rule in candidates
+        if (bare := re.sub(r"\b(?:span|abbr|time)(\.[\w-]+)$", r"\1", rule.selector)) != rule.selector
+    ]
+    texts = choose(candidates, cases_shown) or choose(_without_names(candidates), cases_shown)
+    texts = texts or choose(_spaced([(element, s.root) for s, element in shown]), cases_shown)
+    if texts and not exact and texts[0].selector.startswith("css:") and isinstance(samples[0].root, Element):
+        tooltip = Rule(f"{texts[0].selector} [title]::attr(title)")
+        exact = [tooltip] if harmless(tooltip, cases) else []
+    is_utc = any(_UTC.search(value) for rule in exact[:2] for s in samples[:5] for value in rule.values(s.root))
+    agrees = any("published" in s.attributes and re.search(_WITH_YEAR, element.text) for s, element in shown)
+    # The reader prefers the site's own clock to UTC, where an older post shows it in full.
+    dated = [replace(rule, regex=_WITH_YEAR) for rule in texts[:1] if is_utc and not agrees]
+    return [*(rule for rule in dated if harmless(rule, cases)), *exact[:2], *texts[:2]]
+
+
+def _spaced(places: list[tuple[Element, Node]]) -> Iterator[Rule]:
+    """A day and a clock time may be parted by markup alone, so that their digits run together."""
+    for element, root in distinct(places):
+        for way in ways_to(element, root)[:8] if element != root and holds(root, element) else ():
+            pieces = (f"(.//{way.xpath}//text()[normalize-space()])[{place}]" for place in (1, 2, 3))
+            joined = ", ' ', ".join(pieces)
+            yield Rule(f"concat({joined})", cost=way.cost)
+
+
+def _without_names(rules: list[Rule]) -> list[Rule]:
+    return [replace(rule, drop="css:a") for rule in rules]
+
+
+def _line_around(element: Element, root: Node) -> Element:
+    """The element with a tooltip around a time may be there only while the time is recent, or old."""
+    parent = element.parent
+    if element.attr("title") and element != root and isinstance(parent, Element) and len(parent.text.strip()) < 60:
+        return parent
+    return element
+
+
+def _tells_time(sample: Sample, text: str) -> bool:
+    return 0 < len(text) < 40 and time_reader(sample.clock)(text) == sample.post.published
+
+
+def _time_attribute_rules(samples: list[Sample]) -> Iterator[Rule]:
+    named = {s.attributes["published"][0]: s.attributes["published"][1] for s in samples if "published" in s.attributes}
+    places = [(s.attributes["published"][0], s.root) for s in samples if "published" in s.attributes]
+    for sample in samples[:_MOST_MODELS]:
+        if not isinstance(sample.root, Element):
+            yield from _meta_rules(sample.root, "published", partial(_tells_time, sample))
+            if (element := sample.places.get("published")) is not None:
+                for each in (element, *element.select("[datetime], [title]")):
+                    named[each] = "datetime" if each.attr("datetime") else "title"
+                    places.append((each, sample.root))
+    for element, root in distinct(places):
+        for selector, cost in selectors_to(element, root):
+            yield Rule(with_attribute(selector, named[element]), cost=cost)
+
+
+def number_rules(samples: list[Sample], name: str) -> list[Rule]:
+    """For a post's own id or its parent's, which are numbers in an attribute."""
+    named = {s.attributes[name][0]: s.attributes[name][1] for s in samples if name in s.attributes}
+    candidates = []
+    for element, root in distinct([(s.attributes[name][0], s.root) for s in samples if name in s.attributes]):
+        attribute = named[element]
+        regex = QUOTED_POST if attribute == "href" else "" if (element.attr(attribute) or "").isdigit() else r"(\d+)"
+        for selector, cost in selectors_to(element, root):
+            if name == "post_id" or " " in selector:
+                candidates.append(Rule(with_attribute(selector, attribute), regex, cost=cost))
+    cases = [Case(s.root, getattr(s.post, name) if name in s.attributes else None) for s in samples]
+    return choose(candidates, cases)[:1]
+
+
+def floor_rules(samples: list[Sample]) -> list[Rule]:
+    places = [(s.places["floor"], s.root) for s in samples if "floor" in s.places]
+    if len(places) * 2 < len(samples):
+        return []
+    first = {floor: word for word, floor in reversed(FLOORS.items())}
+    worded = any(not element.text.isascii() or element.text.strip().endswith("#") for element, _ in places)
+    words = " ".join(first[floor] for floor in sorted(first)) if worded else ""
+    candidates = [
+        Rule(way, words=words, cost=cost) for e, root in distinct(places) for way, cost in selectors_to(e, root)
+    ]
+    return choose(
+        candidates, [Case(s.root, s.post.floor, lambda text: FLOORS.get(text) or parse_count(text)) for s in samples]
+    )[:1]
+
+
+def title_rules(lessons: list[Lesson]) -> list[Rule]:
+    rules = line_rules([(lesson.html.root, lesson.title[0], _innermost(*lesson.title)) for lesson in lessons], "title")
+    window, title = lessons[0].html.root.select_one("title"), lessons[0].title[0]
+    if not rules and title and window is not None and title in (text := " ".join(window.text.split())):
+        return [Rule("css:title", cut_out(text, title))]
+    return rules[:2]
+
+
+def _innermost(title: str | None, heading: Element | None) -> Element | None:
+    """On other pages, the heading may also hold a label such as [Solved]."""
+    if heading is None:
+        return None
+    return next((inner for inner in heading.select("[id], span[class]") if text_of(inner) == title), heading)
+
+
+def board_rules(lessons: list[Lesson]) -> list[Rule]:
+    known = [(lesson.html.root, *lesson.board) for lesson in lessons]
+    candidates = [rule for root, _, element in known[:3] if element is not None for rule in trail_rules(element, root)]
+    return (choose(candidates, [Case(root, value) for root, value, _ in known]) or line_rules(known, "board"))[:1]
+
+
+def trail_rules(element: Element, root: Node) -> Iterator[Rule]:
+    """A trail is as long as its board is deep, so it is counted from its end; a byline may end in many tags."""
+    for distance, trail in enumerate(islice(ancestors(element, root), 6)):
+        inner = trail.select("a")
+        # A trail may also hold the board's pager, in a box of its own.
+        for axis, links in (("//", inner), ("/", [link for link in inner if link.parent == trail])):
+            place = next((place for place, link in enumerate(reversed(links)) if holds(link, element)), None)
+            if place is not None and place < 4 and 1 < len(links) < 12:
+                for step in steps_for(trail, "crumbs"):
+                    position = f"last() - {place}" if place else "last()"
+                    cost = step.cost + 0.2 * distance + 0.05 * place
+                    yield Rule(f"((//{step.xpath})[1]{axis}a)[{position}]", cost=cost)
+                    ends_trail = place < 2 and len(links) - place > 1
+                    yield Rule(f"((//{step.xpath})[1]{axis}a)[{len(links) - place}]", cost=cost + ends_trail - 0.1)

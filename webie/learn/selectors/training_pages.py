@@ -1,0 +1,124 @@
+"""What the template-free readers find on a page, as examples to learn from."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from webie.auto.article import Article, find_article
+from webie.auto.classify import is_evident_list, obstacle, page_kind
+from webie.auto.thread import Found, find_comments, find_thread
+from webie.auto.thread.outline import Part
+from webie.model import Post, SiteKind
+from webie.page import Element, Html, Node
+from webie.templates.scope import Clock
+
+Role = Literal["article", "topic", "post", "reply", "nested"]  # a "post" is a topic or a reply, by its place
+
+
+@dataclass(slots=True, eq=False)
+class Sample:
+    """One post, with the element that each field was read from."""
+
+    post: Post
+    clock: Clock
+    root: Node  # what its fields are relative to
+    body: Element
+    places: dict[str, Element] = field(default_factory=dict)
+    attributes: dict[str, tuple[Element, str]] = field(default_factory=dict)
+    beside: list[Node] = field(default_factory=list)  # children of `body` that are the post's heading or foot
+    chrome: list[Node] = field(default_factory=list)
+    quotes: list[Node] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Lesson:
+    html: Html
+    clock: Clock
+    samples: dict[Role, list[Sample]]
+    title: tuple[str | None, Element | None]
+    board: tuple[str | None, Element | None]
+
+    @property
+    def posts(self) -> list[Post]:
+        return [sample.post for samples in self.samples.values() for sample in samples]
+
+
+def lesson_from(html: Html, kind: SiteKind | None, now: datetime) -> Lesson | None:
+    """None for a page with no posts."""
+    if obstacle(html) not in (None, "shell"):
+        return None
+    expected = page_kind(html) if kind is None else "thread" if kind == "forum" else "article"
+    if expected not in ("thread", "article") or (kind and is_evident_list(html)):
+        return None
+    clock = Clock(html, now, None)
+    return _from_thread(html, clock) if expected == "thread" else _from_article(html, clock)
+
+
+def _from_thread(html: Html, clock: Clock) -> Lesson | None:
+    thread = find_thread(html, now=clock.now, zone=clock.zone)
+    if not thread.found:
+        return None
+    roles: tuple[Role, ...] = ("topic", "reply", "nested") if thread.topic_apart else ("post", "nested")
+    title = thread.survey.title, _element(thread.survey.heading)
+    return Lesson(
+        html, clock, _samples(thread.found, roles, clock), title, (thread.posts[0].board, _element(thread.board))
+    )
+
+
+def _from_article(html: Html, clock: Clock) -> Lesson | None:
+    article = find_article(html, now=clock.now, zone=clock.zone)
+    if article is None:
+        return None
+    comments = find_comments(html, now=clock.now, zone=clock.zone, after=article.body)
+    samples: dict[Role, list[Sample]] = {"article": [_article_sample(article, clock)]}
+    samples |= _samples(comments, ("reply", "nested"), clock)
+    return Lesson(html, clock, samples, (article.post.title, article.title), (article.post.board, article.board))
+
+
+def _article_sample(article: Article, clock: Clock) -> Sample:
+    named = {"author": article.author, "published": article.published, "source": article.source}
+    places = {name: element for name, element in named.items() if element is not None}
+    sample = Sample(article.post, clock, clock.html.root, article.body, places, chrome=list(article.dropped))
+    for above in article.body.ancestors if article.post.post_id else ():
+        if isinstance(above, Element) and re.fullmatch(
+            rf"\D*{re.escape(article.post.post_id or '')}", above.attr("id") or ""
+        ):
+            sample.attributes["post_id"] = above, "id"
+    return sample
+
+
+def _samples(posts: list[Found], roles: tuple[Role, ...], clock: Clock) -> dict[Role, list[Sample]]:
+    samples: dict[Role, list[Sample]] = {}
+    for found in posts:
+        if sample := _sample(found, clock):
+            samples.setdefault(roles[found.layout], []).append(sample)
+    return samples
+
+
+def _sample(found: Found, clock: Clock) -> Sample | None:
+    record, stamp = found.record, found.record.stamp
+    body = _element(record.body.part)
+    if body is None or not isinstance(record.box.node, Element):
+        return None
+    sample = Sample(found.post, clock, record.box.node, body)
+    sample.beside = [part.node for part in record.body.beside]
+    sample.chrome = [part.node for part in record.body.chrome]
+    sample.quotes = [part.node for part in record.body.quotes]
+    shown = next(part for part in stamp.part.lineage() if part.holds(stamp.last)) if stamp else None
+    floor = found.floor.part if found.floor else None
+    for name, part in (("author", record.author), ("published", shown), ("floor", floor)):
+        if (element := _element(part)) is not None:
+            sample.places[name] = element
+    if stamp and stamp.attribute and (element := _element(stamp.attribute[0])) is not None:
+        sample.attributes["published"] = element, stamp.attribute[1]
+    for name, mark in (("post_id", found.post_id), ("parent_id", found.answers)):
+        if mark and mark.attribute and (element := _element(mark.part)) is not None:
+            sample.attributes[name] = element, mark.attribute
+    return sample
+
+
+def _element(part: Part | None) -> Element | None:
+    """The element that a part is, or that holds its text."""
+    node = None if part is None else part.node.parent if part.tag in ("", "rows") else part.node
+    return node if isinstance(node, Element) else None

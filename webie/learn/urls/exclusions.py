@@ -1,0 +1,94 @@
+"""Tries draft rules on every link that the sample saw, and shuts out what they let through by mistake."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from urllib.parse import urljoin
+
+from webie.learn.urls.patterns import NUMBER, Shape, escape, numbered, shapes_of
+from webie.learn.urls.rules import MOST_NAMED
+from webie.learn.urls.sample import is_index
+from webie.learn.urls.survey import Survey
+from webie.learn.urls.visits import Address, Link, address_of
+from webie.learn.urls.writing import Draft
+
+_KEY = re.compile(r"[?&]([A-Za-z_]{1,30}\d?)(?==|&|$)")
+
+
+def fenced(draft: Draft, survey: Survey) -> Draft:
+    sample = survey.sample
+    seen = (link for visit in filter(None, sample.visits.values()) for link in visit.links)
+    links = list({(x.address, x.role, x.fragment): x for x in seen if sample.covers(x.address)}.values())
+    links += [link for family in survey.content for link in family.links[:1]]  # the start is on no page
+    front = urljoin(draft.starts[0], f"{sample.folder}index.html")  # a pager that was not sampled may link to it
+    links.append(Link(front, address_of(front), "", "menu"))
+    wanted = _wanted(survey)
+    for _ in range(2):  # what one rule refuses may fall to the next
+        draft = _without_other_views(draft, links, wanted, survey)
+    site = draft.site()
+    posts = [link for link in links if (route := site.route(link.url)) and route.role == "content"]
+    return replace(draft, skips=[*_menu_pages(posts, wanted, survey), *_comment_permalinks(posts, survey)])
+
+
+def _wanted(survey: Survey) -> set[Address]:
+    families = (*survey.content, *survey.lists)
+    steps = (step for family in families for turn in survey.turns(family) for step in turn.steps)
+    return {address for family in families for address in family.addresses} | {step.link.address for step in steps}
+
+
+def _without_other_views(draft: Draft, links: list[Link], wanted: set[Address], survey: Survey) -> Draft:
+    """A rule ignores the query keys that it does not name, so a jump to a last post could pass for the first page."""
+    site = draft.site()
+    by_rule = defaultdict(list)
+    for link in links:
+        if match := site.match(link.url):
+            by_rule[site.template.rules.index(match.rule)].append(link.address)
+    rules = list(draft.rules)
+    for index, addresses in by_rule.items():
+        rule, text = rules[index]
+        allowed = text.keys.union(*(_KEY.findall(address.path) for address in addresses if address in wanted))
+        views = [[key for key in _KEY.findall(address.path) if key not in allowed] for address in addresses]
+        if rule.role == "content" and not survey.is_forum:  # other keys may only tell where a reader came from
+            views = [[key for key in keys if survey.sample.is_tool(Address("", f"/?{key}="))] for keys in views]
+        if "\\?" not in text.path:
+            rules[index] = replace(rule, forbidden=(*rule.forbidden, *_fewest_keys(views))), text
+    return replace(draft, rules=rules)
+
+
+def _fewest_keys(views: list[list[str]]) -> Iterator[str]:
+    while counts := Counter(key for keys in views for key in keys):
+        yield (commonest := counts.most_common(1)[0][0])
+        views = [keys for keys in views if commonest not in keys]
+
+
+def _menu_pages(posts: list[Link], wanted: set[Address], survey: Survey) -> Iterator[str]:
+    """Pages such as /about/ and /index.html, which a rule for /any-title/ lets through."""
+    sample = survey.sample
+    real = {address.path for address in wanted if not sample.is_on_every_page(address)}
+    with_ids = [family.shape for family in survey.content if NUMBER in family.shape.slots]
+    strays = {
+        address.path
+        for address in {link.address for link in posts if link.role != "pager"}
+        if address.path not in real and not any(shape.matches(address.path) for shape in with_ids)
+        if (address in sample.menus and (sample.is_on_every_page(address) or sample.says(address, "secondary")))
+        or (sample.is_tool(address) and "?" not in address.path and address not in sample.headlines)
+    }
+    strays |= {link.address.path for link in posts if is_index(link.address.path, sample.folder)} - real
+    choices: list[str] = []
+    for shape, paths in shapes_of(sorted(strays)).items():
+        choices += [shape.regex] if shape.slots and not any(map(shape.matches, real)) else map(escape, paths)
+    if choices:
+        yield f"(?i)//[^/]+(?:{'|'.join(choices[:MOST_NAMED])})(?:#|$)"
+
+
+def _comment_permalinks(posts: list[Link], survey: Survey) -> Iterator[str]:
+    """A comment's link names a page of comments even where there is only one; the pager leads to all that there are."""
+    if survey.is_forum:
+        return
+    turns = [turn.shape for family in survey.content for turn in survey.turns(family) if turn.shape != family.shape]
+    paged = [link for link in posts if link.fragment and any(shape.matches(link.address.path) for shape in turns)]
+    marks = Counter(Shape.of(numbered(link.fragment)) for link in paged if link.role != "pager")
+    for mark, _ in marks.most_common(2):
+        if mark.slots and not any(mark.matches(link.fragment) for link in paged if link.role == "pager"):
+            yield f"#{mark.regex}$"

@@ -1,0 +1,11 @@
+"""The words by which URLs and links are judged before they are fetched."""
+
+import re
+from functools import cache
+
+from webie.auto.wordlists import load_words
+
+
+@cache
+def pattern(table: str, name: str) -> re.Pattern[str]:
+    return re.compile("|".join(load_words("../learn/urls/vocabulary.toml")[table][name]))

@@ -1,0 +1,1 @@
+"""The state of crawls: the frontier, recrawl planning, leases and site health."""

@@ -1,0 +1,1 @@
+"""Storing posts: their identity, dedup, merging and writing."""

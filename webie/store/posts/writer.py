@@ -1,0 +1,248 @@
+"""Storing a batch of pages' posts, each post once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from sqlalchemy import Connection, and_, bindparam, or_, select, update
+
+from webie.model import Post
+from webie.store.bulk import Row, chunks, insert_rows
+from webie.store.database import Store
+from webie.store.hosts import Host, lock_hosts
+from webie.store.posts.dedup import Candidates, is_named
+from webie.store.posts.identity import host_of, key_of, thread_key
+from webie.store.posts.merge import PLACE, WORDING, is_cut_short, merge, parts_column
+from webie.store.posts.rows import hash_of, in_site_zone, row_of
+from webie.store.schema import posts, revisions, utc_now
+
+_BY_HASH = select(posts).where(
+    posts.c.host_id.in_(bindparam("hosts", expanding=True)), posts.c.hash.in_(bindparam("hashes", expanding=True))
+)
+_IN_THREADS = posts.c.host_id == bindparam("host"), posts.c.thread_key.in_(bindparam("threads", expanding=True))
+# Only the rows that a rule can pair, so that a page costs the same in a long thread.
+_BY_THREAD = select(posts).where(
+    *_IN_THREADS,
+    or_(
+        posts.c.page_key.in_(bindparam("pages", expanding=True)),
+        posts.c.post_id.in_(bindparam("ids", expanding=True)),
+        and_(posts.c.kind != "reply", bindparam("openings")),
+        and_(
+            or_(posts.c.post_id.is_(None), bindparam("some_lack_ids")),
+            or_(posts.c.author.is_(None), posts.c.author.in_(bindparam("authors", expanding=True))),
+        ),
+    ),
+)
+_JOINED = ("text", "parts")  # where no words are replaced, these only gain another page of an article
+_ROW_OVERHEAD = 20_000  # bytes, for the short columns
+
+
+@dataclass(slots=True)
+class Sighting:
+    """The posts that one page showed at one time."""
+
+    url: str | None
+    posts: list[Post]
+    seen_at: datetime = field(default_factory=utc_now)
+    folder: str = "/"  # where the site's engine is installed
+    thread: str | None = None  # for posts that name none
+    identity: str | None = None  # the page's, if it has several URLs
+    number: int | None = None  # the page's place in its thread
+    doubtful: bool = False  # read without the template that should have fitted
+    partial: bool = False  # some of the page's posts were left out
+    secondhand: bool = False  # from a file of posts: it moves no row, and brings back none that is gone
+    history: Sequence[Row] = ()  # for each such post: first_seen, last_seen and gone_at, as the file gives them
+    confirmed: bool = False  # a repeated answer, so a shorter text is no accident
+
+    @property
+    def page_key(self) -> int:
+        return key_of(self.identity or (self.url or "").partition("://")[2])
+
+
+@dataclass(slots=True)
+class Stored:
+    """What became of one sighting."""
+
+    new: int = 0
+    updated: int = 0
+    duplicate: int = 0
+    refused: int = 0  # posts that the database cannot take
+    cut_short: bool = False  # nothing was stored: the page should be fetched again
+    lost_posts: bool = False  # rows that were on this page no longer are
+    host_id: int | None = None
+    thread_key: int | None = None
+
+
+def save_posts(store: Store, sightings: Sequence[Sighting]) -> list[Stored]:
+    """Store the posts of some pages in one transaction."""
+    largest = store.largest_statement
+    return store.write(lambda connection: write_posts(connection, sightings, largest))
+
+
+def write_posts(connection: Connection, sightings: Sequence[Sighting], largest: int) -> list[Stored]:
+    by_host: dict[str, list[int]] = defaultdict(list)
+    labels = {}
+    for at, sighting in enumerate(sightings):
+        if sighting.posts:
+            label = sighting.posts[0].site
+            name = host_of(sighting.url) or (label or "")[:255]
+            by_host[name].append(at)
+            labels[name] = label or name
+    batch = _Batch(connection, largest)
+    results = [Stored() for _ in sightings]
+    for name, host in lock_hosts(connection, labels).items():
+        pages = [(sightings[at], _rows_of(sightings[at], host), results[at]) for at in by_host[name]]
+        candidates = batch.load(host, [post for _, rows, _ in pages for post in rows])
+        for sighting, rows, result in pages:
+            batch.take(sighting, rows, candidates, result)
+    batch.write()
+    return results
+
+
+def _rows_of(sighting: Sighting, host: Host) -> list[Row]:
+    page_key, rows, ids = sighting.page_key, [], set()
+    for at, post in enumerate(sighting.posts):
+        if post.post_id:
+            if (shown := (post.post_id, post.kind, post.author)) in ids:  # such as a popular reply, again at the top
+                continue
+            ids.add(shown)
+        row = row_of(post)
+        thread = post.thread or sighting.thread or (sighting.url or "").partition("://")[2] or post.title or post.text
+        row["site"] = host.site
+        row["host_id"] = host.id
+        row["thread_key"] = thread_key(sighting.folder, thread)
+        row["page_key"] = page_key
+        row["parts"] = parts_column({sighting.number or 0: post.text}) if post.kind == "article" else None
+        row["first_seen"] = row["last_seen"] = sighting.seen_at
+        row["gone_at"] = None
+        if sighting.history:
+            row |= sighting.history[at]
+        rows.append(row)
+    return rows
+
+
+class _Batch:
+    """Pairs pages with rows in memory, then writes all the changes together."""
+
+    def __init__(self, connection: Connection, largest: int) -> None:
+        self._connection = connection
+        self._largest = largest
+        self._by_site: dict[str, Candidates] = defaultdict(Candidates)
+        self._loaded: set[int] = set()
+        self._new: list[Row] = []
+        self._changes: dict[int, Row] = defaultdict(dict)
+        self._revisions: list[Row] = []
+
+    def load(self, host: Host, incoming: list[Row]) -> Candidates:
+        candidates = self._by_site[host.site]
+        for some in chunks(incoming, 1000):
+            by_hash = {"hosts": host.family, "hashes": _distinct(filter(is_named, some), "hash")}
+            by_thread = {
+                "host": host.id,
+                "threads": _distinct(some, "thread_key"),
+                "pages": _distinct(some, "page_key"),
+                "ids": _distinct(some, "post_id"),
+                "authors": _distinct(some, "author"),
+                "some_lack_ids": not all(post["post_id"] for post in some),
+                "openings": any(post["kind"] == "article" or not (post["post_id"] and post["title"]) for post in some),
+            }
+            for query, values in ((_BY_HASH, by_hash), (_BY_THREAD, by_thread)):
+                for row in self._connection.execute(query, values).mappings().all():
+                    if row["id"] not in self._loaded:
+                        self._loaded.add(row["id"])
+                        candidates.add(in_site_zone(row))
+        return candidates
+
+    def take(self, sighting: Sighting, incoming: list[Row], candidates: Candidates, result: Stored) -> None:
+        first = incoming[0]
+        result.host_id, result.thread_key = first["host_id"], first["thread_key"]
+        rows = candidates.pair(incoming)
+        if (
+            rows[-1]
+            and not (sighting.confirmed or sighting.doubtful)
+            and is_cut_short(incoming[-1], rows[-1], sighting.number)
+        ):
+            result.cut_short = True
+            return
+        if before := candidates.on_page(first["host_id"], first["thread_key"], first["page_key"]):
+            paired = set(map(id, rows))
+            result.lost_posts = not (sighting.doubtful or sighting.partial) and any(
+                id(row) not in paired for row in before
+            )
+        for post, row in zip(incoming, rows, strict=True):
+            if self._is_too_large(post):
+                result.refused += 1
+            elif row is None:
+                self._add(post, candidates)
+                result.new += 1
+            elif self._update(post, row, sighting):
+                result.updated += 1
+            else:
+                result.duplicate += 1
+
+    def _is_too_large(self, post: Row) -> bool:
+        room = self._largest - _ROW_OVERHEAD
+        long = post["text"], post["quoted"], post["images"], post["links"], post["extra"]
+        if sum(map(len, filter(None, long))) * 4 < room:
+            return False
+        # Quotes, backslashes and line ends are escaped on the way.
+        return sum(len(text.encode()) + sum(map(text.count, "'\"\\\n\r")) for text in long if text) > room
+
+    def _add(self, post: Row, candidates: Candidates) -> None:
+        if post["title"] is None and (opening := candidates.opening(post)):
+            post["title"], post["board"] = opening["title"], post["board"] or opening["board"]
+            post["hash"] = hash_of(post)
+        self._new.append(post)
+        candidates.add(post)
+
+    def _update(self, post: Row, row: Row, sighting: Sighting) -> bool:
+        # An old copy from an archive must not undo a later edit.
+        is_older = sighting.seen_at < row["last_seen"]
+        change = merge(post, row, sighting.number, doubtful=sighting.doubtful)
+        if is_older and change.revised:
+            return False
+        values = change.values
+        if is_older:
+            values = {name: value for name, value in values.items() if row[name] is None or name in _JOINED}
+        if sighting.secondhand:
+            values = {name: value for name, value in values.items() if name not in PLACE}
+        if post["first_seen"] < row["first_seen"]:
+            values["first_seen"] = post["first_seen"]
+        values["last_seen"] = max(post["last_seen"], row["last_seen"])
+        reworded = not WORDING.isdisjoint(values)
+        if "id" in row:
+            if change.revised:
+                earlier = {"post": row["id"], "title": row["title"], "text": row["text"]}
+                self._revisions.append(earlier | {"replaced_at": sighting.seen_at})
+            if reworded or "thread_key" in values:
+                values |= {"version": row["version"] + 1, "analysed": False}
+            if row["gone_at"] and sighting.seen_at >= row["gone_at"] and not sighting.secondhand:
+                values["gone_at"] = None
+            self._changes[row["id"]] |= values
+        elif change.revised:  # the row needs its id before an earlier text can point to it
+            self._insert_alone(row)
+            return self._update(post, row, sighting)
+        row |= values
+        return reworded
+
+    def _insert_alone(self, row: Row) -> None:
+        self._new = [other for other in self._new if other is not row]
+        key = self._connection.execute(posts.insert(), row).inserted_primary_key
+        assert key is not None
+        row |= {"id": key[0], "version": 1}
+
+    def write(self) -> None:
+        insert_rows(self._connection, posts, self._new)
+        insert_rows(self._connection, revisions, self._revisions)
+        # Most rows change alike: they were only seen again.
+        alike: dict[tuple[tuple[str, object], ...], list[int]] = defaultdict(list)
+        for row_id, values in sorted(self._changes.items()):
+            alike[tuple(values.items())].append(row_id)
+        for shared, row_ids in alike.items():
+            for some in chunks(row_ids):
+                self._connection.execute(update(posts).where(posts.c.id.in_(some)).values(dict(shared)))
+
+
+def _distinct(rows: Iterable[Row], name: str) -> list[object]:
+    return list({row[name] for row in rows} - {None})
