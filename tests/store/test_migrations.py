@@ -13,10 +13,12 @@ from alembic.migration import MigrationContext
 from webie.errors import StoreError
 from webie.model import Post
 from webie.store import open_store
-from webie.store.migrations import VERSION_TABLE, known_versions
+from webie.store.migrations import VERSION_TABLE
 from webie.store.posts.writer import Sighting, save_posts
 from webie.store.queries import read_posts
 from webie.store.schema import metadata
+
+RELEASED_VERSIONS = ["0001"]
 
 
 def execute(statement):
@@ -30,7 +32,7 @@ def test_the_migrated_tables_are_those_of_the_schema(database):
         assert compare_metadata(context, metadata) == []
 
 
-@pytest.mark.parametrize("version", known_versions())
+@pytest.mark.parametrize("version", RELEASED_VERSIONS)
 def test_a_store_of_each_version_opens_whole_and_its_posts_are_known(home, version):
     with closing(sqlite3.connect(home / "webie.db")) as old:
         old.executescript((Path(__file__).parent / "released" / f"{version}.sql").read_text(encoding="utf-8"))
