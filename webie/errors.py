@@ -9,7 +9,11 @@ class WebieError(Exception):
 
 
 class InputError(WebieError, ValueError):
-    """A file, argument or setting cannot be used as given."""
+    """A file, argument or setting cannot be used as given. `field` names it, so that a form can point at it."""
+
+    def __init__(self, *args: object, field: str | None = None) -> None:
+        super().__init__(*args)
+        self.field = field
 
 
 class LimitError(InputError):
