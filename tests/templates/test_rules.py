@@ -132,11 +132,11 @@ QUERY = [
     path=st.sampled_from(["", "./", "forum.php", "viewtopic.php", "../b/forum.php", "thread-1-2-1.html", "a-b/", "/"]),
     query=st.lists(st.sampled_from(QUERY), max_size=3),
 )
-def test_the_gate_lets_through_all_that_a_rule_matches(engine, path, query):
+def test_the_link_filter_lets_through_all_that_a_rule_matches(engine, path, query):
     site = load_library().site(engine, "http://x.test/b/")
     href, resolve = f"{path}?{'&'.join(query)}" if query else path, Resolver("http://x.test/b/forum.php")
     if site.route(resolve(href)):
-        assert site._gate.candidates([href], resolve) == [resolve(href)]
+        assert site._link_filter.candidates([href], resolve) == [resolve(href)]
 
 
 def test_wordpress_archives_are_followed_only_where_needed():

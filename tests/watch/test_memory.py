@@ -11,7 +11,7 @@ from pathlib import Path
 from tests.support.site import Forum, stored
 from webie.crawl.options import Options
 from webie.crawl.watching import Errand
-from webie.templates import gate, site
+from webie.templates import link_filter, site
 from webie.watch.crawlers import follow
 
 ROUNDS, THREADS = 7, 30
@@ -65,7 +65,7 @@ def test_memory_is_level_over_rounds_of_new_pages():
 
 
 if __name__ == "__main__":
-    site._REMEMBERED_URLS = gate._REMEMBERED_PATHS = 8  # so that these caches are full from the start
+    site._REMEMBERED_URLS = link_filter._REMEMBERED_PATHS = 8  # so that these caches are full from the start
     with Forum(threads=0) as forum:
         rounds = Rounds(forum.write_templates(Path.cwd()))
         follow(rounds, {"DOWNLOAD_DELAY": 0})

@@ -14,7 +14,7 @@ from webie.extraction.drift import doubt
 from webie.model import Page, Route
 from webie.page import Html
 from webie.templates import Site, Template, load_library
-from webie.templates.choice import attempt_site
+from webie.templates.matching import match_site
 from webie.templates.source import read_xml_text
 
 logger = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ class Repairer:
     def read(self, html: Html, route: Route, now: datetime) -> Page:
         module = route.module or ""
         repaired = self._repaired.get(module)
-        if repaired and (fault := attempt_site(html, now, self._site, route, doubt).fault):
+        if repaired and (fault := match_site(html, now, self._site, route, doubt).fault):
             page = read_page(html, now=now, site=repaired, route=route)
             page.drift = None if page.obstacle else fault
             return page

@@ -1,4 +1,4 @@
-"""Which format some bytes are. Servers and file names often lie, so the bytes come first."""
+"""Format sniffing. Servers and file names often lie, so the bytes come first."""
 
 import re
 from typing import Literal

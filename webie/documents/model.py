@@ -1,4 +1,4 @@
-"""The one form of a document, whatever its format."""
+"""The document model that every format's reader returns."""
 
 import re
 from collections.abc import Iterator
@@ -23,6 +23,8 @@ _LOOSE_DECLARATION = re.compile(rb"""\A\s*<\?xml\s[^>]*encoding=["'](?:utf|gb)[^
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    """The bytes to read, and where they came from."""
+
     body: bytes
     url: str | None = None
     content_type: str | None = None
@@ -41,6 +43,8 @@ class Anchor(NamedTuple):
 
 @dataclass(kw_only=True)
 class Document:
+    """The text, metadata, tables and links of a file or page."""
+
     format: str
     url: str | None = None
     title: str | None = None

@@ -9,7 +9,7 @@ from threading import Lock
 
 from webie.config import MAX_PAGE_BYTES, default_zone
 from webie.documents.model import Anchor, Document, Source, one_line, opening_line
-from webie.documents.typeset import reflow
+from webie.documents.reflow import reflow
 from webie.errors import InputError, LimitError, needs_extra
 
 with needs_extra("documents", "Reading PDF"):

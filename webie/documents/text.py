@@ -1,7 +1,7 @@
 """Plain text."""
 
 from webie.documents.model import Document, Source, opening_line
-from webie.documents.typeset import unwrap
+from webie.documents.reflow import unwrap
 
 
 def read(source: Source) -> Document:

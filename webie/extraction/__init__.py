@@ -12,11 +12,11 @@ from webie.extraction.drift import doubt
 from webie.model import Page, PageKind, Post, Route, SiteKind
 from webie.page import Html, bare_host, declared_url, parse_html, text_of
 from webie.templates import Library, Site, Template
-from webie.templates.choice import Attempt, attempt_loose, attempt_site
-from webie.templates.explanation import Explanation, explain_attempt
+from webie.templates.explanation import Explanation, explain_match
 from webie.templates.library import build_library, template_files
-from webie.templates.posts import Reading
-from webie.templates.scope import Clock
+from webie.templates.matching import TemplateMatch, match_site, match_unbound
+from webie.templates.posts import ParseResult
+from webie.templates.scope import PageContext
 
 _MAY_BE_AN_ENDPOINT = ("text", "xml")  # a template can read comments from JSON or XML
 
@@ -36,7 +36,7 @@ def extract(
     user's and the shipped ones, or else the only one or ones to use.
     """
     found = _open(html, url, content_type, fetched_at, kind, templates)
-    return _page(found, kind) if isinstance(found, Attempt) else _page_of(found)
+    return _page(found, kind) if isinstance(found, TemplateMatch) else _page_of(found)
 
 
 def explain(
@@ -50,8 +50,8 @@ def explain(
 ) -> Explanation:
     """What `extract` gives, with the rule and template that matched and the reason for each empty field."""
     found = _open(html, url, content_type, fetched_at, kind, templates)
-    if isinstance(found, Attempt):
-        return explain_attempt(found, _page(found, kind))
+    if isinstance(found, TemplateMatch):
+        return explain_match(found, _page(found, kind))
     return Explanation(_page_of(found), "none", "none", f"none; it was read as a document ({found.format})")
 
 
@@ -65,14 +65,16 @@ def read_document(
 ) -> Document:
     """A file or a web page in the one document form. A page is classed, and read by the extractor of its class."""
     found = _open(body, url, content_type, fetched_at, None, templates)
-    return _classed(found) if isinstance(found, Attempt) else found
+    return _classed(found) if isinstance(found, TemplateMatch) else found
 
 
 def read_page(
     html: Html, *, now: datetime, site: Site | None, route: Route | None, kind: SiteKind | None = None
 ) -> Page:
     """The posts of a parsed page whose site and route are known."""
-    attempt = attempt_site(html, now, site, route, doubt) if site else Attempt(Clock(html, now, None), route=route)
+    attempt = (
+        match_site(html, now, site, route, doubt) if site else TemplateMatch(PageContext(html, now, None), route=route)
+    )
     return _page(attempt, kind)
 
 
@@ -83,14 +85,14 @@ def _open(
     fetched_at: datetime | None,
     kind: SiteKind | None,
     templates: Template | Sequence[Template] | None,
-) -> Attempt | Document:
+) -> TemplateMatch | Document:
     if kind not in (None, "news", "forum", "blog"):
         raise InputError(f'kind={kind!r} is not known. Use "news", "forum", "blog" or None.')
     templates = [templates] if isinstance(templates, Template) else templates
     format = format_of(body, content_type)
     if format == "html" or format in _MAY_BE_AN_ENDPOINT:
         attempt = _attempt(parse_html(body, url, content_type), fetched_at, kind, templates)
-        if format == "html" or attempt.reading:
+        if format == "html" or attempt.result:
             return attempt
     if isinstance(body, str):
         body, content_type = body.encode(errors="replace"), "text/plain; charset=utf-8"
@@ -130,13 +132,13 @@ def _page_of(document: Document) -> Page:
     )
 
 
-def _classed(attempt: Attempt) -> Document:
+def _classed(attempt: TemplateMatch) -> Document:
     """A directory page is wanted for its links, a structured one for its tables or record, the rest for their text."""
     from webie.documents.html import whole_page
     from webie.notice import load_catalogue, read_record
     from webie.table import Query, read_tables
 
-    clock, page = attempt.clock, _page(attempt, None)
+    clock, page = attempt.context, _page(attempt, None)
     document = whole_page(clock.html)
     document.title, document.obstacle = page.title or document.title, page.obstacle
     linked = sum(len(link.text) for link in document.links)
@@ -175,21 +177,21 @@ def _is_rows_of_links(page: Page, whole: Document) -> bool:
 
 def _attempt(
     html: Html, fetched_at: datetime | None, kind: SiteKind | None, given: Iterable[Template] | None
-) -> Attempt:
+) -> TemplateMatch:
     now = fetched_at or datetime.now(UTC)
     now = now if now.tzinfo else now.replace(tzinfo=default_zone())
     if given is not None and not given:
-        return Attempt(Clock(html, now, None))
+        return TemplateMatch(PageContext(html, now, None))
     library = build_library(template_files()) if given is None else Library.of(given)
     if site := library.site_for_page(html):
-        return attempt_site(html, now, site, site.route(html.url) if html.url else None, doubt)
+        return match_site(html, now, site, site.route(html.url) if html.url else None, doubt)
     # A template that the caller names is meant for this page. One that merely lies in the folder has to prove it.
     layouts = library.own_layouts if given is not None or not html.url else library.unbound_layouts
-    return attempt_loose(html, now, layouts, kind, named=given is not None)
+    return match_unbound(html, now, layouts, kind, named=given is not None)
 
 
-def _page(attempt: Attempt, kind: SiteKind | None) -> Page:
-    html, route, reading = attempt.clock.html, attempt.route, attempt.reading
+def _page(attempt: TemplateMatch, kind: SiteKind | None) -> Page:
+    html, route, reading = attempt.context.html, attempt.route, attempt.result
     if route and route.role != "content":
         page = Page(url=html.url, kind="list", template=attempt.name)
     elif reading:
@@ -206,8 +208,8 @@ def _page(attempt: Attempt, kind: SiteKind | None) -> Page:
 # The template-free readers are imported where they are used: a page that its template reads should not load them.
 
 
-def _templated(reading: Reading, attempt: Attempt) -> Page:
-    clock = attempt.clock
+def _templated(reading: ParseResult, attempt: TemplateMatch) -> Page:
+    clock = attempt.context
     article = next((post for post in reading.posts if post.kind == "article"), None)
     if article and reading.layout.tag.flag("trim"):
         from webie.auto.article import finish_article
@@ -227,16 +229,16 @@ def _templated(reading: Reading, attempt: Attempt) -> Page:
     return Page(url=clock.html.url, kind=kind, title=reading.title, posts=reading.posts, template=attempt.name)
 
 
-def _read_without_template(attempt: Attempt, kind: SiteKind | None) -> Page:
+def _read_without_template(attempt: TemplateMatch, kind: SiteKind | None) -> Page:
     from webie.auto.classify import obstacle
     from webie.auto.extract import read_free
 
-    clock, route, position = attempt.clock, attempt.route, attempt.position
+    clock, route, position = attempt.context, attempt.route, attempt.position
     if attempt.fault and (met := obstacle(clock.html)):
         return Page(url=clock.html.url, kind="other", obstacle=met, template=attempt.name)
     page = read_free(clock.html, now=clock.now, zone=clock.zone, kind=kind)
     page.drift = attempt.fault
-    if attempt.fault and attempt.nearest and page.kind == "article" and (replies := attempt.nearest.sound_replies):
+    if attempt.fault and attempt.nearest and page.kind == "article" and (replies := attempt.nearest.valid_replies):
         article = page.posts[0]
         article.board = replies[0].board or article.board
         page.posts = [article, *(replace(reply, title=article.title, board=article.board) for reply in replies)]

@@ -4,9 +4,9 @@ import re
 
 from webie.errors import TemplateError
 from webie.model import Post
-from webie.templates.layouts import Block
-from webie.templates.posts import Position, Reading
-from webie.templates.scope import Clock
+from webie.templates.parse_template import RecordSpec
+from webie.templates.posts import PagePosition, ParseResult
+from webie.templates.scope import PageContext
 from webie.templates.selectors import compile_selector
 
 _MONOLOGUE = 3  # posts under one name
@@ -17,13 +17,13 @@ _XPATH_EXCLUSIONS = {r"\bnot\(": "boolean(1 or ", "!=": " or ", r"\[1\]": ""}
 # The readers are imported where they are used, since most pages raise no doubt.
 
 
-def doubt(reading: Reading, clock: Clock, position: Position) -> str | None:
+def doubt(reading: ParseResult, clock: PageContext, position: PagePosition) -> str | None:
     """A fault, if reading with no template finds replies or authors where the layout finds none."""
     is_thread = all(post.kind != "article" for post in reading.posts) and position.kind == "forum"
     return _missed_replies(reading, clock, is_thread) or _one_name_for_all(reading, clock, is_thread)
 
 
-def _missed_replies(reading: Reading, clock: Clock, is_thread: bool) -> str | None:
+def _missed_replies(reading: ParseResult, clock: PageContext, is_thread: bool) -> str | None:
     if "replies" in reading.layout.tag.get("fill") or (block := _idle_block(reading, clock, is_thread)) is None:
         return None
     own = "\n".join(post.text for post in reading.posts)
@@ -35,7 +35,7 @@ def _missed_replies(reading: Reading, clock: Clock, is_thread: bool) -> str | No
     return f"{block.place}: <posts> missed {missed} of the page's replies"
 
 
-def _idle_block(reading: Reading, clock: Clock, is_thread: bool) -> Block | None:
+def _idle_block(reading: ParseResult, clock: PageContext, is_thread: bool) -> RecordSpec | None:
     """The block that should have given replies, if the page had any."""
     blocks = [block for block in reading.layout.parts.posts if block.select and not block.select.is_json]
     if apart := next((block for block in blocks if block.kind == "reply"), None):
@@ -47,7 +47,7 @@ def _idle_block(reading: Reading, clock: Clock, is_thread: bool) -> Block | None
     return next((block for block in shared if len(block.fields["text"][0].selector.find(clock.html.root)) > 1), None)
 
 
-def _left_out(block: Block, reading: Reading, clock: Clock) -> int:
+def _left_out(block: RecordSpec, reading: ParseResult, clock: PageContext) -> int:
     """How many nodes the block's selector excludes on purpose, such as advertisements."""
     assert block.select
     written = block.select.written
@@ -60,7 +60,7 @@ def _left_out(block: Block, reading: Reading, clock: Clock) -> int:
     return len(wider) - len(block.select.find(clock.html.root))
 
 
-def _one_name_for_all(reading: Reading, clock: Clock, is_thread: bool) -> str | None:
+def _one_name_for_all(reading: ParseResult, clock: PageContext, is_thread: bool) -> str | None:
     signed = reading.posts if is_thread else [post for post in reading.posts if post.kind == "reply"]
     name = signed[0].author if signed else None
     if not name or any(post.author != name for post in signed):
@@ -73,11 +73,11 @@ def _one_name_for_all(reading: Reading, clock: Clock, is_thread: bool) -> str | 
     names = {post.author for post in _posts(clock, is_thread) if post.author}
     if len(names) < (1 if is_label else 2) or any(name in other or other in name for other in names):
         return None
-    reading.sound_replies = []
+    reading.valid_replies = []
     return f'{reading.layout.tag.place}: <author> gave "{name}" for every post, but the page names others'
 
 
-def _posts(clock: Clock, is_thread: bool) -> list[Post]:
+def _posts(clock: PageContext, is_thread: bool) -> list[Post]:
     """A thread's posts or an article's comments, read with no template."""
     from webie.auto.thread import may_show_comments, read_comments, read_thread
 

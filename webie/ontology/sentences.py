@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
-from webie.documents.typeset import wrapped_latin
+from webie.documents.reflow import wrapped_latin
 from webie.ontology.language import words
 
 LONGEST_SENTENCE = 600  # characters; text without full stops is cut at a comma, which bounds the work on pairs

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from webie.page import Resolver
-from webie.templates.faults import MUST_VARY, SEARCHES_THE_PAGE
-from webie.templates.layouts import Layout
 from webie.templates.library import Library
+from webie.templates.parse_template import ParseTemplate
 from webie.templates.site import Site
 from webie.templates.source import Tag
 from webie.templates.url_template import UrlTemplate
+from webie.templates.validation import MUST_VARY, SEARCHES_THE_PAGE
 
 EXAMPLE_INSTALL = "http://example.com/bbs/"  # where the examples of an engine take it to be installed
 
@@ -42,7 +42,7 @@ def _example_failure(site: Site, example: Tag) -> str | None:
     return None
 
 
-def warnings(layout: Layout) -> Iterator[str]:
+def warnings(layout: ParseTemplate) -> Iterator[str]:
     for block in layout.parts.posts:
         for name in MUST_VARY:
             for field in block.fields.get(name, ()) if block.select and block.kind in ("", "reply") else ():

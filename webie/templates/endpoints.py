@@ -6,14 +6,14 @@ from urllib.parse import quote, unquote
 
 from webie.model import Page, Route
 from webie.page import Html, Resolver
-from webie.templates.layouts import PLACEHOLDER, Follow, Layout, Next
+from webie.templates.parse_template import PLACEHOLDER, FollowRule, PagingRule, ParseTemplate
 from webie.templates.scope import Scope, page_scope
 
 MAX_ENDPOINT_PAGES = 1000  # ends the walk where a server ignores the page parameter
 
 
 def follow_ups(
-    layouts: list[Layout], html: Html, page: Page, route: Route, groups: dict[str, str]
+    layouts: list[ParseTemplate], html: Html, page: Page, route: Route, groups: dict[str, str]
 ) -> list[tuple[str, Route]]:
     url = html.url or ""
     thread = route.thread or page.posts[0].thread
@@ -35,7 +35,7 @@ def follow_ups(
     return list(requests.values())
 
 
-def _filled(follow: Follow, scope: Scope, known: dict[str, str]) -> str:
+def _filled(follow: FollowRule, scope: Scope, known: dict[str, str]) -> str:
     """The URL with its {names} filled in, or "" if the page lacks one."""
     values = {
         name: scope.text(follow.values.get(name, ())) or known.get(name, "") for name in PLACEHOLDER.findall(follow.url)
@@ -45,7 +45,7 @@ def _filled(follow: Follow, scope: Scope, known: dict[str, str]) -> str:
     return PLACEHOLDER.sub(lambda name: quote(values[name[1]], safe=""), follow.url)
 
 
-def _next_url(paging: Next, scope: Scope, url: str) -> str | None:
+def _next_url(paging: PagingRule, scope: Scope, url: str) -> str | None:
     if paging.condition and not any(hit not in (0, "0", "false") for hit in scope.hits(paging.condition)):
         return None
     current = re.search(rf"(?<=[?&]){re.escape(paging.param)}=([^&]*)", url)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from webie.model import Page
-from webie.templates.choice import Attempt
 from webie.templates.fields import Field, Fields
-from webie.templates.filling import COUNTS
-from webie.templates.posts import Reading
+from webie.templates.matching import TemplateMatch
+from webie.templates.post_fields import COUNTS
+from webie.templates.posts import ParseResult
 from webie.templates.scope import Scope, page_scope
 
 
@@ -37,68 +37,68 @@ class Explanation:
         return "\n".join(lines)
 
 
-def explain_attempt(attempt: Attempt, page: Page) -> Explanation:
-    nearest = attempt.nearest
-    if attempt.reading:
-        layout = attempt.reading.layout.tag.place
+def explain_match(matched: TemplateMatch, page: Page) -> Explanation:
+    nearest = matched.nearest
+    if matched.result:
+        layout = matched.result.layout.tag.place
     elif page.obstacle:
         layout = f"none; the page holds no posts ({page.obstacle})"
-    elif attempt.route and attempt.route.role != "content":
-        layout = f"none; a {attempt.route.role} page gives links, not posts"
+    elif matched.route and matched.route.role != "content":
+        layout = f"none; a {matched.route.role} page gives links, not posts"
     else:
         layout = "none fits, so the page was read without one"
-    rejected = [reading.fault for reading in attempt.rejected if reading.fault and reading.layout.parts.posts]
+    rejected = [result.fault for result in matched.rejected if result.fault and result.layout.parts.posts]
     return Explanation(
-        page, _site(attempt), _rule(attempt), layout, rejected, _fields(nearest, attempt) if nearest else []
+        page, _site(matched), _rule(matched), layout, rejected, _fields(nearest, matched) if nearest else []
     )
 
 
-def _site(attempt: Attempt) -> str:
-    if attempt.site is None:
+def _site(matched: TemplateMatch) -> str:
+    if matched.site is None:
         return "no URL template has this host or this page's fingerprint"
-    template = attempt.site.template
-    how = f"by fingerprint, installed at {attempt.site.base or 'an unknown URL'}" if template.is_engine else "by host"
+    template = matched.site.template
+    how = f"by fingerprint, installed at {matched.site.base or 'an unknown URL'}" if template.is_engine else "by host"
     return f"{template.name} ({template.path}), {how}"
 
 
-def _rule(attempt: Attempt) -> str:
-    url = attempt.clock.html.url
+def _rule(matched: TemplateMatch) -> str:
+    url = matched.context.html.url
     if not url:
         return "none; the page has no URL"
-    match = attempt.site.match(url) if attempt.site else None
+    match = matched.site.match(url) if matched.site else None
     if match is None:
-        return "none lets this URL through, so a crawl would not fetch it" if attempt.site else "none"
+        return "none lets this URL through, so a crawl would not fetch it" if matched.site else "none"
     route = match.route
     return f"{match.rule.place} {match.rule.written} gives {route.module or route.role}, identity {route.identity}"
 
 
-def _fields(reading: Reading, attempt: Attempt) -> list[FieldReport]:
-    parts = reading.layout.parts
-    page = page_scope(parts, attempt.clock.html)
+def _fields(result: ParseResult, matched: TemplateMatch) -> list[FieldReport]:
+    parts = result.layout.parts
+    page = page_scope(parts, matched.context.html)
     if page is None:
         return []
-    reports = _reports(parts.fields | parts.extra, [page], attempt)
+    reports = _reports(parts.fields | parts.extra, [page], matched)
     for block in parts.posts:
         scopes = page.select(block)
         if block.select:
             cause = None if scopes else f'"{block.select.written}" finds nothing'
             reports.append(FieldReport("posts", block.place, len(scopes), len(scopes), cause))
-        reports += _reports(block.fields | block.extra, scopes, attempt) if scopes else []
+        reports += _reports(block.fields | block.extra, scopes, matched) if scopes else []
     return reports
 
 
-def _reports(fields: Fields, scopes: list[Scope], attempt: Attempt) -> list[FieldReport]:
+def _reports(fields: Fields, scopes: list[Scope], matched: TemplateMatch) -> list[FieldReport]:
     reports = []
     for name, alternatives in fields.items():
-        empty = [scope for scope in scopes if not _has_value(name, scope, alternatives, attempt)]
+        empty = [scope for scope in scopes if not _has_value(name, scope, alternatives, matched)]
         cause = _cause(name, empty[0], alternatives) if empty else None
         reports.append(FieldReport(name, alternatives[0].place, len(scopes) - len(empty), len(scopes), cause))
     return reports
 
 
-def _has_value(name: str, scope: Scope, fields: tuple[Field, ...], attempt: Attempt) -> bool:
+def _has_value(name: str, scope: Scope, fields: tuple[Field, ...], matched: TemplateMatch) -> bool:
     if name == "published":
-        return scope.moment(fields, attempt.clock) is not None
+        return scope.moment(fields, matched.context) is not None
     if name == "images":
         return any(scope.hits(way.selector) for way in fields)
     if name in COUNTS:

@@ -1,4 +1,4 @@
-"""One way of finding one field, and the text that it gives."""
+"""A field's selector with its regex and drop rule, and the text that they give."""
 
 import json
 import re

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from webie import config
 from webie.page import Html, Resolver, declared_url
-from webie.templates.layouts import Layout, layouts_of
+from webie.templates.parse_template import ParseTemplate, layouts_of
 from webie.templates.site import Site
 from webie.templates.source import Schema, Tag, parse_xml, read_xml_text
 from webie.templates.template import Template
@@ -24,12 +24,14 @@ _REMEMBERED_SITES = 256
 
 
 class Library:
+    """The loaded templates, indexed by name, host and module."""
+
     def __init__(self) -> None:
         self.url_templates: list[UrlTemplate] = []
-        self.all_layouts: list[Layout] = []
-        self.own_layouts: list[Layout] = []  # all but the shipped ones
+        self.all_layouts: list[ParseTemplate] = []
+        self.own_layouts: list[ParseTemplate] = []  # all but the shipped ones
         self._names: dict[str, UrlTemplate] = {}
-        self._modules: dict[str, list[Layout]] = defaultdict(list)
+        self._modules: dict[str, list[ParseTemplate]] = defaultdict(list)
         self._domains: dict[str, list[tuple[int, UrlTemplate]]] = defaultdict(list)
         self._engines: list[UrlTemplate] = []
         self.site = lru_cache(_REMEMBERED_SITES)(self._site)
@@ -54,7 +56,7 @@ class Library:
             domain = host.rpartition("*")[2].partition(".")[2] if "*" in host else host
             self._domains[domain].append((len(self.url_templates), template))
 
-    def add_layouts(self, layouts: list[Layout], *, own: bool) -> None:
+    def add_layouts(self, layouts: list[ParseTemplate], *, own: bool) -> None:
         self.all_layouts += layouts
         self.own_layouts += layouts if own else []
         for layout in layouts:
@@ -64,16 +66,16 @@ class Library:
     def named(self, name: str) -> UrlTemplate | None:
         return self._names.get(name)
 
-    def layouts(self, module: str) -> list[Layout]:
+    def layouts(self, module: str) -> list[ParseTemplate]:
         return self._modules.get(module, [])
 
-    def is_shared(self, layout: Layout) -> bool:
+    def is_shared(self, layout: ParseTemplate) -> bool:
         """Whether it would be tried on every site that runs some engine."""
         modules = {rule.get("module") for engine in self._engines for rule in engine.tag.children("url")}
         return not layout.hosts and not modules.isdisjoint(layout.modules)
 
     @cached_property
-    def unbound_layouts(self) -> list[Layout]:
+    def unbound_layouts(self) -> list[ParseTemplate]:
         """The user's layouts that no rule leads to."""
         bound = {module for template in self.url_templates for module in template.modules}
         return [layout for layout in self.own_layouts if bound.isdisjoint(layout.modules)]

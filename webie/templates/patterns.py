@@ -1,4 +1,4 @@
-"""Users' regular expressions, which may be wrong or may never finish."""
+"""Users' regular expressions, compiled with clear errors and run with a timeout."""
 
 import regex
 

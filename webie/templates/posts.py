@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 
 from webie.model import Post, PostKind, Route, SiteKind
-from webie.templates.faults import block_fault, empty_fault
-from webie.templates.filling import fill
-from webie.templates.layouts import Block, Layout, Parts
-from webie.templates.scope import Clock, Scope, link_nested, page_scope
+from webie.templates.parse_template import CompiledTemplate, ParseTemplate, RecordSpec
+from webie.templates.post_fields import fill
+from webie.templates.scope import PageContext, Scope, link_nested, page_scope
+from webie.templates.validation import block_fault, empty_fault
 
 
 @dataclass(frozen=True, slots=True)
-class Position:
-    """What the URL tells of a page."""
+class PagePosition:
+    """Where a page stands in its thread, as far as its URL tells."""
 
     route: Route | None = None
     first: bool | None = None  # whether it is the first page of its thread; None if the URL does not tell
@@ -23,51 +23,53 @@ class Position:
 
 
 @dataclass(slots=True)
-class Reading:
-    layout: Layout
+class ParseResult:
+    """The posts that one parse template gave for one page."""
+
+    layout: ParseTemplate
     title: str | None = None
     posts: list[Post] = field(default_factory=list)
     fault: str | None = None  # why the posts cannot be trusted
     found: bool = False  # the layout's nodes are on the page
-    sound_replies: list[Post] = field(default_factory=list)  # those that are good whatever failed in the article
+    valid_replies: list[Post] = field(default_factory=list)  # those that are good whatever failed in the article
 
 
-def read_layout(layout: Layout, clock: Clock, position: Position) -> Reading:
+def read_layout(layout: ParseTemplate, context: PageContext, position: PagePosition) -> ParseResult:
     parts = layout.parts
-    page = page_scope(parts, clock.html)
+    page = page_scope(parts, context.html)
     if page is None:
-        return Reading(layout, fault=f"{layout.tag.place}: the page does not meet the template's when=")
+        return ParseResult(layout, fault=f"{layout.tag.place}: the page does not meet the template's when=")
     title, board = page.line(parts.fields.get("title", ())), page.line(parts.fields.get("board", ()))
     thread = (position.route and position.route.thread) or page.line(parts.fields.get("thread", ()))
-    reading = Reading(layout, title)
+    result = ParseResult(layout, title)
     selected = _select(parts, page)
     made: dict[Scope, Post] = {}
     for block, scopes in selected:
         posts = []
         for scope in scopes:
             if kind := _kind(block, scope, selected, position):
-                post = Post(kind=kind, url=clock.html.url, title=title, board=board, thread=thread)
-                if _is_post(post, block, scope, page, parts, clock):
+                post = Post(kind=kind, url=context.html.url, title=title, board=board, thread=thread)
+                if _is_post(post, block, scope, page, parts, context):
                     made[scope] = post
                     posts.append(post)
-        reading.found |= bool(scopes and block.select)
+        result.found |= bool(scopes and block.select)
         fault = block_fault(block, posts, parts)
-        reading.fault = reading.fault or fault
+        result.fault = result.fault or fault
         if block.kind == "reply" and not fault:
-            reading.sound_replies += posts
-    reading.posts = _settled(made)
+            result.valid_replies += posts
+    result.posts = _deduplicated(made)
     if not title:
-        reading.title = next((post.title for post in reading.posts if post.title), None)
-        for post in reading.posts:
-            post.title = post.title or reading.title
-    reading.fault = reading.fault or _page_fault(reading, page, selected, position)
-    return reading
+        result.title = next((post.title for post in result.posts if post.title), None)
+        for post in result.posts:
+            post.title = post.title or result.title
+    result.fault = result.fault or _page_fault(result, page, selected, position)
+    return result
 
 
-Selected = list[tuple[Block, list[Scope]]]
+Selected = list[tuple[RecordSpec, list[Scope]]]
 
 
-def _select(parts: Parts, page: Scope) -> Selected:
+def _select(parts: CompiledTemplate, page: Scope) -> Selected:
     """Each block's scopes. A node that two blocks select belongs to the first."""
     selected = []
     taken: dict[object, Scope] = {}
@@ -80,7 +82,7 @@ def _select(parts: Parts, page: Scope) -> Selected:
     return selected
 
 
-def _kind(block: Block, scope: Scope, selected: Selected, position: Position) -> PostKind | None:
+def _kind(block: RecordSpec, scope: Scope, selected: Selected, position: PagePosition) -> PostKind | None:
     """None for a topic or article that a later page only shows again."""
     first_block, first_scopes = selected[0]
     if block.kind == "reply" or not (block.kind or (block is first_block and scope is first_scopes[0])):
@@ -103,11 +105,13 @@ def _kind(block: Block, scope: Scope, selected: Selected, position: Position) ->
     return None if apart else "reply"
 
 
-def _is_post(post: Post, block: Block, scope: Scope, page: Scope, parts: Parts, clock: Clock) -> bool:
+def _is_post(
+    post: Post, block: RecordSpec, scope: Scope, page: Scope, parts: CompiledTemplate, context: PageContext
+) -> bool:
     """Fill a post in. One with no text counts if it has a picture, or is signed and dated, as a lone smiley is."""
-    has_body = fill(post, scope, block.fields, block.extra, clock)
+    has_body = fill(post, scope, block.fields, block.extra, context)
     if post.kind != "reply":
-        has_body |= fill(post, page, parts.opener_fields, parts.extra, clock)
+        has_body |= fill(post, page, parts.first_post_fields, parts.extra, context)
     if post.kind == "topic" and (post.floor or 0) > 1:  # the topic itself is hidden or deleted
         post.kind = "reply"
     if post.text or post.images:
@@ -115,7 +119,7 @@ def _is_post(post: Post, block: Block, scope: Scope, page: Scope, parts: Parts, 
     return has_body and post.kind != "article" and bool(post.quoted or (post.author and post.published))
 
 
-def _settled(made: dict[Scope, Post]) -> list[Post]:
+def _deduplicated(made: dict[Scope, Post]) -> list[Post]:
     """The posts with their parents set, and without the second showing of a pinned or popular reply."""
     posts: dict[object, Post] = {}
     for scope, post in made.items():
@@ -125,20 +129,20 @@ def _settled(made: dict[Scope, Post]) -> list[Post]:
     return list(posts.values())
 
 
-def _page_fault(reading: Reading, page: Scope, selected: Selected, position: Position) -> str | None:
-    parts = reading.layout.parts
+def _page_fault(result: ParseResult, page: Scope, selected: Selected, position: PagePosition) -> str | None:
+    parts = result.layout.parts
     if not parts.posts:
         return None
-    if not reading.posts:
-        past_the_end = page.data is not None and not parts.json and not reading.found
-        shows_only_opener = position.replies_only and reading.title and len(selected) > 1 and selected[0][1]
+    if not result.posts:
+        past_the_end = page.data is not None and not parts.json and not result.found
+        shows_only_opener = position.replies_only and result.title and len(selected) > 1 and selected[0][1]
         if past_the_end or (shows_only_opener and not any(scopes for _, scopes in selected[1:])):
             return None
-        return empty_fault(parts, reading.found)
-    if "title" in parts.fields and not reading.title:
+        return empty_fault(parts, result.found)
+    if "title" in parts.fields and not result.title:
         return f"{parts.fields['title'][0].place}: <title> found nothing"
     opener = parts.posts[0]
     owes_opener = position.first and not position.replies_only and (opener.kind != "reply" and len(selected) > 1)
-    if owes_opener and all(post.kind == "reply" for post in reading.posts):
+    if owes_opener and all(post.kind == "reply" for post in result.posts):
         return f"{opener.place}: found replies, but not the post that they answer"
     return None

@@ -3,22 +3,22 @@
 from webie.model import ListRow
 from webie.page import Element, Resolver
 from webie.templates.fields import Field
-from webie.templates.layouts import Layout
-from webie.templates.scope import Clock, Scope, page_scope
+from webie.templates.parse_template import ParseTemplate
+from webie.templates.scope import PageContext, Scope, page_scope
 
 
-def read_rows(layouts: list[Layout], clock: Clock) -> list[ListRow]:
+def read_rows(layouts: list[ParseTemplate], context: PageContext) -> list[ListRow]:
     """The rows of the first layout that finds any."""
-    resolve = Resolver(clock.html.base_url)
+    resolve = Resolver(context.html.base_url)
     for layout in layouts:
-        page = page_scope(layout.parts, clock.html) if layout.parts.rows else None
+        page = page_scope(layout.parts, context.html) if layout.parts.rows else None
         rows = []
         for block in layout.parts.rows if page else ():
             for scope in page.select(block) if page else ():
                 href = _link(scope, block.fields["link"])
                 if not href or not (url := resolve(href).partition("#")[0]):
                     continue
-                last = scope.moment(block.fields.get("last_post", ()), clock)
+                last = scope.moment(block.fields.get("last_post", ()), context)
                 rows.append(
                     ListRow(
                         url,

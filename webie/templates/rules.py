@@ -17,7 +17,7 @@ _ANY_START = r"(?:.*/|https?://[^/]*)?"
 _NOISE = re.compile(r"(?:(?:php|j|asp)?sess(?:ion)?_?id\w*|utm_\w+|spm|scm|[fg]b?clid)=|s(?:id)?=[0-9a-f]{16,}$", re.I)
 
 
-class Address(NamedTuple):
+class UrlParts(NamedTuple):
     """A URL in the pieces that rules look at."""
 
     origin: str  # scheme and host
@@ -33,7 +33,7 @@ class Parameter(NamedTuple):
     optional: bool
 
 
-class Rule:
+class UrlRule:
     def __init__(self, tag: Tag, word: str) -> None:
         self.place, self.written = tag.place, tag.text
         self.module = tag.get("module") or None
@@ -65,14 +65,14 @@ class Rule:
         self.query_demand = "".join(map(_demand, tag.get("query").split()))
         self._needed = next((f"{p.name}=" for p in self.parameters if not p.optional), "")
 
-    def may_match(self, address: Address) -> bool:
+    def may_match(self, address: UrlParts) -> bool:
         """Whether some query could make the rule match this path."""
         return self.sees_query or self.pattern.fullmatch(self._subject(address)) is not None
 
-    def _subject(self, address: Address) -> str:
+    def _subject(self, address: UrlParts) -> str:
         return address.path if self.on_path else address.origin + address.whole_path
 
-    def match(self, address: Address) -> tuple[Route, dict[str, str]] | None:
+    def match(self, address: UrlParts) -> tuple[Route, dict[str, str]] | None:
         if self._needed and self._needed not in address.query:
             return None
         text = self._subject(address)
@@ -109,7 +109,7 @@ class Rule:
                 return False
         return True
 
-    def _url_key(self, found: Any, address: Address) -> str:
+    def _url_key(self, found: Any, address: UrlParts) -> str:
         """With no group to name a page, its URL does: without the page number and session, in one order."""
         text = found.string
         paging = next((name for name in ("_paging", "page") if name in self.pattern.names and found[name]), None)
@@ -138,12 +138,12 @@ def naming_groups(groups: dict[str, str]) -> list[str]:
     return sorted(name for name in groups if name != "page" and name[0] != "_")
 
 
-def compile_rules(tags: list[Tag]) -> tuple[Rule, ...]:
+def compile_rules(tags: list[Tag]) -> tuple[UrlRule, ...]:
     # Where "-" parts a thread from its page, /12-2.html must not pass for a thread named "12-2".
     separators = {mark for tag in tags for mark in _SEPARATOR.findall(tag.text)}
     letter = r"[^\W_]" if "_" in separators else r"\w"
     word = f"(?:{letter}|[%{'' if '-' in separators else '-'}])+" if separators else r"[\w%-]+"
-    return tuple(Rule(tag, word) for tag in tags)
+    return tuple(UrlRule(tag, word) for tag in tags)
 
 
 def _expand(expression: str, word: str) -> str:

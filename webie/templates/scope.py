@@ -11,7 +11,7 @@ from typing import Any
 from webie.config import default_zone
 from webie.page import Element, Html, Node, stated_zone
 from webie.templates.fields import Field, json_in
-from webie.templates.layouts import Block, Parts
+from webie.templates.parse_template import CompiledTemplate, RecordSpec
 from webie.templates.selectors import Selector
 from webie.text.counts import parse_count
 from webie.text.times import Moment, day_order, find_time
@@ -20,8 +20,8 @@ _EITHER_ORDER = re.compile(r"[-/](?<!\d{3}.)(?<!\d[-/]\d.)\d\d?[-/]\d\d")
 
 
 @dataclass
-class Clock:
-    """What the times of one page are read against."""
+class PageContext:
+    """A page with its fetch time and time zone, which its dates are parsed against."""
 
     html: Html
     now: datetime
@@ -104,18 +104,18 @@ class Scope:
                     return count
         return None
 
-    def moment(self, fields: Iterable[Field], clock: Clock) -> Moment | None:
+    def moment(self, fields: Iterable[Field], context: PageContext) -> Moment | None:
         for field in fields:
             for hit in self.hits(field.selector):
                 value = field.value(hit)
-                moment = clock.read(value) if value else None
+                moment = context.read(value) if value else None
                 if (moment is None or moment.relative) and type(hit) is Element and not field.pattern:
-                    moment = _time_behind(hit, clock) or moment
+                    moment = _time_in_attributes(hit, context) or moment
                 if moment:
                     return moment
         return None
 
-    def select(self, block: Block) -> list["Scope"]:
+    def select(self, block: RecordSpec) -> list["Scope"]:
         """A scope for each node of a block."""
         if block.select is None:
             return [self]
@@ -124,22 +124,22 @@ class Scope:
         return [Scope(hit, self.data) for hit in block.select.find(self.node) if type(hit) is Element]
 
 
-def _time_behind(element: Element, clock: Clock) -> Moment | None:
+def _time_in_attributes(element: Element, context: PageContext) -> Moment | None:
     """The exact time that "3 hours ago" often keeps in an attribute."""
     for holder in (element, *element.select("[datetime], [title]")):
         for name in ("datetime", "title", "content"):
-            if (value := holder.attr(name)) and (moment := clock.read(value)) and not moment.relative:
+            if (value := holder.attr(name)) and (moment := context.read(value)) and not moment.relative:
                 return moment
     return None
 
 
-def page_scope(parts: Parts, html: Html) -> Scope | None:
+def page_scope(parts: CompiledTemplate, html: Html) -> Scope | None:
     """The whole page as one layout reads it; None if the layout is not for such a page."""
     scope = Scope(html.root, _json_of(parts, html) if parts.reads_json else None)
     return scope if parts.when is None or scope.hits(parts.when) else None
 
 
-def _json_of(parts: Parts, html: Html) -> Any:
+def _json_of(parts: CompiledTemplate, html: Html) -> Any:
     if not parts.json:
         return None if html.source.lstrip().startswith("<") else json_in(html.source)
     for field in parts.json:

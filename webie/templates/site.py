@@ -1,4 +1,4 @@
-"""A URL template bound to one install: the gate for its links, and the way to its layouts."""
+"""A URL template bound to one install: filters its links and finds its parse templates."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -10,12 +10,12 @@ from w3lib.url import safe_url_string
 from webie.model import ListRow, Page, Route
 from webie.page import Html, Resolver, bare_host, hrefs
 from webie.templates.endpoints import follow_ups
-from webie.templates.gate import Gate
-from webie.templates.layouts import Layout
-from webie.templates.posts import Position
+from webie.templates.link_filter import LinkFilter
+from webie.templates.parse_template import ParseTemplate
+from webie.templates.posts import PagePosition
 from webie.templates.rows import read_rows
-from webie.templates.rules import Address, Rule
-from webie.templates.scope import Clock
+from webie.templates.rules import UrlParts, UrlRule
+from webie.templates.scope import PageContext
 from webie.templates.url_template import UrlTemplate, host_key
 
 if TYPE_CHECKING:
@@ -29,12 +29,14 @@ _URL = re.compile(r"(https?://[^/?#]+)([^?#;]*(?:;(?!jsessionid=)[^?#;]*)*)[^?#]
 class Match(NamedTuple):
     url: str
     route: Route
-    rule: Rule
+    rule: UrlRule
     groups: dict[str, str]
 
 
 class Site:
-    def __init__(self, template: UrlTemplate, base: str, layouts: Callable[[str], list[Layout]]) -> None:
+    """A URL template applied to one site, or to one install of an engine."""
+
+    def __init__(self, template: UrlTemplate, base: str, layouts: Callable[[str], list[ParseTemplate]]) -> None:
         self.template, self.base, self.layouts = template, base, layouts
         self.kind, self.zone = template.kind, template.zone
         self.label = (bare_host(base) or "") if template.is_engine or template.learned else template.name
@@ -42,7 +44,7 @@ class Site:
         self._host = host_key(origin)
         self._folder = base[len(origin) :].rstrip("/") if template.is_engine else ""
         self._many_hosts = len(template.hosts) > 1 or any("*" in host for host in template.hosts)
-        self._gate = Gate(template.rules, self._address)
+        self._link_filter = LinkFilter(template.rules, self._address)
         self._links: dict[str, Match | None] = {}
 
     def route(self, url: str) -> Route | None:
@@ -71,7 +73,7 @@ class Site:
                     return Match(url.partition("#")[0], found[0], rule, found[1])
         return None
 
-    def _address(self, url: str) -> Address | None:
+    def _address(self, url: str) -> UrlParts | None:
         parts = _URL.match(url) if len(url) <= MAX_URL_LENGTH else None
         if parts is None:
             return None
@@ -82,11 +84,11 @@ class Site:
         below = path[len(self._folder) :] or "/"
         if not path.startswith(self._folder) or below[0] != "/":
             return None
-        return Address(origin.lower(), host if self._many_hosts else "", below, query, path or "/")
+        return UrlParts(origin.lower(), host if self._many_hosts else "", below, query, path or "/")
 
     def links(self, html: Html) -> list[tuple[str, Route]]:
         """The links to follow from a page, as the site wrote them, one for each identity."""
-        urls = self._gate.candidates(hrefs(html), Resolver(html.base_url))
+        urls = self._link_filter.candidates(hrefs(html), Resolver(html.base_url))
         matches = list(filter(None, map(self._link, urls)))
         here = self.route(html.url) if html.url else None
         dead_end = _is_dead_end(here, matches)
@@ -105,7 +107,7 @@ class Site:
         """What a list page says of each thread or board."""
         route = self.route(html.url) if html.url else None
         layouts = self.layouts(route.module) if route and route.module else []
-        return read_rows([x for x in layouts if x.is_for(html)], Clock(html, now, self.zone))
+        return read_rows([x for x in layouts if x.is_for(html)], PageContext(html, now, self.zone))
 
     def follow_ups(self, html: Html, page: Page, route: Route) -> list[tuple[str, Route]]:
         """The comment endpoints of an article, or the next page of one."""
@@ -115,14 +117,14 @@ class Site:
         match = self.match(html.url or "")
         return follow_ups(layouts, html, page, route, match.groups if match else {})
 
-    def position(self, url: str | None, route: Route | None) -> Position:
+    def position(self, url: str | None, route: Route | None) -> PagePosition:
         if route is None:
-            return Position(kind=self.kind)
+            return PagePosition(kind=self.kind)
         match = self.match(url) if url else None
         first_page = match.rule.first_page if match else None
         if route.page is not None:
-            return Position(route, route.page <= (1 if first_page is None else first_page), self.kind)
-        return Position(route, True if route.thread else None, self.kind)
+            return PagePosition(route, route.page <= (1 if first_page is None else first_page), self.kind)
+        return PagePosition(route, True if route.thread else None, self.kind)
 
     def repaired(self, repair: "Template") -> "Site":
         """The same site, with the layouts of `repair` behind its own."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from webie.errors import TemplateError
 from webie.page import Resolver
-from webie.templates.layouts import layouts_of
+from webie.templates.parse_template import layouts_of
 from webie.templates.site import Site
 from webie.templates.source import parse_xml as parse
 from webie.templates.source import read_xml_text

@@ -14,7 +14,7 @@ from webie.page import Html, Resolver, declared_url
 from webie.page.links import without_alias
 from webie.templates.fields import Field, compile_field, first_value
 from webie.templates.patterns import Pattern
-from webie.templates.rules import Rule, compile_rules
+from webie.templates.rules import UrlRule, compile_rules
 from webie.templates.source import Tag
 from webie.text.files import read_text
 
@@ -61,7 +61,7 @@ class UrlTemplate:
             raise self.tag.error(f'timezone="{name}" is not a time zone. Use a name such as Asia/Shanghai.') from None
 
     @cached_property
-    def rules(self) -> tuple[Rule, ...]:
+    def rules(self) -> tuple[UrlRule, ...]:
         return compile_rules(list(self.tag.children("url")))
 
     @cached_property

@@ -16,7 +16,7 @@ from webie.learn.selectors.writing import document, layout_xml
 from webie.model import Post, SiteKind
 from webie.page import Html, bare_host, declared_url, parse_html
 from webie.templates import Template
-from webie.templates.choice import attempt_loose
+from webie.templates.matching import match_unbound
 
 __all__ = ["learn_template"]
 
@@ -153,7 +153,7 @@ def _shares(draft: _Draft, lessons: list[Lesson]) -> list[float]:
     layouts = Template("draft", parse_xml=document([layout_xml("draft_topic", draft.page, draft.blocks)])).layouts
     shares = []
     for lesson in lessons:
-        reading = attempt_loose(lesson.html, lesson.clock.now, layouts, None, named=True).reading
+        reading = match_unbound(lesson.html, lesson.clock.now, layouts, None, named=True).result
         shares.append(_agreement(reading.posts, lesson.posts) if reading else 0.0)
     return shares
 

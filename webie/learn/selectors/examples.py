@@ -10,7 +10,7 @@ from webie.learn.selectors.paths import MARKUP, ancestors, selectors_to
 from webie.learn.selectors.rules import Case, Rule, cut_out, find, outcome, with_attribute
 from webie.learn.selectors.training_pages import Lesson, Sample
 from webie.page import Element, Node, text_of
-from webie.templates.layouts import FIELD_NAMES
+from webie.templates.parse_template import FIELD_NAMES
 
 PAGE_FIELDS = ("title", "board", "thread")
 _PIECES = frozenset("p span b i em strong a font li ul ol pre code".split())

@@ -11,7 +11,7 @@ from webie.learn.selectors.paths import MARKUP, ancestors, best_step, holds, sel
 from webie.learn.selectors.rules import Case, Rule, choose, cut_out, harmless, with_attribute
 from webie.learn.selectors.training_pages import Lesson, Sample
 from webie.page import Element, Node, Text, text_of
-from webie.templates.scope import Clock
+from webie.templates.scope import PageContext
 from webie.text.counts import parse_count
 
 _MOST_MODELS = 5
@@ -124,7 +124,7 @@ def _only_around(element: Element | None, root: Node) -> Element | None:
     return found
 
 
-def time_reader(clock: Clock) -> Callable[[str], object]:
+def time_reader(clock: PageContext) -> Callable[[str], object]:
     return lambda text: moment.time if (moment := clock.read(text)) else None
 
 

@@ -11,7 +11,7 @@ from webie.auto.thread import Found, find_comments, find_thread
 from webie.auto.thread.outline import Part
 from webie.model import Post, SiteKind
 from webie.page import Element, Html, Node
-from webie.templates.scope import Clock
+from webie.templates.scope import PageContext
 
 Role = Literal["article", "topic", "post", "reply", "nested"]  # a "post" is a topic or a reply, by its place
 
@@ -21,7 +21,7 @@ class Sample:
     """One post, with the element that each field was read from."""
 
     post: Post
-    clock: Clock
+    clock: PageContext
     root: Node  # what its fields are relative to
     body: Element
     places: dict[str, Element] = field(default_factory=dict)
@@ -34,7 +34,7 @@ class Sample:
 @dataclass(slots=True, eq=False)
 class Lesson:
     html: Html
-    clock: Clock
+    clock: PageContext
     samples: dict[Role, list[Sample]]
     title: tuple[str | None, Element | None]
     board: tuple[str | None, Element | None]
@@ -51,11 +51,11 @@ def lesson_from(html: Html, kind: SiteKind | None, now: datetime) -> Lesson | No
     expected = page_kind(html) if kind is None else "thread" if kind == "forum" else "article"
     if expected not in ("thread", "article") or (kind and is_evident_list(html)):
         return None
-    clock = Clock(html, now, None)
+    clock = PageContext(html, now, None)
     return _from_thread(html, clock) if expected == "thread" else _from_article(html, clock)
 
 
-def _from_thread(html: Html, clock: Clock) -> Lesson | None:
+def _from_thread(html: Html, clock: PageContext) -> Lesson | None:
     thread = find_thread(html, now=clock.now, zone=clock.zone)
     if not thread.found:
         return None
@@ -66,7 +66,7 @@ def _from_thread(html: Html, clock: Clock) -> Lesson | None:
     )
 
 
-def _from_article(html: Html, clock: Clock) -> Lesson | None:
+def _from_article(html: Html, clock: PageContext) -> Lesson | None:
     article = find_article(html, now=clock.now, zone=clock.zone)
     if article is None:
         return None
@@ -76,7 +76,7 @@ def _from_article(html: Html, clock: Clock) -> Lesson | None:
     return Lesson(html, clock, samples, (article.post.title, article.title), (article.post.board, article.board))
 
 
-def _article_sample(article: Article, clock: Clock) -> Sample:
+def _article_sample(article: Article, clock: PageContext) -> Sample:
     named = {"author": article.author, "published": article.published, "source": article.source}
     places = {name: element for name, element in named.items() if element is not None}
     sample = Sample(article.post, clock, clock.html.root, article.body, places, chrome=list(article.dropped))
@@ -88,7 +88,7 @@ def _article_sample(article: Article, clock: Clock) -> Sample:
     return sample
 
 
-def _samples(posts: list[Found], roles: tuple[Role, ...], clock: Clock) -> dict[Role, list[Sample]]:
+def _samples(posts: list[Found], roles: tuple[Role, ...], clock: PageContext) -> dict[Role, list[Sample]]:
     samples: dict[Role, list[Sample]] = {}
     for found in posts:
         if sample := _sample(found, clock):
@@ -96,7 +96,7 @@ def _samples(posts: list[Found], roles: tuple[Role, ...], clock: Clock) -> dict[
     return samples
 
 
-def _sample(found: Found, clock: Clock) -> Sample | None:
+def _sample(found: Found, clock: PageContext) -> Sample | None:
     record, stamp = found.record, found.record.stamp
     body = _element(record.body.part)
     if body is None or not isinstance(record.box.node, Element):

@@ -18,7 +18,7 @@ from webie.learn.urls.writing import Draft, merged
 from webie.model import Post, SiteKind
 from webie.page import Html
 from webie.templates import Site, Template
-from webie.templates.choice import attempt_site
+from webie.templates.matching import match_site
 
 LESSONS = 10  # pages from which the parse template is learned; all sampled ones then test it
 AGREEMENT = 0.97
@@ -103,10 +103,10 @@ def _agreement(site: Site, pages: list[Html]) -> float:
     now = datetime.now(UTC)
     same = total = 0
     for page in pages:
-        attempt = attempt_site(page, now, site, site.route(page.url or ""))
-        found = read_free(page, now=now, zone=attempt.clock.zone, kind=site.kind).posts
+        attempt = match_site(page, now, site, site.route(page.url or ""))
+        found = read_free(page, now=now, zone=attempt.context.zone, kind=site.kind).posts
         found = [post for post in found if post.kind != "article" or not attempt.position.replies_only]
-        read = attempt.reading.posts if attempt.reading else []
+        read = attempt.result.posts if attempt.result else []
         same += (Counter(map(_mark, found)) & Counter(map(_mark, read))).total()
         total += max(len(found), len(read))
     return same / total if total else 0.0

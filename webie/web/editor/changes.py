@@ -9,7 +9,7 @@ from webie.errors import InputError
 from webie.learn.selectors.examples import box_of
 from webie.learn.selectors.rules import cut_out
 from webie.page import Element, Node, text_of
-from webie.templates.layouts import FIELD_NAMES
+from webie.templates.parse_template import FIELD_NAMES
 from webie.web.editor.drafts import Draft, tree_of, xml_of
 from webie.web.editor.pages import OpenPage
 from webie.web.editor.picking import box_around, boxes_selector, field_selector

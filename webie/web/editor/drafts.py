@@ -14,8 +14,8 @@ from webie.learn.selectors import learn_template
 from webie.learn.selectors.writing import document
 from webie.page import bare_host
 from webie.templates import Site, Template, load_library
-from webie.templates.choice import attempt_loose, attempt_site
-from webie.templates.layouts import Layout
+from webie.templates.matching import match_site, match_unbound
+from webie.templates.parse_template import ParseTemplate
 from webie.templates.source import parse_xml, read_xml_text
 from webie.templates.url_template import host_of_page
 from webie.web.editor.pages import OpenPage
@@ -79,16 +79,16 @@ def first_draft(page: OpenPage) -> Draft:
     route = site.route(html.url) if site and html.url else None
     name = re.sub(r"\W+", "_", bare_host(html.url) or Path(page.name).stem).strip("_")[:80] or "page"
     if site:
-        attempt = attempt_site(html, now, site, route)
+        attempt = match_site(html, now, site, route)
     else:
-        attempt = attempt_loose(html, now, load_library().unbound_layouts, None, named=False)
-    reading = attempt.nearest if route else attempt.reading
+        attempt = match_unbound(html, now, load_library().unbound_layouts, None, named=False)
+    reading = attempt.nearest if route else attempt.result
     if reading and (path := _own_file(reading.layout.tag.file, "parse_templates")):
         text = read_xml_text(path)
         if not shared_layouts(Draft(name, text)):  # other sites depend on such a file, so this one gets a copy
             return Draft(path.stem, text, replaces=(digest(text),))
-    if attempt.reading and attempt.reading.posts:
-        return for_this_site(page, Draft(_free_name(name), _copy_of(attempt.reading.layout)))
+    if attempt.result and attempt.result.posts:
+        return for_this_site(page, Draft(_free_name(name), _copy_of(attempt.result.layout)))
     module = route.module if route and route.role == "content" else None
     draft = Draft(_free_name(name), _learned(page, site, module or f"{name}_topic {name}_reply"))
     if site and route and route.role == "content" and not module and site.template.learned:
@@ -109,7 +109,7 @@ def _free_name(name: str) -> str:
     )
 
 
-def _copy_of(layout: Layout) -> str:
+def _copy_of(layout: ParseTemplate) -> str:
     text = etree.tostring(layout.tag.element, encoding="unicode", with_tail=False)
     return _DECLARATION.sub("", document([f"  {text}"]))
 

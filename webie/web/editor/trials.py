@@ -11,7 +11,7 @@ from webie.model import Post
 from webie.page import Element, Node
 from webie.templates import Template
 from webie.templates.explanation import Explanation
-from webie.templates.layouts import FIELD_NAMES, Layout
+from webie.templates.parse_template import FIELD_NAMES, ParseTemplate
 from webie.templates.selectors import compile_selector
 from webie.templates.source import Tag
 from webie.web.editor.drafts import Draft, site_of
@@ -91,7 +91,7 @@ def _routed(page: OpenPage, draft: Draft, own: Template) -> Template | None:
     return Template(draft.name, draft.parse_xml, etree.tostring(site.template.tag.element, encoding="unicode"))
 
 
-def _nearest(layouts: list[Layout], explained: Explanation) -> int:
+def _nearest(layouts: list[ParseTemplate], explained: Explanation) -> int:
     places = [explained.layout, *(report.place for report in explained.fields[:1])]
     for number, layout in enumerate(layouts):
         if any(Tag(element, layout.tag.file).place in places for element in layout.tag.element.iter()):

@@ -18,7 +18,7 @@ PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class RecordSpec:
     """A <posts> or <rows> element: nodes, and fields that are relative to each."""
 
     place: str
@@ -30,7 +30,7 @@ class Block:
 
 
 @dataclass(frozen=True, slots=True)
-class Follow:
+class FollowRule:
     """A request that a page leads to without linking to it."""
 
     place: str
@@ -40,8 +40,8 @@ class Follow:
 
 
 @dataclass(frozen=True, slots=True)
-class Next:
-    """How an endpoint turns its pages: a parameter that is counted up, or set to a cursor."""
+class PagingRule:
+    """An endpoint's pagination: a parameter that is counted up, or set to a cursor."""
 
     param: str
     step: int
@@ -50,21 +50,23 @@ class Next:
 
 
 @dataclass(frozen=True, slots=True)
-class Parts:
+class CompiledTemplate:
+    """The compiled selectors of a <template>."""
+
     when: Selector | None
     json: tuple[Field, ...]
     fields: Fields
-    opener_fields: Fields  # those of the page that its replies do not share
+    first_post_fields: Fields  # those of the page that its replies do not share
     extra: Fields
-    posts: tuple[Block, ...]
-    rows: tuple[Block, ...]
-    follows: tuple[Follow, ...]
-    next: Next | None
+    posts: tuple[RecordSpec, ...]
+    rows: tuple[RecordSpec, ...]
+    follows: tuple[FollowRule, ...]
+    next: PagingRule | None
     reads_json: bool
 
 
-class Layout:
-    """One look of a site's pages. Its selectors are compiled on first use."""
+class ParseTemplate:
+    """One <template> element, which reads one page layout. Its selectors are compiled on first use."""
 
     def __init__(self, tag: Tag) -> None:
         self.tag = tag
@@ -78,20 +80,20 @@ class Layout:
         return len(host) < 300 and host_pattern(self.hosts).fullmatch(host) is not None
 
     @cached_property
-    def parts(self) -> Parts:
+    def parts(self) -> CompiledTemplate:
         tag = self.tag
         fields = compile_fields(tag.children(*FIELD_NAMES))
         posts = tuple(_block(child, FIELD_NAMES) for child in tag.children("posts"))
         if "text" in fields and all(block.kind == "reply" or "text" in block.fields for block in posts):
-            posts = (Block(tag.place, None, "", None, {}, {}), *posts)
+            posts = (RecordSpec(tag.place, None, "", None, {}, {}), *posts)
         for block in posts:
             if "text" not in block.fields and (block.kind == "reply" or "text" not in fields):
                 raise next(t for t in tag.children("posts") if t.place == block.place).error("<posts> needs a <text>.")
-        return Parts(
+        return CompiledTemplate(
             when=optional_selector(tag, "when"),
             json=tuple(map(compile_field, tag.children("json"))),
             fields=fields,
-            opener_fields={name: ways for name, ways in fields.items() if name not in ("title", "board", "thread")},
+            first_post_fields={name: ways for name, ways in fields.items() if name not in ("title", "board", "thread")},
             extra=compile_fields(tag.children("field"), "name"),
             posts=posts,
             rows=tuple(map(_rows, tag.children("rows"))),
@@ -105,12 +107,12 @@ class Layout:
         )
 
 
-def layouts_of(root: Tag) -> list[Layout]:
-    return [Layout(tag) for tag in root.children("template")]
+def layouts_of(root: Tag) -> list[ParseTemplate]:
+    return [ParseTemplate(tag) for tag in root.children("template")]
 
 
-def _block(tag: Tag, names: tuple[str, ...]) -> Block:
-    block = Block(
+def _block(tag: Tag, names: tuple[str, ...]) -> RecordSpec:
+    block = RecordSpec(
         tag.place,
         optional_selector(tag, "select"),
         tag.get("kind"),
@@ -125,20 +127,20 @@ def _block(tag: Tag, names: tuple[str, ...]) -> Block:
     return block
 
 
-def _rows(tag: Tag) -> Block:
+def _rows(tag: Tag) -> RecordSpec:
     block = _block(tag, ("link", "reply_count", "last_post", "pinned"))
     if "link" not in block.fields:
         raise tag.error("<rows> needs a <link>.")
     return block
 
 
-def _follow(tag: Tag) -> Follow:
+def _follow(tag: Tag) -> FollowRule:
     url = tag.get("url").strip()
     if not url.startswith(("http://", "https://", "/")):
         raise tag.error(f'<follow> needs a url that starts with http://, https:// or /, not "{url}".')
-    return Follow(tag.place, tag.get("module"), url, compile_fields(tag.children("value"), "name"))
+    return FollowRule(tag.place, tag.get("module"), url, compile_fields(tag.children("value"), "name"))
 
 
-def _next(tag: Tag) -> Next:
+def _next(tag: Tag) -> PagingRule:
     condition = compile_selector(tag.get("while"), tag) if tag.get("while") else None
-    return Next(tag.get("param"), int(tag.get("step", "1")), compile_field(tag) if tag.text else None, condition)
+    return PagingRule(tag.get("param"), int(tag.get("step", "1")), compile_field(tag) if tag.text else None, condition)

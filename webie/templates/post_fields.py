@@ -1,18 +1,18 @@
-"""The fields of one post."""
+"""Fills in one post's fields from a template's selectors."""
 
 from typing import Any
 
 from webie.model import Post
 from webie.page import Element, Node, Resolver, content_of, image_url
 from webie.templates.fields import Field, Fields, as_node
-from webie.templates.scope import Clock, Scope
+from webie.templates.scope import PageContext, Scope
 
 COUNTS = frozenset(("floor", "reply_count", "view_count", "like_count"))
 _LINES = frozenset(("author", "post_id", "parent_id", "source"))
 _OVERRIDES = frozenset(("title", "board", "thread"))  # a post's own outranks the page's
 
 
-def fill(post: Post, scope: Scope, fields: Fields, extra: Fields, clock: Clock) -> bool:
+def fill(post: Post, scope: Scope, fields: Fields, extra: Fields, context: PageContext) -> bool:
     """Set the fields that the post still lacks. True if the node of its text is there."""
     for name, alternatives in fields.items():
         if name in _LINES:
@@ -22,7 +22,7 @@ def fill(post: Post, scope: Scope, fields: Fields, extra: Fields, clock: Clock) 
             if getattr(post, name) is None:
                 setattr(post, name, scope.count(alternatives))
         elif name == "published":
-            if post.published is None and (moment := scope.moment(alternatives, clock)):
+            if post.published is None and (moment := scope.moment(alternatives, context)):
                 post.published, post.precision, post.relative = moment.time, moment.precision, moment.relative
         elif name in _OVERRIDES and (value := scope.line(alternatives)):
             setattr(post, name, value)
@@ -35,12 +35,12 @@ def fill(post: Post, scope: Scope, fields: Fields, extra: Fields, clock: Clock) 
         for body in fields["text"]:
             if hits := scope.hits(body.selector):
                 has_body = True
-                _take_text(post, scope, body, hits, quotes, clock.html.base_url)
+                _take_text(post, scope, body, hits, quotes, context.html.base_url)
                 if post.text or post.images:
                     break
     for pictures in fields.get("images", ()):
         if hits := scope.hits(pictures.selector):
-            resolve = Resolver(clock.html.base_url)
+            resolve = Resolver(context.html.base_url)
             urls = (image_url(hit, resolve) if type(hit) is Element else _url(pictures, hit, resolve) for hit in hits)
             post.images = list(dict.fromkeys([*post.images, *filter(None, urls)]))
     return has_body

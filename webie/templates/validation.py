@@ -1,14 +1,14 @@
-"""Signs that a layout no longer fits: it gives nothing, or nonsense."""
+"""Validates a parse template's result: empty or constant fields mean that it no longer fits."""
 
 from webie.model import Post
-from webie.templates.layouts import Block, Parts
+from webie.templates.parse_template import CompiledTemplate, RecordSpec
 
 MUST_VARY = ("author", "published", "text", "post_id")
 SEARCHES_THE_PAGE = 'It starts with "/", which searches the whole page. For this post alone, start with ".//"'
 _TOO_MANY_EMPTY = 3  # a reply or two with only a smiley is ordinary
 
 
-def block_fault(block: Block, posts: list[Post], parts: Parts) -> str | None:
+def block_fault(block: RecordSpec, posts: list[Post], parts: CompiledTemplate) -> str | None:
     if not posts:
         return None
     for name in MUST_VARY if len(posts) > 1 else ():
@@ -26,7 +26,7 @@ def block_fault(block: Block, posts: list[Post], parts: Parts) -> str | None:
     return None
 
 
-def empty_fault(parts: Parts, found: bool) -> str:
+def empty_fault(parts: CompiledTemplate, found: bool) -> str:
     block = parts.posts[0]
     if block.select and not found:
         return f'{block.place}: <posts> found nothing with "{block.select.written}"'

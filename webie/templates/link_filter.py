@@ -1,20 +1,20 @@
-"""Turns away most of a page's links at the cost of a dictionary look-up each."""
+"""A pre-filter that rejects most of a page's links with one dictionary look-up each, before any rule runs."""
 
 import re
 from collections.abc import Callable
 from functools import lru_cache
 
 from webie.page import Resolver
-from webie.templates.rules import Address, Rule
+from webie.templates.rules import UrlParts, UrlRule
 
 _REMEMBERED_PATHS = 1024
 QueryTest = Callable[[str], object] | None  # None: no rule is for this path
 
 
-class Gate:
+class LinkFilter:
     """Remembers for each path what its query would have to hold. It never turns away what a rule would match."""
 
-    def __init__(self, rules: tuple[Rule, ...], address: Callable[[str], Address | None]) -> None:
+    def __init__(self, rules: tuple[UrlRule, ...], address: Callable[[str], UrlParts | None]) -> None:
         self._rules, self._address = rules, address
         self._tests: dict[str, QueryTest] = {}
 

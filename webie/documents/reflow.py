@@ -1,4 +1,4 @@
-"""From the printed lines of pages back to paragraphs."""
+"""Reflows printed or hard-wrapped lines into paragraphs."""
 
 import re
 import unicodedata
