@@ -29,7 +29,7 @@ from webie.opinion.reposts.linking import link_reposts
 from webie.opinion.topics import add_topic, phrase_topic
 from webie.store import Store, open_store
 from webie.store.bulk import insert_rows
-from webie.store.posts.writer import Sighting, save_posts
+from webie.store.posts.writer import PagePosts, save_posts
 from webie.store.queries import PostFilter
 from webie.store.schema import posts
 from webie.store.schema.topics import reposts
@@ -54,7 +54,7 @@ def store_of(texts: Iterable[tuple[str, str | None, str, int]]) -> Iterator[Stor
         for at, (site, title, text, minutes) in enumerate(texts):
             url, published = f"http://{site}/{at}", START + timedelta(minutes=minutes)
             post = Post(kind="article", site=site, url=url, title=title, text=text, author=str(at), published=published)
-            save_posts(store, [Sighting(url, [post])])
+            save_posts(store, [PagePosts(url, [post])])
             if at % 97 == 0:
                 catch_up(store)
         catch_up(store)

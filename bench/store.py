@@ -20,7 +20,7 @@ from tests.support.mariadb import MariaDB
 from webie.model import Post
 from webie.store import Store, open_store
 from webie.store.posts.identity import digest
-from webie.store.posts.writer import Sighting, save_posts
+from webie.store.posts.writer import PagePosts, save_posts
 from webie.store.schema import posts
 
 SMALL, SITES, PER_PAGE, BATCH_PAGES, ROUNDS = 100_000, 200, 10, 400, 20
@@ -30,7 +30,7 @@ NEW_HASH = {
 }
 
 
-def pages(first_thread: int) -> Iterator[Sighting]:
+def pages(first_thread: int) -> Iterator[PagePosts]:
     """Threads of one page from many sites, as a watch over them brings."""
     dice = random.Random(first_thread)
     prose = "".join(chr(dice.randrange(0x4E00, 0x5E00)) for _ in range(5000))
@@ -38,7 +38,7 @@ def pages(first_thread: int) -> Iterator[Sighting]:
         url = f"http://bbs{thread % SITES}.test/thread-{thread}.html"
         opened = datetime(2020, 1, 1, tzinfo=UTC) + timedelta(minutes=dice.randrange(3_000_000))
         shared = {"url": url, "thread": str(thread), "title": f"主题 {thread}", "board": "闲聊", "precision": "minute"}
-        yield Sighting(
+        yield PagePosts(
             url,
             [
                 Post(

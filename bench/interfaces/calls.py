@@ -90,11 +90,11 @@ def sentiment() -> int:
 
 
 def store() -> int:
-    from webie.store.posts.writer import Sighting, save_posts
+    from webie.store.posts.writer import PagePosts, save_posts
 
     posts = webie.extract(read("../thread.html")).posts
     with webie.open_store() as opened:
-        return sum(saved.new + saved.duplicate for saved in save_posts(opened, [Sighting(None, posts)]))
+        return sum(saved.new + saved.duplicate for saved in save_posts(opened, [PagePosts(None, posts)]))
 
 
 def import_posts(name: str = "posts.csv") -> int:

@@ -11,9 +11,9 @@ import pytest
 
 from tests.support.programs import require_program
 from tests.support.site import Forum, Server, stored
-from webie.crawl.download import _public_socket
-from webie.crawl.guard import PrivateAddressError, is_private_name
-from webie.crawl.hosts import seconds_to_wait
+from webie.crawl.download.guard import PrivateAddressError, is_private_name
+from webie.crawl.download.handler import _public_socket
+from webie.crawl.download.slots import seconds_to_wait
 
 
 def test_by_default_a_host_is_asked_once_a_second_by_an_honest_name(forum, cli):

@@ -16,7 +16,7 @@ from webie.model import Post
 from webie.sheets import write_rows
 from webie.store import open_store
 from webie.store.export import POST_COLUMNS, post_record
-from webie.store.posts.writer import Sighting, save_posts
+from webie.store.posts.writer import PagePosts, save_posts
 from webie.store.queries import stream_rows
 from webie.store.schema import posts as table
 
@@ -168,13 +168,15 @@ def test_an_export_comes_back_the_same(home, format):
         "quoted": "问",
     }
     pages = [
-        Sighting(
+        PagePosts(
             one, [reply("=1+1", url=one, thread="8", post_id="1234567890123456789", **dated, **rich)], folder="/a/"
         ),
-        Sighting(two, [reply("另一个论坛", url=two, thread="8", post_id="1234567890123456789")], folder="/b/"),
-        Sighting("file:///notes/a.txt", [reply("一份文件", url="file:///notes/a.txt", kind="article")]),
-        Sighting("http://town.test/9", [reply(text, url="http://town.test/9", **dated) for text in ("顶", "顶", "好")]),
-        Sighting(
+        PagePosts(two, [reply("另一个论坛", url=two, thread="8", post_id="1234567890123456789")], folder="/b/"),
+        PagePosts("file:///notes/a.txt", [reply("一份文件", url="file:///notes/a.txt", kind="article")]),
+        PagePosts(
+            "http://town.test/9", [reply(text, url="http://town.test/9", **dated) for text in ("顶", "顶", "好")]
+        ),
+        PagePosts(
             None, [reply("第一行\n第二行", published=WHEN, precision="hour", relative=True), reply("007", author="无")]
         ),
     ]

@@ -6,7 +6,7 @@ import pytest
 
 from webie.model import Post
 from webie.store import open_store
-from webie.store.posts.writer import Sighting, save_posts
+from webie.store.posts.writer import PagePosts, save_posts
 
 NOON = datetime(2025, 3, 10, 12, tzinfo=ZoneInfo("Asia/Shanghai"))
 
@@ -31,7 +31,7 @@ def put(store):
             host = fields.pop("host", fields.get("site", usual["site"]))
             post = Post(**usual | {"precision": "second"} | fields)
             post.url = f"http://{host}/{post.thread}/{name}"
-            sightings.append(Sighting(post.url, [post], confirmed=True))
+            sightings.append(PagePosts(post.url, [post], confirmed=True))
         save_posts(store, sightings)
 
     return save

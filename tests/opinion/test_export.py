@@ -13,9 +13,9 @@ from webie.errors import InputError
 from webie.model import Post
 from webie.opinion.export import export_posts, export_records, parquet
 from webie.store import open_store
-from webie.store.posts.writer import Sighting, Stored, save_posts
+from webie.store.posts.writer import PagePosts, Stored, save_posts
 from webie.store.queries import PostFilter
-from webie.store.records import Finding, write_records
+from webie.store.records import StoredRecord, write_records
 
 
 def exported(store, *args, **options):
@@ -98,7 +98,7 @@ def test_pseudonyms_hide_a_name_however_an_address_spells_it(home, author, url):
     before, name, after = re.split("[{}]", url)
     with open_store() as store:
         post = Post(kind="topic", author=author, text="你好", url=before + name + after)
-        save_posts(store, [Sighting(post.url, [post])])
+        save_posts(store, [PagePosts(post.url, [post])])
         (row,) = exported(store, pseudonyms=True)
     assert row["url"] == before + row["author"] + after
 
@@ -113,7 +113,7 @@ def test_each_store_has_its_own_pseudonyms(home):
     codes = set()
     for name in "aab":
         with open_store(f"sqlite:///{home}/{name}.db") as store:
-            save_posts(store, [Sighting("http://a.test/1", [Post(kind="topic", author="张三", text="你好")])])
+            save_posts(store, [PagePosts("http://a.test/1", [Post(kind="topic", author="张三", text="你好")])])
             codes.add(exported(store, pseudonyms=True)[0]["author"])
     assert len(codes) == 2
 
@@ -123,8 +123,8 @@ def test_records_become_columns_and_rows(store, home):
     notice |= {"typed": {"预算": 30000}, "groups": [], "extras": {}}
     table = {"table": 1, "caption": "", "header": [["城市", "人口"]], "rows": [["甲", "12"], ["乙", "=3"]]}
     findings = [
-        Finding("a.test", "http://a.test/1", "1", "notice", "招标", None, notice),
-        Finding("a.test", "http://a.test/2", "2", "table", None, None, table),
+        StoredRecord("a.test", "http://a.test/1", "1", "notice", "招标", None, notice),
+        StoredRecord("a.test", "http://a.test/2", "2", "table", None, None, table),
     ]
     store.write(lambda connection: write_records(connection, findings, Stored()))
 
@@ -159,6 +159,6 @@ def test_the_command_writes_parquet_to_a_file_and_catches_a_missing_o(cli, home)
 @pytest.mark.parametrize("name", ["webie.db", "webie.db-wal"])
 def test_output_never_replaces_the_store(cli, home, command, name):
     with open_store(f"sqlite:///{home}/webie.db") as store:
-        save_posts(store, [Sighting("http://a.test/1", [Post(kind="topic", text="你好")])])
+        save_posts(store, [PagePosts("http://a.test/1", [Post(kind="topic", text="你好")])])
     assert "SQLite database" in cli(*command, "-o", name, code=1).stderr
     assert "1 posts written" in cli("export").stderr

@@ -11,12 +11,12 @@ from webie.errors import InputError, StoreError
 from webie.model import Post
 from webie.opinion.search import search
 from webie.store import open_store
-from webie.store.posts.writer import Sighting, save_posts
+from webie.store.posts.writer import PagePosts, save_posts
 from webie.store.queries import PostFilter, read_posts
 
 
 def page(number, text, **fields):
-    return Sighting(f"http://a.test/{number}", [Post(kind="topic", site="a.test", text=text, **fields)])
+    return PagePosts(f"http://a.test/{number}", [Post(kind="topic", site="a.test", text=text, **fields)])
 
 
 def test_a_post_comes_back_whole(database):
@@ -38,7 +38,7 @@ def test_a_post_comes_back_whole(database):
         extra={"属地": "上海"},
     )
     with open_store() as store:
-        save_posts(store, [Sighting(post.url, [post])])
+        save_posts(store, [PagePosts(post.url, [post])])
         (found,) = read_posts(store)
     assert (found, found.published.isoformat()) == (post, "2041-03-05T14:02:09+05:30")
 

@@ -14,7 +14,7 @@ from webie.errors import StoreError
 from webie.model import Post
 from webie.store import open_store
 from webie.store.migrations import VERSION_TABLE
-from webie.store.posts.writer import Sighting, save_posts
+from webie.store.posts.writer import PagePosts, save_posts
 from webie.store.queries import read_posts
 from webie.store.schema import metadata
 
@@ -39,7 +39,7 @@ def test_a_store_of_each_version_opens_whole_and_its_posts_are_known(home, versi
     with open_store() as store:
         topic, reply = read_posts(store)
         assert (topic.text, reply.published.isoformat()) == ("三号线什么时候通车？", "2026-03-05T12:30:00+08:00")
-        (result,) = save_posts(store, [Sighting(topic.url, [topic, reply])])
+        (result,) = save_posts(store, [PagePosts(topic.url, [topic, reply])])
     assert (result.new, result.duplicate) == (0, 2)
 
 
@@ -48,7 +48,7 @@ def test_a_first_run_that_was_cut_short_is_finished(database):
     execute(f"DELETE FROM {VERSION_TABLE}")
     execute("DELETE FROM runs")
     with open_store() as store:
-        assert save_posts(store, [Sighting("http://a.test/1", [Post(kind="topic", text="好")])])[0].new == 1
+        assert save_posts(store, [PagePosts("http://a.test/1", [Post(kind="topic", text="好")])])[0].new == 1
 
 
 def test_several_processes_can_create_one_store(database):

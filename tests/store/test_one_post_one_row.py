@@ -15,7 +15,7 @@ from sqlalchemy import select
 from webie.model import Post
 from webie.store import open_store
 from webie.store.posts.identity import host_of, post_hash, thread_key
-from webie.store.posts.writer import Sighting, save_posts
+from webie.store.posts.writer import PagePosts, save_posts
 from webie.store.queries import read_posts
 from webie.store.schema import revisions
 
@@ -48,7 +48,7 @@ def article(text=LONG, **fields):
 
 
 def see(store, url, *posts, **details):
-    (result,) = save_posts(store, [Sighting(url, [replace(post, url=url) for post in posts], **details)])
+    (result,) = save_posts(store, [PagePosts(url, [replace(post, url=url) for post in posts], **details)])
     return result
 
 
@@ -106,7 +106,7 @@ def test_an_article_over_several_pages_in_any_order(store, together):
     parts = {1: LONG, 2: "第二页讲的是沿线各站的位置。", 3: "第三页讲票价。"}
     for site, order in enumerate(permutations(parts)):
         pages = [
-            Sighting(
+            PagePosts(
                 url,
                 [article(parts[n], url=url, thread="5", images=[f"{n}.jpg"], **({"author": None} if n > 1 else {}))],
                 number=n,
@@ -154,7 +154,7 @@ def test_an_edit_keeps_the_earlier_text(store, reply):
 
 
 def test_an_edit_within_one_batch(store, reply):
-    save_posts(store, [Sighting("http://a.test/7", [reply(1, text)]) for text in ("原话", "改过")])
+    save_posts(store, [PagePosts("http://a.test/7", [reply(1, text)]) for text in ("原话", "改过")])
     assert (texts(store), earlier_texts(store)) == (["改过"], ["原话"])
 
 
@@ -232,7 +232,7 @@ def test_a_poorer_reading_blanks_nothing(store, reply):
 def test_many_writers_store_each_post_once(store, reply):
     def write(seed):
         pages = [
-            Sighting(f"http://s{n % 3}.test/{n}", [reply(n * 5 + i, thread=str(n)) for i in range(5)])
+            PagePosts(f"http://s{n % 3}.test/{n}", [reply(n * 5 + i, thread=str(n)) for i in range(5)])
             for n in range(60)
         ]
         random.Random(seed).shuffle(pages)

@@ -16,9 +16,9 @@ from webie.store.schema import claims, utc_now
 from webie.templates import load_library
 from webie.watch import cluster, watched_sites
 from webie.watch.listing import read_list
-from webie.watch.pacing import Terms
-from webie.watch.roster import save_list
-from webie.watch.service import Plan, watch_once
+from webie.watch.pacing import VisitLimits
+from webie.watch.service import WatchConfig, watch_once
+from webie.watch.watchlist import save_list
 
 DELAY = 0.1
 
@@ -63,7 +63,7 @@ def test_workers_lose_nothing_to_a_kill_and_a_restart(home, mariadb, redis, star
 
         late = stack.enter_context(Forum(threads=1)).write_templates(home, "late")
         (home / "sites.txt").write_text(late.url)
-        [visited] = watch_once(Plan(file=home / "sites.txt", broker=redis.url))
+        [visited] = watch_once(WatchConfig(file=home / "sites.txt", broker=redis.url))
         assert visited.site == "late"
         assert set(late.truth) <= set(stored())
         assert min(gap for forum in forums for gap in forum.gaps) >= DELAY
@@ -76,7 +76,7 @@ def test_jobs_do_not_pile_up_without_workers(home, redis, monkeypatch):
     (home / "sites.txt").write_text("a.example/1\na.example/2\nb.example")
     with open_store() as store:
         store.write(lambda connection: save_list(connection, read_list(home / "sites.txt", load_library(), 60)))
-        dispatcher = cluster.Dispatcher(redis.url, Terms())
+        dispatcher = cluster.Dispatcher(redis.url, VisitLimits())
         for _ in range(5):
             dispatcher.offer(watched_sites(store))
     assert cluster.Broker(redis.url).waiting_jobs() == 2

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tests.support.site import Forum, stored
 from webie.crawl.options import Options
-from webie.crawl.watching import Errand
+from webie.crawl.spiders.watch import CrawlJob
 from webie.templates import link_filter, site
 from webie.watch.crawlers import follow
 
@@ -33,7 +33,7 @@ class Rounds:
             del self.forum.threads[number]
         self.forum.log.clear()
         self.counts.append(held_values())
-        return [Errand(1, self.forum.url, "town", "town", Options())] if len(self.counts) <= ROUNDS else None
+        return [CrawlJob(1, self.forum.url, "town", "town", Options())] if len(self.counts) <= ROUNDS else None
 
     def wait(self):
         time.sleep(0.02)

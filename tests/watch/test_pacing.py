@@ -8,9 +8,9 @@ from webie.store import open_store
 from webie.store.crawl.health import RunReport, has_fitted, save_report, site_health
 from webie.store.schema import runs, utc_now
 from webie.watch import history, watched_sites
-from webie.watch.pacing import Terms, after_visit
-from webie.watch.roster import Listed, save_list
-from webie.watch.schedules import Round, Standing, Ticket
+from webie.watch.pacing import VisitLimits, after_visit
+from webie.watch.schedules import BatchSchedule, ContinuousSchedule, Ticket
+from webie.watch.watchlist import Listed, save_list
 
 HOURLY = Listed(site_key=1, address="http://a.example/", claim="a", name="论坛😀", group_name="", interval_seconds=3600)
 
@@ -44,14 +44,14 @@ def test_waits_follow_the_news_within_the_interval(store):
 
 
 def test_a_changed_list_keeps_the_schedule(store):
-    schedule = Standing(Terms())
-    [errand] = schedule.due(store, (), 9)
-    store.write(lambda connection: schedule.record(connection, errand, report()))
+    schedule = ContinuousSchedule(VisitLimits())
+    [job] = schedule.due(store, (), 9)
+    store.write(lambda connection: schedule.record(connection, job, report()))
     [visited] = watched_sites(store)
     other = replace(HOURLY, site_key=2, claim="b", group_name="z")
     store.write(lambda connection: save_list(connection, [replace(HOURLY, name="new"), other]))
     assert watched_sites(store)[0] == replace(visited, name="new")
-    assert [errand.key for errand in schedule.due(store, (), 9)] == [2]
+    assert [job.key for job in schedule.due(store, (), 9)] == [2]
 
     store.write(lambda connection: save_list(connection, [replace(HOURLY, interval_seconds=60)]))
     [site] = watched_sites(store)
@@ -60,15 +60,15 @@ def test_a_changed_list_keeps_the_schedule(store):
 
 def test_boards_of_one_host_take_turns(store):
     store.write(lambda connection: save_list(connection, [HOURLY, replace(HOURLY, site_key=2)]))
-    assert len(Standing(Terms()).due(store, (), 9)) == 1
-    assert Standing(Terms()).due(store, {"a"}, 9) == []
-    assert sum(len(Standing(Terms(), share, 3).due(store, (), 9)) for share in range(3)) == 1
+    assert len(ContinuousSchedule(VisitLimits()).due(store, (), 9)) == 1
+    assert ContinuousSchedule(VisitLimits()).due(store, {"a"}, 9) == []
+    assert sum(len(ContinuousSchedule(VisitLimits(), share, 3).due(store, (), 9)) for share in range(3)) == 1
 
 
 def test_a_ticket_is_void_once_anyone_has_visited(store):
-    first, second = (Round({1: Ticket(0, Terms())}) for _ in range(2))
-    [errand] = first.due(store, (), 9)
-    store.write(lambda connection: first.record(connection, errand, report()))
+    first, second = (BatchSchedule({1: Ticket(0, VisitLimits())}) for _ in range(2))
+    [job] = first.due(store, (), 9)
+    store.write(lambda connection: first.record(connection, job, report()))
     assert not second.due(store, (), 9)
     assert second.due(store, (), 9) is None
 
@@ -84,10 +84,10 @@ def test_old_runs_go_and_the_sites_health_stays(store, monkeypatch):
     with store.writing() as connection:
         for each in [*earlier, report(), *[report(ok=False, cause="unreachable")] * 260]:
             save_report(connection, each)
-    before, schedule = site_health(store), Standing(Terms())
-    [errand] = schedule.due(store, (), 9)
+    before, schedule = site_health(store), ContinuousSchedule(VisitLimits())
+    [job] = schedule.due(store, (), 9)
     with store.writing() as connection:
-        schedule.record(connection, errand, report(ok=False))
+        schedule.record(connection, job, report(ok=False))
         assert connection.execute(select(func.count()).select_from(runs)).scalar() == 4 + 5
         assert has_fitted(connection, "a")
     assert site_health(store) == before

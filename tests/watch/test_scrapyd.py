@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.programs import free_port, is_listening, wait_until
 from tests.support.site import Forum, stored
-from webie.crawl.project import make_project
+from webie.cli.init import make_project
 
 ROOT = Path(__file__).parents[2]
 PROGRAMS = Path(sys.executable).parent

@@ -14,15 +14,15 @@ from tests.support.mariadb import MariaDB
 from tests.support.programs import free_port
 from tests.support.site import Forum, Server, stored
 from webie.cli.watch import command
-from webie.crawl.watching import WatchSpider
+from webie.crawl.spiders.watch import WatchSpider
 from webie.errors import InputError
 from webie.store import open_store
 from webie.store.schema import posts
 from webie.watch import watched_sites
 from webie.watch.listfile import ListFile
-from webie.watch.pacing import Terms
-from webie.watch.schedules import Standing
-from webie.watch.service import Plan, watch_once
+from webie.watch.pacing import VisitLimits
+from webie.watch.schedules import ContinuousSchedule
+from webie.watch.service import WatchConfig, watch_once
 
 
 def sites():
@@ -48,7 +48,7 @@ def test_once_visits_what_is_due_and_reports_failure(home, cli):
         assert done.stdout == "2 of 4 due sites read.\n"
         assert stored() == sorted(forum.truth + other.truth)
         assert all(column("analysed"))
-        assert watch_once(Plan()) == []
+        assert watch_once(WatchConfig()) == []
     listed = CliRunner().invoke(command, ["--list"]).stdout
     assert "no connection" in listed
     assert "missing.txt" in listed
@@ -117,11 +117,11 @@ def test_a_fault_of_webies_own_is_recorded_as_that_sites_failure():
     with open_store() as store:
         Path("sites.txt").write_text("a.example")
         ListFile(Path("sites.txt"), 3600).load(store)
-        schedule = Standing(Terms())
-        [errand] = schedule.due(store, (), 9)
+        schedule = ContinuousSchedule(VisitLimits())
+        [job] = schedule.due(store, (), 9)
         spider = WatchSpider(schedule)
-        spider._visits[errand.claim] = None
-        asyncio.run(spider._run(session, errand))
+        spider._visits[job.claim] = None
+        asyncio.run(spider._run(session, job))
         assert schedule.due(store, (), 9) == []
     assert "no such thing" in sites()["a.example"].problem
 
@@ -129,5 +129,5 @@ def test_a_fault_of_webies_own_is_recorded_as_that_sites_failure():
 def test_no_list_is_an_error_and_the_callers_signals_are_its_own_again():
     before = signal.getsignal(signal.SIGINT)
     with pytest.raises(InputError, match="no list of sites"):
-        watch_once(Plan())
+        watch_once(WatchConfig())
     assert signal.getsignal(signal.SIGINT) is before

@@ -10,7 +10,7 @@ from tests.support.programs import require_program, wait_until
 from tests.support.site import Server
 from webie.model import Post
 from webie.store import open_store
-from webie.store.posts.writer import Sighting, save_posts
+from webie.store.posts.writer import PagePosts, save_posts
 from webie.store.schema import utc_now
 from webie.web.app import create_app
 from webie.web.server import address_of, listen
@@ -47,7 +47,7 @@ class Town:
             )
             for place, text in enumerate(texts)
         ]
-        save_posts(self.store, [Sighting(url, posts, confirmed=True)])
+        save_posts(self.store, [PagePosts(url, posts, confirmed=True)])
 
     def fill(self):
         """Post 1 opens a thread of 25, and post 27 is a repost of post 26."""

@@ -58,19 +58,21 @@ def command(
         return
     from webie.text.times import parse_since
     from webie.watch.crawlers import start_logging
-    from webie.watch.pacing import Terms
-    from webie.watch.service import Plan, watch, watch_once
+    from webie.watch.pacing import VisitLimits
+    from webie.watch.service import WatchConfig, watch, watch_once
 
     if broker and (delay is not None or workers > 1):
         raise click.UsageError("With a broker the workers crawl: give --delay to `webie worker`, and start several.")
-    terms = Terms(visit_seconds=visit, reread_seconds=reread, since=parse_since(since) if since else None)
+    limits = VisitLimits(visit_seconds=visit, reread_seconds=reread, since=parse_since(since) if since else None)
     settings = {} if delay is None else {"DOWNLOAD_DELAY": delay}
-    plan = Plan(file=file, interval_seconds=interval, terms=terms, workers=workers, broker=broker, settings=settings)
+    config = WatchConfig(
+        file=file, interval_seconds=interval, limits=limits, workers=workers, broker=broker, settings=settings
+    )
     start_logging()
     if not once:
-        watch(plan)
+        watch(config)
         return
-    visited = watch_once(plan)
+    visited = watch_once(config)
     read = sum(not site.failures for site in visited)
     click.echo(f"{read} of {len(visited)} due sites read." if visited else "No site was visited.")
     sys.exit(read < len(visited))
@@ -85,7 +87,7 @@ def _show_list(file: Path | None, interval: int) -> None:
     from webie.templates import load_library
     from webie.watch.intervals import format_interval
     from webie.watch.listing import read_list
-    from webie.watch.roster import Listed, Watched, watched_sites
+    from webie.watch.watchlist import Listed, Watched, watched_sites
 
     sites: list[Listed] = read_list(file, load_library(), interval) if file else []
     if not file:

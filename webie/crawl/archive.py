@@ -12,8 +12,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 
 from webie.crawl.items import PageItem
-from webie.crawl.reading import origin_of
-from webie.crawl.requests import Miss
+from webie.crawl.parsing import origin_of
+from webie.crawl.requests import FetchFailure
 from webie.ingest.capture import Capture, Context
 from webie.store.posts.identity import host_of
 
@@ -50,7 +50,7 @@ class ArchivePipeline:
             await asyncio.get_running_loop().run_in_executor(self._thread, write)
         except OSError as error:
             why = f"the archive {self._folder} cannot be written ({error.strerror})"
-            item.run.miss(item.state, Miss("store", why, down_host=host_of(item.run.report.start_url)))
+            item.run.miss(item.state, FetchFailure("store", why, down_host=host_of(item.run.report.start_url)))
             item.is_taken = True
             raise DropItem("not archived", log_level="DEBUG") from None
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from scrapy import Spider
 from scrapy.crawler import Crawler
 
+from webie.crawl.discovery import sample
 from webie.crawl.launch import run_spider
-from webie.crawl.opening import sample
-from webie.crawl.requests import Miss, Requester, content_type_of, needs_browser
+from webie.crawl.requests import FetchFailure, RequestFactory, content_type_of, needs_browser
 from webie.crawl.targets import web_address
 from webie.errors import CrawlError
 from webie.model import Fetched
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class _Errand(Spider):
+class FetchSpider(Spider):
     name = "errand"
     errand: Callable[[Crawler], Awaitable[Any]]
     done: "asyncio.Future[Any]"
@@ -35,17 +35,17 @@ class _Errand(Spider):
 
 def _run(errand: Callable[[Crawler], Awaitable[T]], delay: float | None) -> T:
     settings = {"LOG_LEVEL": "WARNING", "RETRY_TIMES": 2} | ({} if delay is None else {"DOWNLOAD_DELAY": delay})
-    done: asyncio.Future[T] = run_spider(_Errand, settings, errand=errand).done
+    done: asyncio.Future[T] = run_spider(FetchSpider, settings, errand=errand).done
     if done.cancelled():
         raise KeyboardInterrupt
     return done.result()
 
 
-def _requester(crawler: Crawler, url: str) -> Requester:
-    requester = Requester(crawler, [url])
+def _requests(crawler: Crawler, url: str) -> RequestFactory:
+    requests = RequestFactory(crawler, [url])
     if site := load_library().site_for_url(url):
-        requester.use(site.template)
-    return requester
+        requests.use(site.template)
+    return requests
 
 
 def fetch_all(urls: Sequence[str], delay: float | None = None, render: bool = False) -> list[Fetched]:
@@ -62,10 +62,10 @@ def fetch_each(urls: Sequence[str], delay: float | None = None, render: bool = F
     """For each URL its page, or why it cannot be had."""
 
     async def fetch(crawler: Crawler, name: str, url: str) -> Fetched | CrawlError:
-        answer = await _requester(crawler, url).fetch(
+        answer = await _requests(crawler, url).fetch(
             url, render or needs_browser(load_library().site_for_url(url), url)
         )
-        if isinstance(answer, Miss):
+        if isinstance(answer, FetchFailure):
             return CrawlError(f"{name} could not be fetched: {answer.detail}.")
         return Fetched(answer.url, answer.body, content_type_of(answer), name)
 
@@ -79,10 +79,10 @@ def drive(sampler: "Sampler", delay: float | None = None) -> None:
     start_url = sampler.start_url
 
     async def errand(crawler: Crawler) -> None:
-        requester = _requester(crawler, web_address(start_url))
-        first = await requester.fetch(start_url)
-        if isinstance(first, Miss):
+        requests = _requests(crawler, web_address(start_url))
+        first = await requests.fetch(start_url)
+        if isinstance(first, FetchFailure):
             raise CrawlError(f"{start_url} could not be fetched: {first.detail}.")
-        await sample(sampler, requester, {start_url: first})
+        await sample(sampler, requests, {start_url: first})
 
     _run(errand, delay)

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 from webie.model import Obstacle, Post, Route
 from webie.store.crawl.frontier import PageState
 from webie.store.crawl.recrawl import Link
-from webie.store.records import Finding
+from webie.store.records import StoredRecord
 
 if TYPE_CHECKING:
-    from webie.crawl.run import Run
+    from webie.crawl.frontier.queue import SiteFrontier
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class PageItem:
     """The spider sets the first group of fields; ExtractPipeline fills in the rest and drops the body."""
 
-    run: "Run"
+    run: "SiteFrontier"
     state: PageState
     url: str
     route: Route
@@ -26,7 +26,7 @@ class PageItem:
     fetched_at: datetime
 
     posts: list[Post] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    records: list[StoredRecord] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     obstacle: Obstacle | None = None
     drift: str | None = None

@@ -14,9 +14,9 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 from scrapy.utils.project import get_project_settings
 
-from webie.crawl.focused.spider import FocusedSpider
 from webie.crawl.options import Options
 from webie.crawl.spiders import SiteSpider
+from webie.crawl.spiders.focused import FocusedSpider
 from webie.crawl.summary import Outcome
 from webie.crawl.targets import Target, find_targets
 from webie.store import open_store

@@ -5,7 +5,7 @@ from typing import Self, TypeVar
 from scrapy.crawler import Crawler
 
 from webie.crawl.items import PageItem
-from webie.crawl.spiders import SiteSpider
+from webie.crawl.spiders.site import SiteSpider
 
 T = TypeVar("T")
 

@@ -11,11 +11,11 @@ from scrapy.http import Response
 from scrapy.http.request import VerboseCookie
 from twisted.python.failure import Failure
 
-from webie.crawl.download import NAMED
-from webie.crawl.guard import place_of
-from webie.crawl.hosts import DisallowedError, HostDownError
-from webie.crawl.middlewares import OWN_HEADERS
-from webie.crawl.scheduler import scheduler_of
+from webie.crawl.download.guard import place_of
+from webie.crawl.download.handler import NAMED
+from webie.crawl.download.middlewares import OWN_HEADERS
+from webie.crawl.download.scheduler import scheduler_of
+from webie.crawl.download.slots import DisallowedError, HostDownError
 from webie.page import Html, parse_html
 from webie.store.crawl.health import Cause, RunReport
 from webie.store.posts.identity import host_of
@@ -33,7 +33,7 @@ _CAUSES: dict[int, Cause] = {
 
 
 @dataclass(frozen=True)
-class Miss:
+class FetchFailure:
     """Why a request gave no page."""
 
     cause: Cause
@@ -42,11 +42,11 @@ class Miss:
     down_host: str | None = None  # set if its whole host is given up
 
     @classmethod
-    def of_status(cls, status: int) -> "Miss":
+    def of_status(cls, status: int) -> "FetchFailure":
         return cls(_CAUSES.get(status, "unreachable"), f"it answers {status}", is_gone=status in (404, 410))
 
     @classmethod
-    def of_failure(cls, failure: Failure) -> "Miss":
+    def of_failure(cls, failure: Failure) -> "FetchFailure":
         detail = failure.getErrorMessage() or type(failure.value).__name__
         if isinstance(failure.value, DisallowedError):
             return cls("robots", detail)
@@ -55,7 +55,7 @@ class Miss:
         return cls("unreachable", detail)
 
 
-class Requester:
+class RequestFactory:
     """Makes the requests of one run, with its site's headers, cookies and proxy."""
 
     def __init__(self, crawler: Crawler, named: Iterable[str], report: RunReport | None = None) -> None:
@@ -107,22 +107,24 @@ class Requester:
     def withdraw(self) -> int:
         return scheduler_of(self._crawler).withdraw(self)
 
-    async def fetch(self, url: str, render: bool = False) -> Response | Miss:
+    async def fetch(self, url: str, render: bool = False) -> Response | FetchFailure:
         """One page, outside the pipelines."""
-        outcome: asyncio.Future[Response | Miss] = asyncio.get_running_loop().create_future()
+        outcome: asyncio.Future[Response | FetchFailure] = asyncio.get_running_loop().create_future()
 
-        def settle(result: Response | Miss) -> None:
+        def settle(result: Response | FetchFailure) -> None:
             if not outcome.done():
                 outcome.set_result(result)
 
         try:
             request = self.request(
                 url,
-                lambda response: settle(response if response.status == 200 else Miss.of_status(response.status)),
-                lambda failure: settle(Miss.of_failure(failure)),
+                lambda response: settle(
+                    response if response.status == 200 else FetchFailure.of_status(response.status)
+                ),
+                lambda failure: settle(FetchFailure.of_failure(failure)),
             )
         except ValueError:
-            return Miss("unreachable", "not a usable URL")
+            return FetchFailure("unreachable", "not a usable URL")
         if render:
             request.meta["download_handler"] = "browser"
         self._crawler.engine.crawl(request)

@@ -6,13 +6,13 @@ from webie import __version__
 from webie.config import MAX_PAGE_BYTES
 
 BOT_NAME = "webie"
-SPIDER_MODULES = ["webie.crawl.spiders", "webie.crawl.focused.spider"]
+SPIDER_MODULES = ["webie.crawl.spiders"]
 ITEM_PIPELINES = {
     "webie.crawl.archive.ArchivePipeline": 200,
     "webie.crawl.pipelines.ExtractPipeline": 300,
     "webie.crawl.pipelines.StorePipeline": 800,
 }
-DOWNLOAD_HANDLERS_BY_NAME = {"browser": "webie.crawl.browser.BrowserHandler"}
+DOWNLOAD_HANDLERS_BY_NAME = {"browser": "webie.crawl.download.browser.BrowserHandler"}
 FEED_EXPORTERS = {"csv": "webie.crawl.feeds.CsvExporter"}
 FEED_MODE = "append"
 FEED_EXPORT_ENCODING = "utf-8"
@@ -27,7 +27,7 @@ CONCURRENT_REQUESTS = 256
 CONCURRENT_REQUESTS_PER_DOMAIN = 4
 RETRY_TIMES = 6
 RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"  # the summary tells
-SCHEDULER = "webie.crawl.scheduler.PoliteScheduler"
+SCHEDULER = "webie.crawl.download.scheduler.PoliteScheduler"
 DEFAULT_REQUEST_HEADERS = {
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
     "Accept-Language": "zh-CN,zh;q=0.9,*;q=0.5",
@@ -43,7 +43,7 @@ DOWNLOAD_TIMEOUT = 45
 REDIRECT_MAX_TIMES = 10
 METAREFRESH_MAXDELAY = 5  # a longer wait is a page that reloads itself, not a redirect
 DOWNLOAD_HANDLERS = {
-    **dict.fromkeys(["http", "https"], "webie.crawl.download.GuardedHandler"),
+    **dict.fromkeys(["http", "https"], "webie.crawl.download.handler.GuardedHandler"),
     **dict.fromkeys(["file", "ftp", "s3", "data"]),
 }
 
@@ -70,11 +70,11 @@ DOWNLOADER_MIDDLEWARES = {
             "stats.DownloaderStats",
         )
     ),
-    "webie.crawl.middlewares.MetaRefreshMiddleware": 580,
-    "webie.crawl.middlewares.RedirectMiddleware": 600,
-    "webie.crawl.middlewares.CookiesMiddleware": 700,
-    "webie.crawl.middlewares.ProxyMiddleware": 750,
-    "webie.crawl.middlewares.PolitenessMiddleware": 950,
+    "webie.crawl.download.middlewares.MetaRefreshMiddleware": 580,
+    "webie.crawl.download.middlewares.RedirectMiddleware": 600,
+    "webie.crawl.download.middlewares.CookiesMiddleware": 700,
+    "webie.crawl.download.middlewares.ProxyMiddleware": 750,
+    "webie.crawl.download.middlewares.PolitenessMiddleware": 950,
 }
 SPIDER_MIDDLEWARES = dict.fromkeys(
     f"scrapy.spidermiddlewares.{name}"

@@ -17,7 +17,7 @@ from webie.ingest.capture import Capture, Context, Damage
 from webie.ingest.pages import Choices, PageReader, Result, Verdict
 from webie.ingest.storing import Tally, store_sightings
 from webie.store import Store
-from webie.store.posts.writer import Sighting
+from webie.store.posts.writer import PagePosts
 
 _BATCH_PAGES, _BATCH_BYTES = 50, 2 * 2**20
 _EXPECTED = 100_000  # comment endpoints that another tool's archive may still show
@@ -37,7 +37,7 @@ def read_captures(
     workers: int | None,
     progress: Progress,
     warn: Callable[[str], None],
-) -> Iterator[Sighting]:
+) -> Iterator[PagePosts]:
     """The posts of each page that has some. `warn` is told of the first pages that gave trouble."""
     reader = PageReader(choices)  # a broken template is reported before any work starts
     expected: OrderedDict[str | None, Context] = OrderedDict()

@@ -19,7 +19,7 @@ from webie.model import Post
 from webie.sheets import read_rows
 from webie.store import Store
 from webie.store.posts.identity import digest
-from webie.store.posts.writer import Sighting
+from webie.store.posts.writer import PagePosts
 from webie.store.schema import utc_now
 from webie.templates import load_library
 
@@ -137,7 +137,7 @@ def _pages(rows: Iterable[tuple[bytes, int, bytes]], orders: list[bool], importe
         yield list(entries.values())
 
 
-def _sighting(entries: list[Entry], places: Places, now: datetime) -> Sighting:
+def _sighting(entries: list[Entry], places: Places, now: datetime) -> PagePosts:
     posts = [entry.post for entry in entries]
     first = posts[0]
     label = places.label(first.url, first.site) or UNNAMED_SITE
@@ -148,7 +148,7 @@ def _sighting(entries: list[Entry], places: Places, now: datetime) -> Sighting:
         post.site = label
     _guess_kinds(entries)
     seen_at = max((entry.history.get("last_seen") or now for entry in entries), default=now)
-    sighting = Sighting(first.url, posts, seen_at, doubtful=True, partial=True, secondhand=True)
+    sighting = PagePosts(first.url, posts, seen_at, doubtful=True, partial=True, secondhand=True)
     if any(entry.history for entry in entries):
         sighting.history = [{name: time for name, time in entry.history.items() if time} for entry in entries]
     if located := places.locate(first):

@@ -11,7 +11,7 @@ from webie.ingest.capture import Capture, Context
 from webie.model import Page, Route, SiteKind
 from webie.page import Html, declared_url, parse_html
 from webie.store.posts.identity import digest
-from webie.store.posts.writer import Sighting
+from webie.store.posts.writer import PagePosts
 from webie.templates import Library, Site, Template, load_library
 
 Verdict = Literal["posts", "no posts", "no rule", "failed"]
@@ -27,7 +27,7 @@ class Choices:
 @dataclass(slots=True)
 class Result:
     verdict: Verdict
-    sighting: Sighting | None = None
+    sighting: PagePosts | None = None
     endpoints: dict[str, Context] = field(default_factory=dict)  # that this page leads to, by URL
     remark: str | None = None
 
@@ -102,7 +102,7 @@ class PageReader:
             return by_host
         return self._library.site(context.template, context.base) or self._library.site_for_page(html)
 
-    def _sighting(self, capture: Capture, html: Html, page: Page, site: Site | None, route: Route | None) -> Sighting:
+    def _sighting(self, capture: Capture, html: Html, page: Page, site: Site | None, route: Route | None) -> PagePosts:
         origin = capture.context and capture.context.origin
         url = origin or capture.url or declared_url(html)
         # A saved page's own address may be its thread's first page, so it names the thread and not the page.
@@ -110,7 +110,7 @@ class PageReader:
         for post in page.posts:
             post.url, post.site = origin or post.url or url, post.site or UNNAMED_SITE
             post.thread = post.thread or (None if url else _own_thread(page))
-        return Sighting(
+        return PagePosts(
             url,
             page.posts,
             capture.fetched_at,

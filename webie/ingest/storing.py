@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from webie.errors import StoreError
 from webie.store import Store
-from webie.store.posts.writer import Sighting, save_posts
+from webie.store.posts.writer import PagePosts, save_posts
 
 _BATCH_POSTS, _BATCH_CHARACTERS = 2000, 8 * 2**20
 
@@ -27,9 +27,9 @@ class Tally:
         return counts
 
 
-def store_sightings(store: Store, sightings: Iterable[Sighting]) -> Tally:
+def store_sightings(store: Store, sightings: Iterable[PagePosts]) -> Tally:
     tally = Tally()
-    batch: list[Sighting] = []
+    batch: list[PagePosts] = []
     posts = characters = 0
     for sighting in sightings:
         batch.append(sighting)
@@ -42,7 +42,7 @@ def store_sightings(store: Store, sightings: Iterable[Sighting]) -> Tally:
     return tally
 
 
-def _save(store: Store, batch: list[Sighting], tally: Tally) -> None:
+def _save(store: Store, batch: list[PagePosts], tally: Tally) -> None:
     try:
         results = save_posts(store, batch)
     except StoreError as error:

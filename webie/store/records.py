@@ -14,7 +14,7 @@ from webie.store.schema import records, utc_now
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class StoredRecord:
     site: str
     url: str
     identity: str  # the same whenever this table or notice is read again
@@ -24,7 +24,7 @@ class Finding:
     data: Mapping[str, object]
 
 
-def write_records(connection: Connection, findings: Sequence[Finding], result: Stored) -> None:
+def write_records(connection: Connection, findings: Sequence[StoredRecord], result: Stored) -> None:
     now = utc_now()
     rows = {
         (key := digest(f"{found.kind}\n{found.identity}", 12)): {

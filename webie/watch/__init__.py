@@ -1,5 +1,5 @@
 """Keeping a list of sites fresh: what is due, and who runs it."""
 
-from webie.watch.roster import Watched, watched_sites
+from webie.watch.watchlist import Watched, watched_sites
 
 __all__ = ["Watched", "watched_sites"]

@@ -17,13 +17,13 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
-from webie.crawl.watching import Errand
+from webie.crawl.spiders.watch import CrawlJob
 from webie.errors import CrawlError, InputError, needs_extra
 from webie.store import Store
 from webie.watch.crawlers import PATIENT, follow
-from webie.watch.pacing import Terms
-from webie.watch.roster import Watched
-from webie.watch.schedules import Round, Ticket
+from webie.watch.pacing import VisitLimits
+from webie.watch.schedules import BatchSchedule, Ticket
+from webie.watch.watchlist import Watched
 
 with needs_extra("cluster", "Crawling on several machines"):
     from celery import Celery
@@ -106,9 +106,9 @@ def _describe(url: str) -> str:
 
 
 class Dispatcher:
-    def __init__(self, url: str, terms: Terms) -> None:
+    def __init__(self, url: str, limits: VisitLimits) -> None:
         self._broker = Broker(url)
-        self._terms = vars(terms) | {"since": terms.since and terms.since.isoformat()}
+        self._limits = vars(limits) | {"since": limits.since and limits.since.isoformat()}
         self._offered: dict[tuple[int, int], float] = {}
         self._trouble: str | None = None
         self._last_empty = time.monotonic()
@@ -137,7 +137,7 @@ class Dispatcher:
         with self._broker.app.connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
             for visits in jobs:
-                self._broker.app.send_task(_TASK, (visits, self._terms), connection=connection, ignore_result=True)
+                self._broker.app.send_task(_TASK, (visits, self._limits), connection=connection, ignore_result=True)
                 self._offered.update(dict.fromkeys(visits, time.monotonic()))
 
     def _report(self, trouble: str | None) -> None:
@@ -146,22 +146,22 @@ class Dispatcher:
         self._trouble = trouble
 
 
-class Jobs(Round):
+class Jobs(BatchSchedule):
     """A round that never ends. It takes one job at a time, so that a burst is spread over the workers."""
 
     def __init__(self) -> None:
         super().__init__({})
         self._arrived: queue.Queue[dict[int, Ticket]] = queue.Queue(1)
 
-    def hand(self, visits: list[list[int]], terms: dict[str, Any]) -> None:
+    def hand(self, visits: list[list[int]], limits: dict[str, Any]) -> None:
         """Blocks while the crawler is full, which leaves further jobs to other workers."""
-        since = terms["since"] and datetime.fromisoformat(terms["since"])
-        agreed = Terms(
-            visit_seconds=int(terms["visit_seconds"]), reread_seconds=int(terms["reread_seconds"]), since=since
+        since = limits["since"] and datetime.fromisoformat(limits["since"])
+        agreed = VisitLimits(
+            visit_seconds=int(limits["visit_seconds"]), reread_seconds=int(limits["reread_seconds"]), since=since
         )
         self._arrived.put({int(key): Ticket(count, agreed) for key, count in visits})
 
-    def due(self, store: Store, busy: Collection[str], room: int) -> list[Errand]:
+    def due(self, store: Store, busy: Collection[str], room: int) -> list[CrawlJob]:
         return super().due(store, busy, room) or []
 
     def wait(self) -> None:
@@ -173,8 +173,8 @@ def work(url: str, settings: Mapping[str, Any]) -> None:
     """Take jobs until SIGTERM or Ctrl-C. Celery only listens, in a thread; one crawler makes all the visits."""
     broker, jobs = Broker(url), Jobs()
 
-    def visit(visits: list[list[int]], terms: dict[str, Any]) -> None:
-        jobs.hand(visits, terms)
+    def visit(visits: list[list[int]], limits: dict[str, Any]) -> None:
+        jobs.hand(visits, limits)
 
     broker.app.task(visit, name=_TASK, shared=False)
     broker.app.set_default()  # where Celery's thread looks for the task

@@ -14,7 +14,7 @@ from typing import Any
 
 from webie.config import default_zone
 from webie.crawl.launch import run_spider
-from webie.crawl.watching import Schedule, WatchSpider
+from webie.crawl.spiders.watch import Schedule, WatchSpider
 from webie.errors import CrawlError, WebieError
 
 logger = logging.getLogger("webie")
@@ -39,7 +39,7 @@ def follow(schedule: Schedule, settings: Mapping[str, Any]) -> None:
         raise CrawlError(error)
 
 
-class Crawler:
+class CrawlerProcess:
     def __init__(self, schedule: Schedule, settings: Mapping[str, Any]) -> None:
         self._arguments = (schedule, settings)
         self._stop_by = 0.0

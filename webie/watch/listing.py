@@ -11,7 +11,7 @@ from webie.sheets import Row
 from webie.store.posts.identity import key_of
 from webie.templates import Library
 from webie.watch.intervals import WORDS, find_interval, parse_interval
-from webie.watch.roster import Listed
+from webie.watch.watchlist import Listed
 
 _HOW_OFTEN = ["interval", *WORDS["columns"]["interval"]]
 _COLUMNS = {

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from math import ceil
 
 from webie.store.crawl.health import RunReport
-from webie.watch.roster import Watched
+from webie.watch.watchlist import Watched
 
 RECENT = timedelta(days=3)  # threads that were active within this time are reread
 _MOST_HASTE = 4  # a busy site is visited up to this many times in its interval
@@ -14,7 +14,7 @@ _LONGEST_BACKOFF = 6 * 3600
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
+class VisitLimits:
     """What holds for every visit."""
 
     visit_seconds: int = 300

@@ -10,14 +10,14 @@ from sqlalchemy import Connection, update
 
 from webie.config import default_zone
 from webie.crawl.options import Options
-from webie.crawl.watching import Errand
+from webie.crawl.spiders.watch import CrawlJob
 from webie.store import Store
 from webie.store.crawl.health import RunReport
 from webie.store.posts.identity import key_of
 from webie.store.schema import utc_now, watched
 from webie.watch.history import forget_old_runs
-from webie.watch.pacing import RECENT, Terms, after_visit
-from webie.watch.roster import Watched, read_sites, unclaimed
+from webie.watch.pacing import RECENT, VisitLimits, after_visit
+from webie.watch.watchlist import Watched, read_sites, unclaimed
 
 logger = logging.getLogger("webie")
 _SCHEDULING = ("site", "wait_seconds", "visits", "failures", "problem", "last_visit", "next_visit", "last_reread")
@@ -28,7 +28,7 @@ class Ticket:
     """Good for one visit: it is void once anyone has visited the site."""
 
     visits: int
-    terms: Terms
+    limits: VisitLimits
 
 
 def due_sites(store: Store) -> list[Watched]:
@@ -43,36 +43,36 @@ def share_of(site: Watched, shares: int) -> int:
 
 
 class _Schedule:
-    def record(self, connection: Connection, errand: Errand, report: RunReport) -> None:
-        is_this = watched.c.site_key == errand.key
+    def record(self, connection: Connection, job: CrawlJob, report: RunReport) -> None:
+        is_this = watched.c.site_key == job.key
         for site in read_sites(connection, is_this):  # none if it has left the list meanwhile
-            after = after_visit(site, report, reread=bool(errand.options.reread))
+            after = after_visit(site, report, reread=bool(job.options.reread))
             connection.execute(update(watched).where(is_this).values({n: getattr(after, n) for n in _SCHEDULING}))
             forget_old_runs(connection, report.site)
             logger.log(logging.INFO if report.ok else logging.WARNING, "%s", _news(after, report))
 
 
-class Standing(_Schedule):
+class ContinuousSchedule(_Schedule):
     """One process's share of whatever is due, without end."""
 
-    def __init__(self, terms: Terms, share: int = 0, shares: int = 1) -> None:
-        self._terms, self._share, self._shares = terms, share, shares
+    def __init__(self, limits: VisitLimits, share: int = 0, shares: int = 1) -> None:
+        self._limits, self._share, self._shares = limits, share, shares
 
-    def due(self, store: Store, busy: Collection[str], room: int) -> list[Errand]:
+    def due(self, store: Store, busy: Collection[str], room: int) -> list[CrawlJob]:
         ours = (site for site in due_sites(store) if share_of(site, self._shares) == self._share)
-        return [_errand(site, self._terms) for site in _one_of_each(ours, busy, room)]
+        return [_job(site, self._limits) for site in _one_of_each(ours, busy, room)]
 
     def wait(self) -> None:
         time.sleep(1)
 
 
-class Round(_Schedule):
+class BatchSchedule(_Schedule):
     """One visit for each ticket, which are by their site's key."""
 
     def __init__(self, tickets: dict[int, Ticket]) -> None:
         self.tickets = tickets
 
-    def due(self, store: Store, busy: Collection[str], room: int) -> list[Errand] | None:
+    def due(self, store: Store, busy: Collection[str], room: int) -> list[CrawlJob] | None:
         if not self.tickets:
             return None
         with store.reading() as connection:
@@ -83,7 +83,7 @@ class Round(_Schedule):
             )
         sites = [site for site in sites if site.visits == self.tickets[site.site_key].visits]
         self.tickets = {site.site_key: self.tickets[site.site_key] for site in sites}
-        return [_errand(site, self.tickets.pop(site.site_key).terms) for site in _one_of_each(sites, busy, room)]
+        return [_job(site, self.tickets.pop(site.site_key).limits) for site in _one_of_each(sites, busy, room)]
 
     def wait(self) -> None:
         time.sleep(0.2)
@@ -97,12 +97,12 @@ def _one_of_each(sites: Iterable[Watched], busy: Collection[str], room: int) -> 
     return list(first.values())[:room]
 
 
-def _errand(site: Watched, terms: Terms) -> Errand:
-    rereads = utc_now() - site.last_reread >= timedelta(seconds=terms.reread_seconds)
+def _job(site: Watched, limits: VisitLimits) -> CrawlJob:
+    rereads = utc_now() - site.last_reread >= timedelta(seconds=limits.reread_seconds)
     options = Options(
-        since=terms.since, max_seconds=terms.visit_seconds, reread=RECENT if rereads else None, waits_for_claim=False
+        since=limits.since, max_seconds=limits.visit_seconds, reread=RECENT if rereads else None, waits_for_claim=False
     )
-    return Errand(site.site_key, site.address, site.claim, site.site or site.claim, options)
+    return CrawlJob(site.site_key, site.address, site.claim, site.site or site.claim, options)
 
 
 def _news(site: Watched, report: RunReport) -> str:

@@ -11,18 +11,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from webie.crawl.launch import crawl_settings
-from webie.crawl.watching import Schedule
+from webie.crawl.spiders.watch import Schedule
 from webie.errors import CrawlError, InputError
 from webie.store import Store, open_store
 from webie.store.connection import UnreachableError
 from webie.store.schema import utc_now
 from webie.templates import load_library
 from webie.watch.analysis import analyse, analysing
-from webie.watch.crawlers import PATIENT, Crawler
+from webie.watch.crawlers import PATIENT, CrawlerProcess
 from webie.watch.listfile import ListFile
-from webie.watch.pacing import Terms
-from webie.watch.roster import Watched, read_sites, retry_failing, unclaimed, watched_sites
-from webie.watch.schedules import Round, Standing, Ticket, due_sites, share_of
+from webie.watch.pacing import VisitLimits
+from webie.watch.schedules import BatchSchedule, ContinuousSchedule, Ticket, due_sites, share_of
+from webie.watch.watchlist import Watched, read_sites, retry_failing, unclaimed, watched_sites
 
 if TYPE_CHECKING:
     from webie.watch.cluster import Dispatcher
@@ -32,10 +32,10 @@ _TICK_SECONDS = 1
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class WatchConfig:
     file: Path | None = None  # None keeps the store's list
     interval_seconds: int = 3600  # of sites for which the file gives none
-    terms: Terms = field(default_factory=Terms)
+    limits: VisitLimits = field(default_factory=VisitLimits)
     workers: int = 1
     broker: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)  # Scrapy's
@@ -46,13 +46,17 @@ def open_crawl_store(settings: Mapping[str, Any]) -> Store:
     return open_store(crawl_settings(settings).get("WEBIE_DB"))
 
 
-def watch(plan: Plan) -> None:
+def watch(config: WatchConfig) -> None:
     """Run until SIGTERM or Ctrl-C."""
-    with _prepared(plan) as (store, file, dispatcher, stop):
+    with _prepared(config) as (store, file, dispatcher, stop):
         logger.info("Watching %d sites in %s.", len(watched_sites(store)), store.name)
         store.write(retry_failing)
-        schedules = [] if dispatcher else [Standing(plan.terms, share, plan.workers) for share in range(plan.workers)]
-        with analysing(store, stop), _crawling(schedules, {**PATIENT, **plan.settings}) as crawlers:
+        schedules = (
+            []
+            if dispatcher
+            else [ContinuousSchedule(config.limits, share, config.workers) for share in range(config.workers)]
+        )
+        with analysing(store, stop), _crawling(schedules, {**PATIENT, **config.settings}) as crawlers:
             while not stop.wait(_TICK_SECONDS):
                 for crawler in crawlers:
                     crawler.revive()
@@ -64,16 +68,16 @@ def watch(plan: Plan) -> None:
     logger.info("Stopped.")
 
 
-def watch_once(plan: Plan) -> list[Watched]:
+def watch_once(config: WatchConfig) -> list[Watched]:
     """Visit the sites that are due, and return those that were visited."""
-    with _prepared(plan) as (store, _, dispatcher, stop):
+    with _prepared(config) as (store, _, dispatcher, stop):
         # A little early, or an hourly job would find an hourly site due only every other time.
         now = utc_now()
         due = [s for s in watched_sites(store) if s.next_visit <= now + timedelta(seconds=s.wait_seconds // 10)]
         if dispatcher:
             _hand_out(due, store, dispatcher, stop)
         else:
-            _crawl_round(due, plan, stop)
+            _crawl_round(due, config, stop)
         analyse(store, stop)
         if stop.is_set():
             raise CrawlError("Stopped early. The same command goes on from here.")
@@ -81,11 +85,11 @@ def watch_once(plan: Plan) -> list[Watched]:
         return [site for site in watched_sites(store) if site.visits > visits.get(site.site_key, site.visits)]
 
 
-def _crawl_round(due: list[Watched], plan: Plan, stop: threading.Event) -> None:
+def _crawl_round(due: list[Watched], config: WatchConfig, stop: threading.Event) -> None:
     shares: dict[int, dict[int, Ticket]] = {}
     for site in due:
-        shares.setdefault(share_of(site, plan.workers), {})[site.site_key] = Ticket(site.visits, plan.terms)
-    with _crawling(map(Round, shares.values()), plan.settings) as crawlers:
+        shares.setdefault(share_of(site, config.workers), {})[site.site_key] = Ticket(site.visits, config.limits)
+    with _crawling(map(BatchSchedule, shares.values()), config.settings) as crawlers:
         while any(crawler.exit_code is None for crawler in crawlers):
             if stop.wait(0.1):
                 return
@@ -102,16 +106,16 @@ def _hand_out(due: list[Watched], store: Store, dispatcher: "Dispatcher", stop: 
 
 
 @contextmanager
-def _prepared(plan: Plan) -> Iterator[tuple[Store, ListFile | None, "Dispatcher | None", threading.Event]]:
+def _prepared(config: WatchConfig) -> Iterator[tuple[Store, ListFile | None, "Dispatcher | None", threading.Event]]:
     """Whatever can be wrong with the user's settings, templates or list is raised here, before any visit."""
     dispatcher = None
-    if plan.broker:
+    if config.broker:
         from webie.watch.cluster import Dispatcher
 
-        dispatcher = Dispatcher(plan.broker, plan.terms)
+        dispatcher = Dispatcher(config.broker, config.limits)
     load_library()
-    with _stop_signals() as stop, open_crawl_store(plan.settings) as store:
-        file = ListFile(plan.file, plan.interval_seconds) if plan.file else None
+    with _stop_signals() as stop, open_crawl_store(config.settings) as store:
+        file = ListFile(config.file, config.interval_seconds) if config.file else None
         if file:
             file.load(store)
         elif not watched_sites(store):
@@ -135,8 +139,8 @@ def _stop_signals() -> Iterator[threading.Event]:
 
 
 @contextmanager
-def _crawling(schedules: Iterable[Schedule], settings: Mapping[str, Any]) -> Iterator[list[Crawler]]:
-    crawlers = [Crawler(schedule, settings) for schedule in schedules]
+def _crawling(schedules: Iterable[Schedule], settings: Mapping[str, Any]) -> Iterator[list[CrawlerProcess]]:
+    crawlers = [CrawlerProcess(schedule, settings) for schedule in schedules]
     try:
         yield crawlers
     finally:

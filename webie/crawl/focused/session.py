@@ -5,12 +5,12 @@ from functools import partial
 from importlib.resources import files
 from xml.sax.saxutils import escape
 
-from webie.crawl.focused.reading import FocusedReader
-from webie.crawl.focused.run import PATIENCE, FocusedRun
+from webie.crawl.coordinator import CrawlCoordinator
+from webie.crawl.focused.parsing import FocusedParser
+from webie.crawl.focused.queue import PATIENCE, FocusedFrontier
 from webie.crawl.options import Options
-from webie.crawl.reading import link_to
-from webie.crawl.requests import Miss, Requester, html_of, needs_browser
-from webie.crawl.session import Session
+from webie.crawl.parsing import link_to
+from webie.crawl.requests import FetchFailure, RequestFactory, html_of, needs_browser
 from webie.crawl.targets import Target
 from webie.errors import CrawlError
 from webie.ontology.load import as_ontology
@@ -24,15 +24,15 @@ from webie.templates import Library, Site, Template
 MAX_PAGES = 10_000  # a run, unless the user says otherwise
 
 
-class FocusedSession(Session):
+class FocusedSession(CrawlCoordinator):
     async def _run(
-        self, target: Target, requester: Requester, library: Library, options: Options, report: RunReport
+        self, target: Target, requests: RequestFactory, library: Library, options: Options, report: RunReport
     ) -> None:
         known = library.site_for_url(start := target.starts[0])
         if known:
-            requester.use(known.template)
-        first = await requester.fetch(start, needs_browser(known, start))
-        if isinstance(first, Miss):
+            requests.use(known.template)
+        first = await requests.fetch(start, needs_browser(known, start))
+        if isinstance(first, FetchFailure):
             report.ok, report.cause, report.detail = False, first.cause, f"{start}: {first.detail}"
             return
         assert options.ontology
@@ -51,14 +51,14 @@ class FocusedSession(Session):
         opening = partial(open_source, name=name, about=about, since=None, full=options.full, reread=None)
         source = await self.committer.write(opening)
         own = library.site_for_page(html_of(first))
-        reader = FocusedReader(
+        reader = FocusedParser(
             site, own if own and own.template.rules else None, ontology, threshold, options.shipped_templates
         )
         limited = replace(options, max_pages=options.max_pages or MAX_PAGES)
-        run = FocusedRun(self, source, reader, requester, report, limited)
+        run = FocusedFrontier(self, source, reader, requests, report, limited)
         run.spend(1)
         link = link_to(first.url, route)
-        run.at_hand[link.page_key] = first
+        run.prefetched[link.page_key] = first
         run.enqueue(await self.committer.write(lambda connection: make_starts_due(connection, source, [link])))
         self._runs[source] = (run, target.owner)
         try:
@@ -78,13 +78,13 @@ def _any_site(url: str) -> Site:
     return Template("focused", url_xml=rules.replace("$host", escape(host_of(url)))).site(url)
 
 
-def _conclude(run: FocusedRun, reader: FocusedReader) -> None:
+def _conclude(run: FocusedFrontier, reader: FocusedParser) -> None:
     report = run.report
     if miss := run.ended_by:
         report.ok, report.cause, report.detail = False, miss.cause, f"{miss.detail}; the rest stays due"
         return
-    if run.verdicts.is_refused or not report.pages:
-        run.verdicts.conclude(has_posts=False, has_fitted=False)
+    if run.status.is_refused or not report.pages:
+        run.status.conclude(has_posts=False, has_fitted=False)
         return
     remarks = [f"{reader.kept:,} of {report.pages:,} pages were relevant"]
     if not reader.kept and run.source.is_new:

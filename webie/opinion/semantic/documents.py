@@ -12,7 +12,7 @@ from webie.model import Post
 from webie.page import clean_text
 from webie.store import Store
 from webie.store.posts.identity import digest
-from webie.store.posts.writer import Sighting, Stored, save_posts
+from webie.store.posts.writer import PagePosts, Stored, save_posts
 
 FILES_SITE = "documents"
 _BATCH_CHARACTERS = 2_000_000
@@ -34,7 +34,7 @@ def source_of(url: str | None) -> str:
     return unquote(url.removeprefix("file://")) if url and url.startswith("file://") else url or ""
 
 
-def _sightings(path: Path | None, document: Document) -> Iterator[Sighting]:
+def _sightings(path: Path | None, document: Document) -> Iterator[PagePosts]:
     own = document.url or (path.resolve().as_uri() if path else None)
     if not document.posts:
         is_list = document.page_class == "directory" and document.links
@@ -46,7 +46,7 @@ def _sightings(path: Path | None, document: Document) -> Iterator[Sighting]:
         # Without an address of its own, as from a pipe or as a feed's entry with no link, a text is known by its words.
         is_nameless = url is None or (len(groups) > 1 and url == own)
         name = digest(f"{posts[0].title}\n{posts[0].text}", 12).hex() if is_nameless else None
-        yield Sighting(url, [_placed(post, url) for post in posts], thread=name, identity=name, confirmed=True)
+        yield PagePosts(url, [_placed(post, url) for post in posts], thread=name, identity=name, confirmed=True)
 
 
 def _placed(post: Post, url: str | None) -> Post:
@@ -58,7 +58,7 @@ def _placed(post: Post, url: str | None) -> Post:
     return replace(post, site=FILES_SITE, published=None, precision=None, extra=post.extra | created)
 
 
-def _batches(sightings: Iterable[Sighting]) -> Iterator[list[Sighting]]:
+def _batches(sightings: Iterable[PagePosts]) -> Iterator[list[PagePosts]]:
     batch, size = [], 0
     for sighting in sightings:
         batch.append(sighting)

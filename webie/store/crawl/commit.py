@@ -9,20 +9,20 @@ from sqlalchemy import Connection
 from webie.store.activity import is_newest_first
 from webie.store.connection import RefusedError
 from webie.store.crawl.frontier import PageState, Source, load_pages, save_pages
-from webie.store.crawl.recrawl import Link, Plan
+from webie.store.crawl.recrawl import Link, RecrawlPlanner
 from webie.store.database import Store
-from webie.store.posts.writer import Sighting, Stored, write_posts
-from webie.store.records import Finding, write_records
+from webie.store.posts.writer import PagePosts, Stored, write_posts
+from webie.store.records import StoredRecord, write_records
 from webie.store.schema import utc_now
 
 
 @dataclass(slots=True)
-class Visit:
+class PageResult:
     source: Source
     page: PageState  # with the verdict
-    sighting: Sighting | None = None
+    posts: PagePosts | None = None
     links: list[Link] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    records: list[StoredRecord] = field(default_factory=list)
     alias: PageState | None = None  # the page that a redirect led to, which is then done as well
     was_absent: bool = False  # the last try gave nothing
 
@@ -33,7 +33,7 @@ class Committed:
     due: dict[Source, list[PageState]]
 
 
-def commit_visits(store: Store, visits: Sequence[Visit]) -> Committed:
+def commit_pages(store: Store, visits: Sequence[PageResult]) -> Committed:
     """The visits are left unchanged, so the call can be repeated after any failure."""
     largest = store.largest_statement
     try:
@@ -47,29 +47,29 @@ def commit_visits(store: Store, visits: Sequence[Visit]) -> Committed:
     # One page must not cost the others.
     whole = Committed([], defaultdict(list))
     for visit in visits:
-        part = commit_visits(store, [visit])
+        part = commit_pages(store, [visit])
         whole.stored += part.stored
         whole.due[visit.source] += part.due.get(visit.source, [])
     return whole
 
 
-def _write(connection: Connection, visits: Sequence[Visit], largest: int) -> Committed:
-    stored = write_posts(connection, [visit.sighting or _NOTHING for visit in visits], largest)
-    by_source: dict[Source, list[tuple[Visit, Stored]]] = defaultdict(list)
+def _write(connection: Connection, visits: Sequence[PageResult], largest: int) -> Committed:
+    stored = write_posts(connection, [visit.posts or _NOTHING for visit in visits], largest)
+    by_source: dict[Source, list[tuple[PageResult, Stored]]] = defaultdict(list)
     for visit, result in zip(visits, stored, strict=True):
         by_source[visit.source].append((visit, result))
-        if visit.findings:
-            write_records(connection, visit.findings, result)
+        if visit.records:
+            write_records(connection, visit.records, result)
     plans = {source: _plan(connection, source, results) for source, results in by_source.items()}
     save_pages(connection, (page for plan in plans.values() for page in plan.changed.values()))
     due = {source: [page for page in plan.due if page.state == "due"] for source, plan in plans.items()}
     return Committed(stored, due)
 
 
-_NOTHING = Sighting(None, [])
+_NOTHING = PagePosts(None, [])
 
 
-def _plan(connection: Connection, source: Source, results: list[tuple[Visit, Stored]]) -> Plan:
+def _plan(connection: Connection, source: Source, results: list[tuple[PageResult, Stored]]) -> RecrawlPlanner:
     series, single = set(), set()
     for visit, result in results:
         if _may_follow_news(visit, result) or _runs_backwards(visit):
@@ -79,7 +79,7 @@ def _plan(connection: Connection, source: Source, results: list[tuple[Visit, Sto
                 series.add(link.series_key)
             else:
                 single.add((link.series_key, link.page_key))
-    plan = Plan(source, load_pages(connection, source, series, single), utc_now())
+    plan = RecrawlPlanner(source, load_pages(connection, source, series, single), utc_now())
     judged = [_judge(visit, result) for visit, result in results]
     for page, (visit, _) in zip(judged, results, strict=True):
         plan.record(page)
@@ -95,18 +95,18 @@ def _plan(connection: Connection, source: Source, results: list[tuple[Visit, Sto
     return plan
 
 
-def _runs_backwards(visit: Visit) -> bool:
-    return visit.sighting is not None and not visit.page.context and is_newest_first(visit.sighting.posts)
+def _runs_backwards(visit: PageResult) -> bool:
+    return visit.posts is not None and not visit.page.context and is_newest_first(visit.posts.posts)
 
 
-def _may_follow_news(visit: Visit, result: Stored) -> bool:
+def _may_follow_news(visit: PageResult, result: Stored) -> bool:
     """Whether the thread has grown to this page, or deletions have moved all its posts to the one before."""
     if visit.page.thread_key is None:
         return visit.was_absent and result.new > 0
     return visit.page.state == "missing" or (result.lost_posts and not result.duplicate + result.updated)
 
 
-def _judge(visit: Visit, result: Stored) -> PageState:
+def _judge(visit: PageResult, result: Stored) -> PageState:
     page = visit.page.copy()
     if result.cut_short:
         page.state, page.etag, page.last_modified = "due", None, None
@@ -122,7 +122,7 @@ def _judge(visit: Visit, result: Stored) -> PageState:
 
 
 def make_starts_due(connection: Connection, source: Source, starts: list[Link]) -> list[PageState]:
-    plan = Plan(source, load_pages(connection, source, {link.series_key for link in starts}), utc_now())
+    plan = RecrawlPlanner(source, load_pages(connection, source, {link.series_key for link in starts}), utc_now())
     for link in starts:
         plan.start(link)
     save_pages(connection, plan.changed.values())

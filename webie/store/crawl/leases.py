@@ -24,13 +24,13 @@ class Owner:
 
 
 @dataclass(frozen=True)
-class Claim:
+class Lease:
     holder: str | None  # who has it instead, or None if it is ours
     rest_until: datetime | None = None  # what the site last asked of its owner
     was_used: bool = False
 
 
-def claim(connection: Connection, name: str, owner: Owner) -> Claim:
+def claim(connection: Connection, name: str, owner: Owner) -> Lease:
     now = utc_now()
     ours = vars(owner) | {"expires_at": now + LAPSE}
     insert_rows(connection, claims, [{"name": name, **ours}], update=())
@@ -38,11 +38,11 @@ def claim(connection: Connection, name: str, owner: Owner) -> Claim:
     if row.token == owner.token:
         if row.expires_at < now + LAPSE:
             connection.execute(update(claims).where(claims.c.name == name).values(ours))
-        return Claim(None, row.rest_until)
+        return Lease(None, row.rest_until)
     if row.expires_at > now and not (row.machine == owner.machine and _is_dead(row.process)):
-        return Claim(f"process {row.process} on {row.machine}")
+        return Lease(f"process {row.process} on {row.machine}")
     connection.execute(update(claims).where(claims.c.name == name).values(ours))
-    return Claim(None, row.rest_until, was_used=row.expires_at > now)
+    return Lease(None, row.rest_until, was_used=row.expires_at > now)
 
 
 def _is_dead(process: int) -> bool:

@@ -29,7 +29,7 @@ class Link:
     priority: int | None = None  # set by a crawl that ranks links by its own measure
 
 
-class Plan:
+class RecrawlPlanner:
     """The changes that a batch of pages makes to one source's frontier."""
 
     def __init__(self, source: Source, known: Iterable[PageState], now: datetime) -> None:

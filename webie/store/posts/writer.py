@@ -39,7 +39,7 @@ _ROW_OVERHEAD = 20_000  # bytes, for the short columns
 
 
 @dataclass(slots=True)
-class Sighting:
+class PagePosts:
     """The posts that one page showed at one time."""
 
     url: str | None
@@ -74,13 +74,13 @@ class Stored:
     thread_key: int | None = None
 
 
-def save_posts(store: Store, sightings: Sequence[Sighting]) -> list[Stored]:
+def save_posts(store: Store, sightings: Sequence[PagePosts]) -> list[Stored]:
     """Store the posts of some pages in one transaction."""
     largest = store.largest_statement
     return store.write(lambda connection: write_posts(connection, sightings, largest))
 
 
-def write_posts(connection: Connection, sightings: Sequence[Sighting], largest: int) -> list[Stored]:
+def write_posts(connection: Connection, sightings: Sequence[PagePosts], largest: int) -> list[Stored]:
     by_host: dict[str, list[int]] = defaultdict(list)
     labels = {}
     for at, sighting in enumerate(sightings):
@@ -100,7 +100,7 @@ def write_posts(connection: Connection, sightings: Sequence[Sighting], largest: 
     return results
 
 
-def _rows_of(sighting: Sighting, host: Host) -> list[Row]:
+def _rows_of(sighting: PagePosts, host: Host) -> list[Row]:
     page_key, rows, ids = sighting.page_key, [], set()
     for at, post in enumerate(sighting.posts):
         if post.post_id:
@@ -154,7 +154,7 @@ class _Batch:
                         candidates.add(in_site_zone(row))
         return candidates
 
-    def take(self, sighting: Sighting, incoming: list[Row], candidates: Candidates, result: Stored) -> None:
+    def take(self, sighting: PagePosts, incoming: list[Row], candidates: Candidates, result: Stored) -> None:
         first = incoming[0]
         result.host_id, result.thread_key = first["host_id"], first["thread_key"]
         rows = candidates.pair(incoming)
@@ -196,7 +196,7 @@ class _Batch:
         self._new.append(post)
         candidates.add(post)
 
-    def _update(self, post: Row, row: Row, sighting: Sighting) -> bool:
+    def _update(self, post: Row, row: Row, sighting: PagePosts) -> bool:
         # An old copy from an archive must not undo a later edit.
         is_older = sighting.seen_at < row["last_seen"]
         change = merge(post, row, sighting.number, doubtful=sighting.doubtful)

@@ -9,7 +9,7 @@ from webie.crawl.repair import repair_diffs
 from webie.opinion.matching import find
 from webie.store.crawl.health import Health, site_health
 from webie.watch import watched_sites
-from webie.watch.roster import Watched
+from webie.watch.watchlist import Watched
 from webie.web.params import Asked, TheStore
 from webie.web.rendering import render
 

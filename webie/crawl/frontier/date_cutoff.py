@@ -18,7 +18,7 @@ def latest_moment(post: Post) -> datetime | None:
     return post.published + SPANS[post.precision] - SPANS["second"]
 
 
-class Horizon:
+class DateCutoff:
     """What it remembers is by series: of a thread, or of a list."""
 
     def __init__(self, since: datetime) -> None:

@@ -12,9 +12,9 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from tldextract import TLDExtract
 
-from webie.crawl.guard import place_of
-from webie.crawl.hosts import Host, seconds_to_wait
-from webie.crawl.scheduler import ANSWER, TURN, scheduler_of
+from webie.crawl.download.guard import place_of
+from webie.crawl.download.scheduler import ANSWER, TURN, scheduler_of
+from webie.crawl.download.slots import HostSlot, seconds_to_wait
 
 OWN_HEADERS = "own_headers"  # in a request's meta: the names of the headers that its site's template set
 _OVERLOADED = frozenset({429, 502, 503, 504})
@@ -41,21 +41,21 @@ class PolitenessMiddleware:
         if host := request.meta.pop(TURN, None):
             if response.status in _OVERLOADED:
                 wait = seconds_to_wait(response.headers.get("Retry-After"))
-                host.troubled(f"it answers {response.status}", answered=True, retry_after=wait)
+                host.record_failure(f"it answers {response.status}", answered=True, retry_after=wait)
             else:
-                host.answered()
+                host.record_success()
             self._end_turn(host, request)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if host := request.meta.pop(TURN, None):
             if isinstance(exception, IgnoreRequest):
-                host.rest(host.pace)
+                host.delay_for(host.pace)
             else:
-                host.troubled(str(exception), answered=False)
+                host.record_failure(str(exception), answered=False)
             self._end_turn(host, request)
 
-    def _end_turn(self, host: Host, request: Request) -> None:
+    def _end_turn(self, host: HostSlot, request: Request) -> None:
         host.active -= 1
         self._crawler.stats.inc_value("downloader/request_count")
         if report := request.meta.get("report"):
@@ -69,8 +69,8 @@ class _KeepsSecrets(redirect.BaseRedirectMiddleware):
         if place_of(request.url).removeprefix("www.") != place_of(response.url).removeprefix("www."):
             for name in request.meta.get(OWN_HEADERS, ()):
                 request.headers.pop(name, None)
-        if requester := request.meta.get("requester"):
-            request.cookies = requester.first_cookies(request.url)
+        if requests := request.meta.get("requester"):
+            request.cookies = requests.first_cookies(request.url)
 
     def _spider_opened(self) -> None:
         """No Referer is sent, so there is no middleware for it to look for."""

@@ -3,9 +3,9 @@
 from collections import Counter
 from datetime import datetime
 
-from webie.crawl.horizon import latest_moment
+from webie.crawl.frontier.date_cutoff import latest_moment
 from webie.crawl.items import PageItem
-from webie.crawl.requests import Miss
+from webie.crawl.requests import FetchFailure
 from webie.store.crawl.frontier import PageState
 from webie.store.crawl.health import Cause, RunReport
 from webie.store.schema import utc_now
@@ -14,7 +14,7 @@ _DRIFT_SHARE = 0.1  # fewer pages than this are odd ones, not a redesign
 _REFUSALS_TO_GIVE_UP = 25  # in a row: the site does not want us now
 
 
-class Verdicts:
+class StatusTracker:
     def __init__(self, report: RunReport) -> None:
         self._report = report
         self._misses: Counter[Cause] = Counter()
@@ -47,7 +47,7 @@ class Verdicts:
             report.content_pages += 1
             report.no_author += sum(post.author is None for post in item.posts)
             report.no_time += sum(post.published is None for post in item.posts)
-            self._with_posts += bool(item.posts or item.findings or held_at)
+            self._with_posts += bool(item.posts or item.records or held_at)
             if item.drift:
                 report.drifted += 1
                 self._drift = self._drift or item.drift
@@ -58,7 +58,7 @@ class Verdicts:
         page.state, page.fetched_at = "done", utc_now()
         return page
 
-    def missed(self, state: PageState, miss: Miss) -> PageState:
+    def missed(self, state: PageState, miss: FetchFailure) -> PageState:
         page = state.copy()
         page.fetched_at, page.problem, page.etag, page.last_modified = utc_now(), miss.detail[:1000], None, None
         page.state, page.failures = ("missing", 0) if miss.is_gone else ("failed", page.failures + 1)

@@ -52,14 +52,14 @@ def _is_learned_board(site: Site, start: str) -> bool:
     return is_below_another or bool(naming_groups(match.groups))
 
 
-class Reader:
-    def __init__(self, site: Site, reach: set[str] | None) -> None:
+class PageParser:
+    def __init__(self, site: Site, scope: set[str] | None) -> None:
         """`reach` holds the series of a run that began at a board or a thread; None takes in the whole site."""
         self.site = site
         self.folder = urlsplit(site.base).path if site.template.is_engine else "/"
         self.repairer = Repairer(site)
         self.sitemaps: list[str] | None = None  # set for a run that also goes by feeds
-        self._reach = reach
+        self._scope = scope
         self._zone = site.zone or default_zone()
         self._offered: set[int] = set()
 
@@ -95,7 +95,7 @@ class Reader:
             read_findings(item, html, site.label)
         if not item.obstacle:
             links = site.links(html)
-            if self._reach is not None:
+            if self._scope is not None:
                 # A link to one post names no thread, but its page does.
                 thread = route.thread or (item.posts[0].thread if item.posts else None)
                 links = [(url, to) for url, to in links if to.series == route.series or (to.thread or "") == thread]
@@ -126,11 +126,11 @@ class Reader:
     def _read_list(self, item: PageItem, html: Html) -> None:
         links = self.site.links(html)
         has_content = any(route.role == "content" for _, route in links)
-        if self._reach is not None:
-            if not has_content and item.route.series in self._reach and (item.route.page or 0) <= 1:
+        if self._scope is not None:
+            if not has_content and item.route.series in self._scope and (item.route.page or 0) <= 1:
                 # A section that only holds boards.
-                self._reach |= {route.series for _, route in links if not is_front(self.site, route)}
-            links = [(url, route) for url, route in links if route.role == "content" or route.series in self._reach]
+                self._scope |= {route.series for _, route in links if not is_front(self.site, route)}
+            links = [(url, route) for url, route in links if route.role == "content" or route.series in self._scope]
         if not has_content:
             from webie.auto.classify import obstacle
 

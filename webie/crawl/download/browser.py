@@ -15,14 +15,14 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadFailedError
 from scrapy.http import HtmlResponse, Response
 
-from webie.crawl.download import GuardedHandler
-from webie.crawl.hosts import HostDownError
+from webie.crawl.download.handler import GuardedHandler
+from webie.crawl.download.slots import HostDownError
 from webie.errors import CrawlError, WebieError, needs_extra
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser
 
-    from webie.crawl.rendering import Memory
+    from webie.crawl.download.rendering import Memory
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge")
 _TABS = 4
@@ -54,7 +54,7 @@ class BrowserHandler(GuardedHandler):
             return source
         from playwright.async_api import Error
 
-        from webie.crawl.rendering import Memory, Tab
+        from webie.crawl.download.rendering import Memory, Tab
 
         self._memory = self._memory or Memory()
         async with self._tabs:

@@ -17,9 +17,9 @@ from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import build_from_crawler, load_object
 from twisted.python.failure import Failure
 
-from webie.crawl.download import NAMED
-from webie.crawl.guard import place_of
-from webie.crawl.hosts import DisallowedError, Host, HostDownError
+from webie.crawl.download.guard import place_of
+from webie.crawl.download.handler import NAMED
+from webie.crawl.download.slots import DisallowedError, HostDownError, HostSlot
 
 logger = logging.getLogger(__name__)
 _NOTABLE_DELAY = 10  # seconds; unexplained, a crawl this slow would seem to hang
@@ -41,24 +41,24 @@ class PoliteScheduler(BaseScheduler):
         self._obeys_robots = settings.getbool("ROBOTSTXT_OBEY")
         self._agent: str = settings["ROBOTSTXT_USER_AGENT"]
         self._duplicates = build_from_crawler(load_object(settings["DUPEFILTER_CLASS"]), crawler)
-        self._hosts: dict[str, Host] = {}
+        self._hosts: dict[str, HostSlot] = {}
         self._ready: deque[Request] = deque()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def host(self, url: str) -> Host:
+    def host(self, url: str) -> HostSlot:
         place = place_of(url)
         if place not in self._hosts:
-            self._hosts[place] = Host(self._delay, self._concurrency)
+            self._hosts[place] = HostSlot(self._delay, self._concurrency)
         return self._hosts[place]
 
-    def forgive(self) -> None:
+    def reset_failed_hosts(self) -> None:
         """Before a new run: hosts that were given up get another chance once they have rested."""
         for host in self._hosts.values():
             if host.down and not host.waiting and host.ready_at <= time.monotonic():
-                host.down, host.troubles, host.has_answered = None, 0, False
+                host.down, host.failures, host.has_answered = None, 0, False
 
     def has_pending_requests(self) -> bool:
         return bool(self._ready) or any(host.waiting for host in self._hosts.values())
@@ -85,7 +85,7 @@ class PoliteScheduler(BaseScheduler):
             self.advance(host)
         return True
 
-    def advance(self, host: Host) -> None:
+    def advance(self, host: HostSlot) -> None:
         """Let through as many of a host's requests as it may have now."""
         while host.waiting and self._crawler.engine.running:
             request = host.waiting[0]
@@ -105,16 +105,16 @@ class PoliteScheduler(BaseScheduler):
                 request.meta[TURN] = host
             self._crawler.engine.crawl(host.waiting.popleft())
 
-    def withdraw(self, requester: object) -> int:
+    def withdraw(self, requests: object) -> int:
         """Drop the waiting requests of one run, and count them."""
         dropped = 0
         for host in self._hosts.values():
-            others = deque(request for request in host.waiting if request.meta.get("requester") is not requester)
+            others = deque(request for request in host.waiting if request.meta.get("requester") is not requests)
             dropped += len(host.waiting) - len(others)
             host.waiting = others
         return dropped
 
-    def _wake(self, host: Host, wait: float) -> None:
+    def _wake(self, host: HostSlot, wait: float) -> None:
         def ring() -> None:
             host.has_timer = False
             self.advance(host)
@@ -123,10 +123,10 @@ class PoliteScheduler(BaseScheduler):
             host.has_timer = True
             asyncio.get_running_loop().call_later(wait + 0.001, ring)
 
-    def _allows(self, host: Host, request: Request) -> bool:
+    def _allows(self, host: HostSlot, request: Request) -> bool:
         return host.robots is None or _ROBOTS_OF in request.meta or host.robots.can_fetch(request.url, self._agent)
 
-    def _has_rules_for(self, host: Host, request: Request) -> bool:
+    def _has_rules_for(self, host: HostSlot, request: Request) -> bool:
         if not self._obeys_robots or _ROBOTS_OF in request.meta or host.robots_until > time.monotonic():
             return True
         if not host.awaits_robots:
@@ -156,7 +156,7 @@ class PoliteScheduler(BaseScheduler):
         self._settle(request, b"" if "redirect_urls" in request.meta else None, failure.getErrorMessage())
 
     def _settle(self, request: Request, rules: bytes | None, why: str = "") -> None:
-        host: Host = request.meta[_ROBOTS_OF]
+        host: HostSlot = request.meta[_ROBOTS_OF]
         host.awaits_robots = False
         if rules is None:
             host.down = host.down or why

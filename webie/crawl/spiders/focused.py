@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from webie.crawl.coordinator import CrawlCoordinator
 from webie.crawl.options import Options
-from webie.crawl.session import Session
-from webie.crawl.spiders import SiteSpider
+from webie.crawl.spiders.site import SiteSpider
 from webie.errors import InputError
 from webie.store import Store
 
@@ -26,7 +26,7 @@ class FocusedSpider(SiteSpider):
         as_ontology(options.ontology)
         await super().work()
 
-    def make_session(self, store: Store) -> Session:
+    def make_session(self, store: Store) -> CrawlCoordinator:
         from webie.crawl.focused.session import FocusedSession
 
         return FocusedSession(self.crawler, store)

@@ -24,7 +24,7 @@ from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.responsetypes import responsetypes
 from yarl import URL
 
-from webie.crawl.guard import PrivateAddressError, is_named, is_private_address, is_private_name
+from webie.crawl.download.guard import PrivateAddressError, is_named, is_private_address, is_private_name
 
 NAMED = "named_hosts"  # in a request's meta: the hosts that the user named, which may be private
 _MAX_HEADER = 64 * 1024

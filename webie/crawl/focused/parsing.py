@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from webie.crawl.focused.ranking import Prospects, Rank, Signs, names_a_section, rank_of
 from webie.crawl.items import PageItem
-from webie.crawl.reading import Reader, link_to
+from webie.crawl.parsing import PageParser, link_to
 from webie.documents import Anchor, Document
 from webie.errors import InputError, MissingExtraError
 from webie.extraction import read_document
@@ -21,7 +21,7 @@ _DOCUMENT = re.compile(r"\.(?:pdf|docx?|rtf|txt)(?:$|\?)", re.IGNORECASE)
 _CHANGEABLE = re.compile(r"[\d\W]+")
 
 
-class FocusedReader(Reader):
+class FocusedParser(PageParser):
     def __init__(self, site: Site, own: Site | None, ontology: Ontology, threshold: float, shipped: bool) -> None:
         """`own` is the site's template, if it happens to have one."""
         super().__init__(site, None)

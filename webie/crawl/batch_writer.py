@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from webie.store import Store
 from webie.store.connection import UnreachableError
-from webie.store.crawl.commit import Committed, Visit, commit_visits
+from webie.store.crawl.commit import Committed, PageResult, commit_pages
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
@@ -21,13 +21,15 @@ _BATCH_PAGES = 400
 _BATCH_SECONDS = 1.0
 
 
-class Committer:
-    def __init__(self, store: Store, patience: float, on_commit: Callable[[list[Visit], Committed], None]) -> None:
+class BatchWriter:
+    def __init__(
+        self, store: Store, retry_seconds: float, on_commit: Callable[[list[PageResult], Committed], None]
+    ) -> None:
         self.store = store
-        self.patience = patience
+        self.retry_seconds = retry_seconds
         self._on_commit = on_commit
         self._thread = ThreadPoolExecutor(1, "webie-store")
-        self._waiting: list[Visit] = []
+        self._waiting: list[PageResult] = []
         self._wanted = asyncio.Event()
         self._closing = False
         self._away_since: float | None = None
@@ -36,12 +38,12 @@ class Committer:
     def is_behind(self) -> bool:
         return len(self._waiting) >= 2 * _BATCH_PAGES
 
-    def add(self, visit: Visit) -> None:
+    def add(self, visit: PageResult) -> None:
         self._waiting.append(visit)
         if len(self._waiting) >= _BATCH_PAGES:
             self._wanted.set()
 
-    def hurry(self) -> None:
+    def flush(self) -> None:
         """Commit now: the crawl has nothing to fetch until it learns which links are due."""
         if self._waiting:
             self._wanted.set()
@@ -62,7 +64,7 @@ class Committer:
 
     async def _commit(self) -> None:
         batch, self._waiting = self._waiting, []
-        self._on_commit(batch, await self.call(lambda: commit_visits(self.store, batch)))
+        self._on_commit(batch, await self.call(lambda: commit_pages(self.store, batch)))
 
     async def write(self, work: Callable[[Connection], T]) -> T:
         return await self.call(lambda: self.store.write(work))
@@ -74,9 +76,9 @@ class Committer:
             except UnreachableError as error:
                 if self._away_since is None:
                     self._away_since = time.monotonic()
-                    limit = f" up to {self.patience:.0f} s" if math.isfinite(self.patience) else ""
+                    limit = f" up to {self.retry_seconds:.0f} s" if math.isfinite(self.retry_seconds) else ""
                     logger.warning("%s Waiting%s for it.", error, limit)
-                if time.monotonic() - self._away_since >= self.patience:
+                if time.monotonic() - self._away_since >= self.retry_seconds:
                     raise
                 await asyncio.sleep(0.5)
             else:

@@ -32,7 +32,7 @@ class HostDownError(IgnoreRequest):
 
 
 @dataclass(eq=False)
-class Host:
+class HostSlot:
     """Times are those of `time.monotonic`."""
 
     delay: float
@@ -41,7 +41,7 @@ class Host:
     active: int = 0
     ready_at: float = 0.0
     has_timer: bool = False
-    troubles: int = 0  # in a row
+    failures: int = 0  # in a row
     has_answered: bool = False
     down: str | None = None  # why
     robots: Protego | None = None
@@ -54,31 +54,31 @@ class Host:
         return max(self.delay, self.crawl_delay)
 
     def has_room(self) -> bool:
-        return self.active < (1 if self.pace or self.troubles else self.concurrency)
+        return self.active < (1 if self.pace or self.failures else self.concurrency)
 
-    def rest(self, seconds: float) -> None:
+    def delay_for(self, seconds: float) -> None:
         self.ready_at = max(self.ready_at, time.monotonic() + seconds)
 
-    def answered(self) -> None:
+    def record_success(self) -> None:
         # Counted from the answer, so that the server itself never sees a shorter gap.
-        self.troubles, self.has_answered = 0, True
-        self.rest(self.pace)
+        self.failures, self.has_answered = 0, True
+        self.delay_for(self.pace)
 
-    def troubled(self, why: str, *, answered: bool, retry_after: float | None = None) -> None:
-        self.troubles += 1
+    def record_failure(self, why: str, *, answered: bool, retry_after: float | None = None) -> None:
+        self.failures += 1
         self.has_answered |= answered
-        backoff = min(max(self.pace, 0.05) * 2 ** (self.troubles - 1), _LONGEST_BACKOFF)
-        self.rest(max(self.pace, backoff if retry_after is None else retry_after))
+        backoff = min(max(self.pace, 0.05) * 2 ** (self.failures - 1), _LONGEST_BACKOFF)
+        self.delay_for(max(self.pace, backoff if retry_after is None else retry_after))
         if retry_after and retry_after > LONGEST_WAIT:
             self.down = f"it asked us to wait {retry_after / 60:.0f} minutes ({why})"
-        elif self.troubles >= (_TROUBLES_TO_GIVE_UP if self.has_answered else _TROUBLES_OF_A_SILENT_HOST):
+        elif self.failures >= (_TROUBLES_TO_GIVE_UP if self.has_answered else _TROUBLES_OF_A_SILENT_HOST):
             self.down = why
 
     def read_robots(self, body: bytes, agent: str) -> None:
         self.robots = Protego.parse(body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
         self.robots_until = time.monotonic() + _ROBOTS_LIFE
         self.crawl_delay = self.robots.crawl_delay(agent) or 0.0
-        self.rest(self.pace)
+        self.delay_for(self.pace)
 
 
 def seconds_to_wait(retry_after: bytes | None) -> float | None:

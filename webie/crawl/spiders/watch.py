@@ -8,9 +8,9 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
+from webie.crawl.coordinator import CrawlCoordinator
 from webie.crawl.options import Options
-from webie.crawl.session import Session
-from webie.crawl.spiders import SiteSpider
+from webie.crawl.spiders.site import SiteSpider
 from webie.crawl.targets import target_of
 from webie.errors import StoreError, WebieError
 from webie.store import Store
@@ -26,7 +26,7 @@ _STOP_SECONDS = 3  # for answers that are on their way
 
 
 @dataclass(frozen=True)
-class Errand:
+class CrawlJob:
     key: int
     address: str  # a URL or a site's name
     claim: str
@@ -37,13 +37,13 @@ class Errand:
 class Schedule(Protocol):
     """Its methods are called off the event loop."""
 
-    def due(self, store: Store, busy: Collection[str], room: int) -> list[Errand] | None:
+    def due(self, store: Store, busy: Collection[str], room: int) -> list[CrawlJob] | None:
         """At most `room` errands, each with a claim of its own that is not in `busy`. None if no more will come."""
 
     def wait(self) -> None:
         """Block until more may be due, for a second at most."""
 
-    def record(self, connection: Connection, errand: Errand, report: RunReport) -> None: ...
+    def record(self, connection: Connection, job: CrawlJob, report: RunReport) -> None: ...
 
 
 class WatchSpider(SiteSpider):
@@ -67,19 +67,19 @@ class WatchSpider(SiteSpider):
     def _drop_downloads(self) -> None:
         self._stopping = asyncio.create_task(self.crawler.engine.close_spider_async(mode="fast"))
 
-    async def _follow(self, session: Session) -> None:
-        while (errands := await self._due(session.store)) is not None:
-            if errands:
+    async def _follow(self, session: CrawlCoordinator) -> None:
+        while (jobs := await self._due(session.store)) is not None:
+            if jobs:
                 await asyncio.to_thread(self._reload_templates)
-            for errand in errands:
-                self._visits[errand.claim] = asyncio.create_task(self._run(session, errand))
+            for job in jobs:
+                self._visits[job.claim] = asyncio.create_task(self._run(session, job))
             if len(self._visits) < _SITES_AT_ONCE:
                 await asyncio.to_thread(self._schedule.wait)
             else:
                 await asyncio.wait(self._visits.values(), return_when=asyncio.FIRST_COMPLETED)
         await asyncio.gather(*self._visits.values())
 
-    async def _due(self, store: Store) -> list[Errand] | None:
+    async def _due(self, store: Store) -> list[CrawlJob] | None:
         busy = set(self._visits)
         try:
             return await asyncio.to_thread(self._schedule.due, store, busy, _SITES_AT_ONCE - len(busy))
@@ -94,24 +94,24 @@ class WatchSpider(SiteSpider):
                 logger.warning("%s\nThe templates stay as they were.", error)
             self._library_fault = str(error)
 
-    async def _run(self, session: Session, errand: Errand) -> None:
+    async def _run(self, session: CrawlCoordinator, job: CrawlJob) -> None:
         try:
-            if report := await self._visit(session, errand):
-                await session.committer.write(lambda connection: self._schedule.record(connection, errand, report))
+            if report := await self._visit(session, job):
+                await session.committer.write(lambda connection: self._schedule.record(connection, job, report))
             else:
-                logger.info("%s is being crawled by another process.", errand.address)
+                logger.info("%s is being crawled by another process.", job.address)
         except StoreError as error:
             self.outcome.error = str(error)
             await self.crawler.engine.close_spider_async(reason="failed", mode="fast", error=True)
         finally:
-            del self._visits[errand.claim]
+            del self._visits[job.claim]
 
-    async def _visit(self, session: Session, errand: Errand) -> RunReport | None:
+    async def _visit(self, session: CrawlCoordinator, job: CrawlJob) -> RunReport | None:
         """Whatever goes wrong with one site, short of the store, is that site's failure."""
-        failure = RunReport(site=errand.site, start_url=errand.address, ok=False, cause="no-content")
+        failure = RunReport(site=job.site, start_url=job.address, ok=False, cause="no-content")
         try:
-            async with asyncio.timeout((errand.options.max_seconds or 0) + _OPENING_SECONDS):
-                return await session.visit(target_of(errand.address, self._library), self._library, errand.options)
+            async with asyncio.timeout((job.options.max_seconds or 0) + _OPENING_SECONDS):
+                return await session.visit(target_of(job.address, self._library), self._library, job.options)
         except StoreError:
             raise
         except TimeoutError:
@@ -119,7 +119,7 @@ class WatchSpider(SiteSpider):
         except WebieError as error:  # such as a named site whose template has gone
             failure.detail = str(error)
         except Exception as error:  # unrecorded, the site would be due again at once
-            logger.exception("The visit to %s failed", errand.address)
+            logger.exception("The visit to %s failed", job.address)
             failure.detail = ascii(error)[:200]
         failure.finished_at = utc_now()
         await session.committer.write(lambda connection: save_report(connection, failure))

@@ -8,8 +8,8 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 
-from webie.crawl.committer import Committer
-from webie.crawl.hosts import LONGEST_WAIT, Host
+from webie.crawl.batch_writer import BatchWriter
+from webie.crawl.download.slots import LONGEST_WAIT, HostSlot
 from webie.errors import StoreError
 from webie.store.crawl import leases
 from webie.store.schema import utc_now
@@ -18,8 +18,8 @@ logger = logging.getLogger(__name__)
 _RENEW_SECONDS = 5
 
 
-class Claims:
-    def __init__(self, committer: Committer, on_renewal: Callable[[set[str]], None]) -> None:
+class Leases:
+    def __init__(self, committer: BatchWriter, on_renewal: Callable[[set[str]], None]) -> None:
         """`on_renewal` is told of the claims that another process has taken over."""
         self._committer, self._on_renewal = committer, on_renewal
         self._owner = leases.Owner()
@@ -51,7 +51,7 @@ class Claims:
         self._on_renewal((held & self._held) - kept)
 
     @asynccontextmanager
-    async def holding(self, name: str, host: Host, *, waits: bool) -> AsyncIterator[bool]:
+    async def holding(self, name: str, host: HostSlot, *, waits: bool) -> AsyncIterator[bool]:
         """Says whether the site is ours. Its host's rest carries over from the last owner, and on to the next."""
         async with self._turns[name]:
             if not await self._take(name, host, waits):
@@ -66,7 +66,7 @@ class Claims:
                 until = utc_now() + timedelta(seconds=int(rest) + 2) if rest > 0 else None
                 await self._committer.write(lambda connection: leases.release(connection, name, self._owner, until))
 
-    async def _take(self, name: str, host: Host, waits: bool) -> bool:
+    async def _take(self, name: str, host: HostSlot, waits: bool) -> bool:
         has_said = False
         while (claim := await self._committer.write(lambda c: leases.claim(c, name, self._owner))).holder:
             if not waits:
@@ -76,7 +76,7 @@ class Claims:
                 logger.warning("%s is being crawled by %s; waiting for it.", name, claim.holder)
             await asyncio.sleep(1)
         rest = (claim.rest_until - utc_now()).total_seconds() if claim.rest_until else 0
-        host.rest(max(rest, host.pace if claim.was_used else 0))
+        host.delay_for(max(rest, host.pace if claim.was_used else 0))
         if rest > LONGEST_WAIT:
             host.down = f"it asked us to wait (429); {rest / 60:.0f} minutes are left"
         return True

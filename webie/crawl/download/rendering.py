@@ -15,10 +15,10 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK, VerboseCookie
 
-from webie.crawl.download import TooLargeError
-from webie.crawl.guard import place_of
-from webie.crawl.middlewares import OWN_HEADERS
-from webie.crawl.scheduler import scheduler_of
+from webie.crawl.download.guard import place_of
+from webie.crawl.download.handler import TooLargeError
+from webie.crawl.download.middlewares import OWN_HEADERS
+from webie.crawl.download.scheduler import scheduler_of
 
 Download = Callable[[Request], Coroutine[Any, Any, Response]]
 _QUIET = 0.5  # seconds with no request and no change, after which a page is done
@@ -195,9 +195,9 @@ class Tab:
         return robots is None or robots.can_fetch(url, self._crawler.settings["ROBOTSTXT_USER_AGENT"])
 
     def _crawl_request(self, asked: Asked, cookies: list[VerboseCookie]) -> Request:
-        requester = self._request.meta["requester"]
-        request: Request = requester.request(asked.url, NO_CALLBACK, None, dont_retry=True)
-        if not requester.is_own(asked.url):
+        requests = self._request.meta["requester"]
+        request: Request = requests.request(asked.url, NO_CALLBACK, None, dont_retry=True)
+        if not requests.is_own(asked.url):
             for name in request.meta.get(OWN_HEADERS, ()):
                 request.headers.pop(name, None)
         for name, value in asked.headers.items():

@@ -13,11 +13,11 @@ from scrapy.exceptions import CloseSpider
 from twisted.python.failure import Failure
 
 from webie.config import default_zone
+from webie.crawl.coordinator import CrawlCoordinator, next_second
 from webie.crawl.feeds import export_feeds, keep_pages_out_of_feeds
 from webie.crawl.items import PageItem
 from webie.crawl.options import Options
-from webie.crawl.requests import Miss
-from webie.crawl.session import Session, next_second
+from webie.crawl.requests import FetchFailure
 from webie.crawl.summary import Outcome
 from webie.crawl.targets import Target, find_targets
 from webie.errors import InputError, WebieError
@@ -41,7 +41,7 @@ class SiteSpider(Spider):
         """Programs give `targets` and `options`; the command line gives the rest, as text."""
         super().__init__()
         self.outcome = Outcome()
-        self.session: Session | None = None
+        self.session: CrawlCoordinator | None = None
         self._targets, self._options = targets, options
         self._arguments = {name: value for name, value in arguments.items() if not name.startswith("_")}
 
@@ -82,15 +82,15 @@ class SiteSpider(Spider):
 
         await self.while_storing(asyncio.gather(*map(visit, targets)))
 
-    def open_session(self) -> Session:
+    def open_session(self) -> CrawlCoordinator:
         # What is loaded by now stays; looking through it for garbage again and again costs a tenth of a crawl.
         gc.freeze()
         gc.set_threshold(20_000)
         self.session = self.make_session(open_store(self.settings.get("WEBIE_DB")))
         return self.session
 
-    def make_session(self, store: Store) -> Session:
-        return Session(self.crawler, store)
+    def make_session(self, store: Store) -> CrawlCoordinator:
+        return CrawlCoordinator(self.crawler, store)
 
     async def while_storing(self, work: "asyncio.Future[Any]") -> None:
         """Wait for `work`, or raise as soon as the store fails."""
@@ -142,12 +142,12 @@ class SiteSpider(Spider):
     def _item_dropped(self, item: object) -> None:
         """A user's pipeline wants none of this page's posts."""
         if isinstance(item, PageItem) and not item.is_taken:
-            item.posts, item.findings, item.is_postless = [], [], True
+            item.posts, item.records, item.is_postless = [], [], True
             item.run.take(item)
 
     def _item_failed(self, item: object, failure: Failure) -> None:
         if isinstance(item, PageItem) and not item.is_taken:
-            item.run.miss(item.state, Miss("no-content", f"it could not be read: {failure.getErrorMessage()}"))
+            item.run.miss(item.state, FetchFailure("no-content", f"it could not be read: {failure.getErrorMessage()}"))
 
 
 class NewsSpider(SiteSpider):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from scrapy.http import Response
 
 from webie import config
-from webie.crawl.requests import Miss, Requester, content_type_of, html_of, needs_browser
+from webie.crawl.requests import FetchFailure, RequestFactory, content_type_of, html_of, needs_browser
 from webie.crawl.syndication import is_feed
 from webie.model import Obstacle, SiteKind
 from webie.page import Html
@@ -24,36 +24,36 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 _NEARLY_ALL = 0.8
-OBSTACLES: dict[Obstacle, Miss] = {
-    "blocked": Miss("blocked", "it shows a block or captcha page"),
-    "login": Miss("login", "it asks for a login"),
-    "shell": Miss("shell", 'it is an empty shell that scripts fill; a rule with render="true" runs them'),
-    "missing": Miss("no-content", "the site says there is no such page", is_gone=True),
+OBSTACLES: dict[Obstacle, FetchFailure] = {
+    "blocked": FetchFailure("blocked", "it shows a block or captcha page"),
+    "login": FetchFailure("login", "it asks for a login"),
+    "shell": FetchFailure("shell", 'it is an empty shell that scripts fill; a rule with render="true" runs them'),
+    "missing": FetchFailure("no-content", "the site says there is no such page", is_gone=True),
 }
 
 
 @dataclass
-class Opening:
+class DiscoveredSite:
     site: Site
     starts: list[str]  # after redirects
     fetched: dict[str, Response] = field(default_factory=dict)  # by URL, so that no page is asked for twice
     is_learned: bool = False  # just now
 
 
-async def open_site(
+async def discover_site(
     starts: tuple[str, ...],
-    requester: Requester,
+    requests: RequestFactory,
     library: Library,
     remembered: Site | None,
     kind: SiteKind | None,
     budget: int | None,
-) -> Opening | Miss:
+) -> DiscoveredSite | FetchFailure:
     if by_host := library.site_for_url(starts[0]):
-        requester.use(by_host.template)
-    answers = await asyncio.gather(*(requester.fetch(url, needs_browser(by_host, url)) for url in starts))
+        requests.use(by_host.template)
+    answers = await asyncio.gather(*(requests.fetch(url, needs_browser(by_host, url)) for url in starts))
     fetched = {answer.url: answer for answer in answers if isinstance(answer, Response)}
     if not fetched:
-        return next(answer for answer in answers if isinstance(answer, Miss))
+        return next(answer for answer in answers if isinstance(answer, FetchFailure))
     first = next(iter(fetched.values()))
     html = html_of(first)
     found = library.site_for_page(html)
@@ -67,11 +67,11 @@ async def open_site(
             and (_is_the_users(site) or is_feed(first.body) or _leads_somewhere(site, html))
         ):
             if not by_host or site.template is not by_host.template:
-                requester.use(site.template)
+                requests.use(site.template)
             # A start that failed stays one, so that it is tried again and reported.
-            failed = [url for url, answer in zip(starts, answers, strict=True) if isinstance(answer, Miss)]
-            return Opening(site, [*fetched, *failed], fetched)
-    return await _learn(first, html, requester, library, kind or (found.kind if found else None), budget)
+            failed = [url for url, answer in zip(starts, answers, strict=True) if isinstance(answer, FetchFailure)]
+            return DiscoveredSite(site, [*fetched, *failed], fetched)
+    return await _learn(first, html, requests, library, kind or (found.kind if found else None), budget)
 
 
 def _is_the_users(site: Site) -> bool:
@@ -104,8 +104,8 @@ def _engine_behind(landing: Html, sampled: list[Response], library: Library) -> 
 
 
 async def _learn(
-    first: Response, html: Html, requester: Requester, library: Library, kind: SiteKind | None, budget: int | None
-) -> Opening | Miss:
+    first: Response, html: Html, requests: RequestFactory, library: Library, kind: SiteKind | None, budget: int | None
+) -> DiscoveredSite | FetchFailure:
     from webie.auto.classify import obstacle
     from webie.learn.urls import Sampler
 
@@ -114,21 +114,21 @@ async def _learn(
     logger.info("%s has no template; sampling it to learn one.", first.url)
     sampler = Sampler(first.url, kind, budget)
     fetched = {first.url: first}
-    is_whole = await sample(sampler, requester, fetched)
+    is_whole = await sample(sampler, requests, fetched)
     if engine := _engine_behind(html, [response for response in fetched.values() if response is not first], library):
         logger.info("It leads to %s, which is read with the template %s.", engine.base, engine.template.name)
-        requester.use(engine.template)
-        return Opening(engine, [first.url], fetched)
+        requests.use(engine.template)
+        return DiscoveredSite(engine, [first.url], fetched)
     learned = sampler.result()
     if learned is None:
         detail = "sampling found no article or thread" + " within the limit of pages" * bool(sampler.cut_at)
-        return OBSTACLES[sampler.obstacle] if sampler.obstacle else Miss("no-content", detail)
+        return OBSTACLES[sampler.obstacle] if sampler.obstacle else FetchFailure("no-content", detail)
     if not is_whole:
         logger.warning("The site stopped answering, so the next run will sample again.")
     site = learned.site
     if is_whole and any(path.suffix == ".new" and "parse_templates" in path.parts for path in _save(learned)):
         site = Site(site.template, site.base, library.layouts)  # the user has edited the earlier layouts
-    return Opening(site, [first.url], fetched, is_learned=True)
+    return DiscoveredSite(site, [first.url], fetched, is_learned=True)
 
 
 def _save(learned: "LearnedSite") -> list[Path]:
@@ -141,12 +141,12 @@ def _save(learned: "LearnedSite") -> list[Path]:
     return paths
 
 
-async def sample(sampler: "Sampler", requester: Requester, fetched: dict[str, Response]) -> bool:
+async def sample(sampler: "Sampler", requests: RequestFactory, fetched: dict[str, Response]) -> bool:
     """Add what the sampler asks for to `fetched`, by final URL. False if the site went down meanwhile."""
     is_whole = True
 
-    async def answer(url: str) -> Response | Miss:
-        return fetched[url] if url in fetched else await requester.fetch(url)
+    async def answer(url: str) -> Response | FetchFailure:
+        return fetched[url] if url in fetched else await requests.fetch(url)
 
     while urls := sampler.next_urls():
         for url, response in zip(urls, await asyncio.gather(*map(answer, urls)), strict=True):
@@ -155,7 +155,7 @@ async def sample(sampler: "Sampler", requester: Requester, fetched: dict[str, Re
                 sampler.feed(url, html_of(response))
             else:
                 sampler.feed(url, None)
-            if isinstance(response, Miss) and response.down_host == host_of(sampler.start_url):
+            if isinstance(response, FetchFailure) and response.down_host == host_of(sampler.start_url):
                 is_whole = False
     return is_whole
 

@@ -7,7 +7,7 @@ _REMEMBERED = 5000
 _PATIENCE, _COST_OF_A_TURN = 24, 8
 
 
-class Repeats:
+class TrapDetector:
     def __init__(self) -> None:
         self._first_shown: dict[int, int] = {}  # a page's content, hashed: the page that showed it first
         self._strayed: dict[int, int] = {}  # for each page that only idle pages led to, how far out it is
@@ -22,7 +22,7 @@ class Repeats:
 
     def trim(self, item: PageItem) -> None:
         """Drop the links that have led on for too long through pages with no posts and no threads of their own."""
-        if item.posts or item.findings or item.route.role == "feed":
+        if item.posts or item.records or item.route.role == "feed":
             return
         strayed = self._strayed.pop(item.state.page_key, 0)
         if item.route.role == "list":
