@@ -91,6 +91,16 @@ class ListRow:
 
 
 @dataclass(frozen=True, slots=True)
+class SiteWarning:
+    """A sign that what is stored of a site differs from the site."""
+
+    code: str  # stable, for programs and translations
+    count: int
+    example_url: str | None
+    message: str  # with the count, the example and the next step
+
+
+@dataclass(frozen=True, slots=True)
 class Fetched:
     """A page's bytes, from the web or from a file."""
 

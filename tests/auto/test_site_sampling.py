@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tests.support.made_sites import MadeSite, Scheme, crawl, sample
 from webie.learn.urls import Sampler
-from webie.learn.urls.patterns import shapes_of
-from webie.learn.urls.visits import address_of
+from webie.learn.urls.patterns import patterns_of
+from webie.learn.urls.sampled import address_of
 from webie.page import parse_html
 from webie.templates import load_library
 
@@ -125,7 +125,7 @@ PATH = st.lists(st.tuples(st.sampled_from("//?&;"), PIECE), max_size=4).map(
 
 @given(st.lists(PATH, max_size=25))
 def test_each_url_is_in_one_shape_that_matches_it(paths):
-    shapes = shapes_of(paths)
+    shapes = patterns_of(paths)
     assert sorted(path for members in shapes.values() for path in members) == sorted(set(paths))
     assert all(shape.matches(path) for shape, members in shapes.items() for path in members)
 

@@ -1,4 +1,4 @@
-"""Tries draft rules on every link that the sample saw, and shuts out what they let through by mistake."""
+"""Exclusions: draft rules are tried on every sampled link, and what they match by mistake is skipped."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,21 +6,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from urllib.parse import urljoin
 
-from webie.learn.urls.patterns import NUMBER, Shape, escape, numbered, shapes_of
+from webie.learn.urls.patterns import NUMBER, UrlPattern, escape, numbered, patterns_of
 from webie.learn.urls.rules import MOST_NAMED
 from webie.learn.urls.sample import is_index
+from webie.learn.urls.sampled import Address, Link, address_of
 from webie.learn.urls.survey import Survey
-from webie.learn.urls.visits import Address, Link, address_of
 from webie.learn.urls.writing import Draft
 
 _KEY = re.compile(r"[?&]([A-Za-z_]{1,30}\d?)(?==|&|$)")
 
 
-def fenced(draft: Draft, survey: Survey) -> Draft:
+def with_exclusions(draft: Draft, survey: Survey) -> Draft:
     sample = survey.sample
-    seen = (link for visit in filter(None, sample.visits.values()) for link in visit.links)
+    seen = (link for page in filter(None, sample.fetched.values()) for link in page.links)
     links = list({(x.address, x.role, x.fragment): x for x in seen if sample.covers(x.address)}.values())
-    links += [link for family in survey.content for link in family.links[:1]]  # the start is on no page
+    links += [link for cluster in survey.content for link in cluster.links[:1]]  # the start is on no page
     front = urljoin(draft.starts[0], f"{sample.folder}index.html")  # a pager that was not sampled may link to it
     links.append(Link(front, address_of(front), "", "menu"))
     wanted = _wanted(survey)
@@ -32,9 +32,9 @@ def fenced(draft: Draft, survey: Survey) -> Draft:
 
 
 def _wanted(survey: Survey) -> set[Address]:
-    families = (*survey.content, *survey.lists)
-    steps = (step for family in families for turn in survey.turns(family) for step in turn.steps)
-    return {address for family in families for address in family.addresses} | {step.link.address for step in steps}
+    clusters = (*survey.content, *survey.lists)
+    steps = (step for cluster in clusters for pager in survey.pagers(cluster) for step in pager.steps)
+    return {address for cluster in clusters for address in cluster.addresses} | {step.link.address for step in steps}
 
 
 def _without_other_views(draft: Draft, links: list[Link], wanted: set[Address], survey: Survey) -> Draft:
@@ -66,18 +66,18 @@ def _menu_pages(posts: list[Link], wanted: set[Address], survey: Survey) -> Iter
     """Pages such as /about/ and /index.html, which a rule for /any-title/ lets through."""
     sample = survey.sample
     real = {address.path for address in wanted if not sample.is_on_every_page(address)}
-    with_ids = [family.shape for family in survey.content if NUMBER in family.shape.slots]
-    strays = {
+    with_ids = [cluster.pattern for cluster in survey.content if NUMBER in cluster.pattern.slots]
+    unmatched = {
         address.path
         for address in {link.address for link in posts if link.role != "pager"}
-        if address.path not in real and not any(shape.matches(address.path) for shape in with_ids)
+        if address.path not in real and not any(pattern.matches(address.path) for pattern in with_ids)
         if (address in sample.menus and (sample.is_on_every_page(address) or sample.says(address, "secondary")))
         or (sample.is_tool(address) and "?" not in address.path and address not in sample.headlines)
     }
-    strays |= {link.address.path for link in posts if is_index(link.address.path, sample.folder)} - real
+    unmatched |= {link.address.path for link in posts if is_index(link.address.path, sample.folder)} - real
     choices: list[str] = []
-    for shape, paths in shapes_of(sorted(strays)).items():
-        choices += [shape.regex] if shape.slots and not any(map(shape.matches, real)) else map(escape, paths)
+    for pattern, paths in patterns_of(sorted(unmatched)).items():
+        choices += [pattern.regex] if pattern.slots and not any(map(pattern.matches, real)) else map(escape, paths)
     if choices:
         yield f"(?i)//[^/]+(?:{'|'.join(choices[:MOST_NAMED])})(?:#|$)"
 
@@ -86,9 +86,14 @@ def _comment_permalinks(posts: list[Link], survey: Survey) -> Iterator[str]:
     """A comment's link names a page of comments even where there is only one; the pager leads to all that there are."""
     if survey.is_forum:
         return
-    turns = [turn.shape for family in survey.content for turn in survey.turns(family) if turn.shape != family.shape]
-    paged = [link for link in posts if link.fragment and any(shape.matches(link.address.path) for shape in turns)]
-    marks = Counter(Shape.of(numbered(link.fragment)) for link in paged if link.role != "pager")
+    pagers = [
+        pager.pattern
+        for cluster in survey.content
+        for pager in survey.pagers(cluster)
+        if pager.pattern != cluster.pattern
+    ]
+    paged = [link for link in posts if link.fragment and any(pattern.matches(link.address.path) for pattern in pagers)]
+    marks = Counter(UrlPattern.of(numbered(link.fragment)) for link in paged if link.role != "pager")
     for mark, _ in marks.most_common(2):
         if mark.slots and not any(mark.matches(link.fragment) for link in paged if link.role == "pager"):
             yield f"#{mark.regex}$"

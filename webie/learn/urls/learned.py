@@ -10,10 +10,10 @@ from pathlib import Path
 from webie.auto.extract import read_free
 from webie.errors import InputError
 from webie.learn.selectors import learn_template
-from webie.learn.urls.exclusions import fenced
+from webie.learn.urls.exclusions import with_exclusions
 from webie.learn.urls.rules import rules_of
+from webie.learn.urls.sampled import without_session
 from webie.learn.urls.survey import Survey
-from webie.learn.urls.visits import without_session
 from webie.learn.urls.writing import Draft, merged
 from webie.model import Post, SiteKind
 from webie.page import Html
@@ -64,11 +64,11 @@ def learn_site(survey: Survey, examples: dict[str, str] | None, cut_at: int | No
     sample = survey.sample
     name = re.sub(r"[^a-z0-9-]+", "_", f"{sample.start.address.host}{sample.folder}".lower()).strip("_-") or "site"
     start = without_session(sample.start.html.url or "")
-    entries = [visit for family in survey.lists for visit in family.visits if visit.asked in sample.entries]
-    fronts = [without_session(visit.html.url or "") for visit in entries or [f.visits[0] for f in survey.lists[:1]]]
+    entries = [page for cluster in survey.lists for page in cluster.fetched if page.asked in sample.entries]
+    fronts = [without_session(page.html.url or "") for page in entries or [f.fetched[0] for f in survey.lists[:1]]]
     rules = merged(rules_of(survey))
-    draft = fenced(Draft(name, survey.kind, [start, *fronts], _hosts(survey), rules, cut_at=cut_at), survey)
-    pages = [visit.html for family in survey.content for visit in family.pages if visit.kind != "list"]
+    draft = with_exclusions(Draft(name, survey.kind, [start, *fronts], _hosts(survey), rules, cut_at=cut_at), survey)
+    pages = [page.html for cluster in survey.content for page in cluster.pages if page.kind != "list"]
     pages = list({id(page): page for page in pages}.values())
     template = _with_parse_template(draft, pages, examples)
     if template is None:
@@ -79,8 +79,8 @@ def learn_site(survey: Survey, examples: dict[str, str] | None, cut_at: int | No
 
 def _hosts(survey: Survey) -> list[str]:
     home = survey.sample.start.address.host
-    channels = {address.host for family in survey.content for address in family.addresses}
-    channels |= {visit.address.host for family in survey.lists for visit in family.visits}
+    channels = {address.host for cluster in survey.content for address in cluster.addresses}
+    channels |= {page.address.host for cluster in survey.lists for page in cluster.fetched}
     return [f"*.{home}"] if len(channels - {home}) > 2 else [home, *sorted(channels - {home})]
 
 

@@ -1,4 +1,4 @@
-"""From many URLs to the few shapes that they have. A URL is given here as its path and query."""
+"""URL patterns: the few forms that many URLs have. A URL is given here as its path and query."""
 
 import re
 from collections import Counter, defaultdict
@@ -11,14 +11,14 @@ USUAL = 3  # URLs that must share a form before it counts as the site's, not as 
 MANY = 8  # different plain words in one place that show it to be a name, not a section
 
 
-class Slot(NamedTuple):
+class Placeholder(NamedTuple):
     """A part that varies. An optional one is the title beside an id."""
 
     regex: str
     optional: bool = False
 
 
-class Piece(NamedTuple):
+class Segment(NamedTuple):
     """A folder, a file name or a query parameter."""
 
     lead: str  # the separator, and a parameter's key
@@ -27,10 +27,10 @@ class Piece(NamedTuple):
     in_query: bool
 
 
-NUMBER = Slot(r"\d+")
-Part = str | Slot
+NUMBER = Placeholder(r"\d+")
+Part = str | Placeholder
 
-_PIECE = re.compile(r"([/?&;])((?<!/)[\w\[\]%.-]+=)?([^/?&;]*)")
+_SEGMENT = re.compile(r"([/?&;])((?<!/)[\w\[\]%.-]+=)?([^/?&;]*)")
 _EXTENSION = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|jhtml|do|action|cgi|cfm|pl)$", re.IGNORECASE)
 _RUN = re.compile(r"(?:%[0-9A-Fa-f]{2}|[^\d])+|\d+")
 _ENCODED = re.compile(r"%[89A-Fa-f]|[^\x00-\x7f]")
@@ -43,11 +43,11 @@ _ID_LAST = re.compile(r"(?:.*([-_.]))?([a-z]?)\d+")
 
 
 @dataclass(frozen=True)
-class Shape:
+class UrlPattern:
     parts: tuple[Part, ...]
 
     @classmethod
-    def of(cls, parts: Iterable[Part]) -> "Shape":
+    def of(cls, parts: Iterable[Part]) -> "UrlPattern":
         joined: list[Part] = []
         for part in parts:
             if joined and isinstance(part, str) and isinstance(last := joined[-1], str):
@@ -57,8 +57,8 @@ class Shape:
         return cls(tuple(joined))
 
     @cached_property
-    def slots(self) -> list[Slot]:
-        return [part for part in self.parts if isinstance(part, Slot)]
+    def slots(self) -> list[Placeholder]:
+        return [part for part in self.parts if isinstance(part, Placeholder)]
 
     @cached_property
     def fixed_text(self) -> str:
@@ -73,7 +73,7 @@ class Shape:
         return re.compile("".join(escape(part) if isinstance(part, str) else f"({part.regex})" for part in self.parts))
 
     def values(self, url: str) -> tuple[str, ...] | None:
-        """What fills each slot, or None for a URL of another shape."""
+        """What fills each slot, or None for a URL of another pattern."""
         match = self._compiled.fullmatch(url)
         return match.groups() if match else None
 
@@ -87,14 +87,14 @@ def escape(text: str) -> str:
 
 
 @lru_cache(maxsize=50_000)
-def pieces_of(url: str) -> tuple[Piece, ...]:
-    pieces = []
+def segments_of(url: str) -> tuple[Segment, ...]:
+    segments = []
     in_query = False
-    for separator, key, value in _PIECE.findall(url):
+    for separator, key, value in _SEGMENT.findall(url):
         in_query = in_query or separator in "?;"
         extension = match[0] if (match := _EXTENSION.search(value)) else ""
-        pieces.append(Piece(separator + key, value.removesuffix(extension), extension, in_query))
-    return tuple(pieces)
+        segments.append(Segment(separator + key, value.removesuffix(extension), extension, in_query))
+    return tuple(segments)
 
 
 def numbered(text: str) -> tuple[Part, ...]:
@@ -102,43 +102,45 @@ def numbered(text: str) -> tuple[Part, ...]:
     return tuple(NUMBER if run.isdecimal() else run for run in _RUN.findall(text))
 
 
-def slug(*, in_query: bool) -> Slot:
-    return Slot("[^/&;]+" if in_query else "[^/?]+")
+def slug(*, in_query: bool) -> Placeholder:
+    return Placeholder("[^/&;]+" if in_query else "[^/?]+")
 
 
-def shapes_of(urls: Iterable[str]) -> dict[Shape, list[str]]:
-    """Share the URLs out among shapes, keeping a word wherever enough of them agree on it."""
+def patterns_of(urls: Iterable[str]) -> dict[UrlPattern, list[str]]:
+    """Share the URLs out among patterns, keeping a word wherever enough of them agree on it."""
     skeletons: dict[object, list[str]] = defaultdict(list)
     for url in dict.fromkeys(urls):
-        skeletons[tuple((piece.lead, piece.extension, not piece.value) for piece in pieces_of(url))].append(url)
-    shapes: dict[Shape, list[str]] = defaultdict(list)
+        skeletons[tuple((segment.lead, segment.extension, not segment.value) for segment in segments_of(url))].append(
+            url
+        )
+    patterns: dict[UrlPattern, list[str]] = defaultdict(list)
     pending: list[tuple[tuple[Part, ...], int, list[str]]] = [((), 0, group) for group in reversed(skeletons.values())]
     while pending:
         parts, place, group = pending.pop()
-        pieces = pieces_of(group[0])
-        if place == len(pieces):
-            shapes[Shape.of(parts)] += group
+        segments = segments_of(group[0])
+        if place == len(segments):
+            patterns[UrlPattern.of(parts)] += group
             continue
-        lead, _, extension, _ = pieces[place]
+        lead, _, extension, _ = segments[place]
         for form, members in _forms(group, place).items():
             pending.append(((*parts, lead, *form, extension), place + 1, members))
-    return shapes
+    return patterns
 
 
 def _forms(urls: list[str], place: int) -> Mapping[tuple[Part, ...], list[str]]:
     forms: dict[tuple[Part, ...], list[str]] = defaultdict(list)
     for url in urls:
-        forms[numbered(pieces_of(url)[place].value)].append(url)
+        forms[numbered(segments_of(url)[place].value)].append(url)
     _open_inner_word(forms)
     rare = [
         form for form, members in forms.items() if len(members) < USUAL or _ENCODED.search(_value(members[0], place))
     ]
     values = {url: _value(url, place) for form in rare for url in forms[form]}
-    if not _are_names(set(values.values()), len(rare), pieces_of(urls[0]), place):
+    if not _are_names(set(values.values()), len(rare), segments_of(urls[0]), place):
         return forms
     for form in rare:
         del forms[form]
-    for form, members in _slug_forms(values, pieces_of(urls[0])[place].in_query):
+    for form, members in _slug_forms(values, segments_of(urls[0])[place].in_query):
         forms[form] += members
     return forms
 
@@ -148,7 +150,7 @@ def _open_inner_word(forms: dict[tuple[Part, ...], list[str]]) -> None:
     alike = defaultdict(list)
     for form in forms:
         if len(form) > 1 and isinstance(form[0], str) and (word := _INNER_WORD.fullmatch(form[0])):
-            alike[word[1], Slot("[A-Za-z]+"), word[2], *form[1:]].append(form)
+            alike[word[1], Placeholder("[A-Za-z]+"), word[2], *form[1:]].append(form)
     for opened, members in alike.items():
         if len(members) >= USUAL and len(members) * 2 > sum(
             form[:1] != () and str(form[0]).startswith(str(opened[0])) for form in forms
@@ -157,14 +159,14 @@ def _open_inner_word(forms: dict[tuple[Part, ...], list[str]]) -> None:
 
 
 def _value(url: str, place: int) -> str:
-    return pieces_of(url)[place].value
+    return segments_of(url)[place].value
 
 
-def _are_names(values: set[str], forms: int, pieces: tuple[Piece, ...], place: int) -> bool:
+def _are_names(values: set[str], forms: int, segments: tuple[Segment, ...], place: int) -> bool:
     """Whether these are titles or names, of which there will be more, rather than the site's fixed words."""
-    if not values or (pieces[place].extension and place + 1 < len(pieces)):  # a script's name
+    if not values or (segments[place].extension and place + 1 < len(segments)):  # a script's name
         return False
-    is_last = not any(piece.value for piece in pieces[place + 1 :]) and not pieces[place].lead.endswith("=")
+    is_last = not any(segment.value for segment in segments[place + 1 :]) and not segments[place].lead.endswith("=")
     return sum(map(_is_title, values)) * 2 >= len(values) or forms >= (USUAL if is_last else MANY)
 
 
@@ -189,14 +191,14 @@ def _slug_form(values: list[str], in_query: bool) -> tuple[Part, ...]:
     """An id with a title after or before it, if all have one; else just a title."""
     title = slug(in_query=in_query).regex
     if len({tuple(re.findall(r"\d+", _ESCAPE.sub("", value))) for value in values}) < 0.8 * len(set(values)):
-        return (Slot(title),)  # numbers that repeat are no ids
+        return (Placeholder(title),)  # numbers that repeat are no ids
     if affixes := _shared_affixes(_ID_LAST, values):
         joint, letter = affixes
-        return Slot(f"(?:{title}{escape(joint)})?", optional=True), letter, NUMBER
+        return Placeholder(f"(?:{title}{escape(joint)})?", optional=True), letter, NUMBER
     if affixes := _shared_affixes(_ID_FIRST, values):
         letter, joint = affixes
-        return letter, NUMBER, Slot(f"(?:{escape(joint)}{title})?", optional=True)
-    return (Slot(title),)
+        return letter, NUMBER, Placeholder(f"(?:{escape(joint)}{title})?", optional=True)
+    return (Placeholder(title),)
 
 
 def _shared_affixes(form: re.Pattern[str], values: list[str]) -> tuple[str, str] | None:

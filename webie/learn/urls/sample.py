@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from webie.auto.classify.lines import DATED
-from webie.learn.urls.patterns import pieces_of
-from webie.learn.urls.visits import Address, Link, Visit, address_of, says
-from webie.learn.urls.vocabulary import pattern
+from webie.learn.urls.patterns import segments_of
+from webie.learn.urls.sampled import Address, FetchedPage, Link, address_of, says
+from webie.learn.urls.vocabulary import vocabulary
 
 
 @dataclass
 class Sample:
-    start: Visit
+    start: FetchedPage
     folder: str = "/"  # links that leave it are not followed
-    visits: dict[Address, Visit | None] = field(default_factory=dict)  # by the address asked for; None if it failed
+    fetched: dict[Address, FetchedPage | None] = field(default_factory=dict)  # by the address asked; None: failed
     first_pages: dict[Address, Address] = field(default_factory=dict)  # for a page reached by a pager
     headlines: dict[Address, Link] = field(default_factory=dict)
     menus: dict[Address, Link] = field(default_factory=dict)
@@ -24,7 +24,7 @@ class Sample:
         self.folder = self._folder()
         url = self.start.html.url or ""
         self.menus[self.start.address] = Link(url, self.start.address, "", "menu")
-        self.visits[self.start.address] = self.start
+        self.fetched[self.start.address] = self.start
         self.add(self.start.asked, self.start)
         if not is_index(self.start.address.path, self.folder):
             front = "/".join(url.split("/")[:3]) + self.folder
@@ -42,26 +42,26 @@ class Sample:
         start = self.start
         return start.kind in ("article", "thread") and not is_index(start.address.path, self.folder)
 
-    def add(self, asked: Address, visit: Visit | None) -> None:
-        self.visits[asked] = visit
-        if visit is None:
+    def add(self, asked: Address, page: FetchedPage | None) -> None:
+        self.fetched[asked] = page
+        if page is None:
             return
-        self.visits.setdefault(visit.address, visit)
-        self.linked.update({link.address for link in visit.links})
+        self.fetched.setdefault(page.address, page)
+        self.linked.update({link.address for link in page.links})
         first = self.first_pages.get(asked, asked)
         # The links of a post are mostly things to do with it, but a page that a menu led to may be a list misjudged.
-        if visit is self.start or visit.kind == "list" or first not in self.headlines:
-            for link in visit.links:
-                self._note(link, visit)
+        if page is self.start or page.kind == "list" or first not in self.headlines:
+            for link in page.links:
+                self._note(link, page)
 
-    def _note(self, link: Link, visit: Visit) -> None:
+    def _note(self, link: Link, page: FetchedPage) -> None:
         if not self.covers(link.address) or link.role == "pager":
             return
         if link.role == "headline":
             known = self.headlines.get(link.address)
             if not self._acts_on_post(link) and (known is None or known.fragment):
                 self.headlines[link.address] = link
-        elif not (link.fragment or self.is_tool(link.address) or self._is_view(link, visit) or _is_count(link)):
+        elif not (link.fragment or self.is_tool(link.address) or self._is_view(link, page) or _is_count(link)):
             self.menus.setdefault(link.address, link)
 
     def covers(self, address: Address) -> bool:
@@ -73,7 +73,7 @@ class Sample:
 
     def is_on_every_page(self, address: Address) -> bool:
         """Part of the site's menus, and so no article, whatever its URL looks like."""
-        pages = len(set(filter(None, self.visits.values())))
+        pages = len(set(filter(None, self.fetched.values())))
         return address not in self.headlines and self.linked[address] > max(2, pages / 2)
 
     def is_tool(self, address: Address) -> bool:
@@ -88,18 +88,18 @@ class Sample:
         """A headline may lie in a section called "feed"; a jump to the last post is told by what follows the id."""
         path, _, query = link.address.path.partition("?")
         folder, _, name = path.rstrip("/").rpartition("/")
-        is_script = pieces_of(path)[-1].extension and f"{folder}/" == self.folder
+        is_script = segments_of(path)[-1].extension and f"{folder}/" == self.folder
         if is_script and self.says(link.address._replace(path=path), "tool"):
             return True
         return says(f"?{query}", "action") or (any(map(str.isdigit, folder)) and says(f"/{name}", "action"))
 
-    def _is_view(self, link: Link, visit: Visit) -> bool:
+    def _is_view(self, link: Link, page: FetchedPage) -> bool:
         """The page's own URL with something added: sorted, filtered or for print."""
-        here = visit.address.path
+        here = page.address.path
         added = link.address.path.removeprefix(here)
         if added in ("", link.address.path) or is_index(here, self.folder):
             return False
-        return added[0] in "?&;" or (visit is self.start and self.starts_at_post and not added[0].isalnum())
+        return added[0] in "?&;" or (page is self.start and self.starts_at_post and not added[0].isalnum())
 
     def _folder(self) -> str:
         """The deepest folder of the start URL that holds most of what it links to."""
@@ -108,9 +108,9 @@ class Sample:
         headlines = [link for link in links if link.role == "headline"]
         paths = {link.address.path for link in (headlines if start.kind == "list" and headlines else links)}
         folder = "/"
-        for piece in pieces_of(start.address.path):
-            inside = sum(path.startswith(deeper := f"{folder}{piece.value}/") for path in paths)
-            if piece.in_query or piece.extension or not piece.value or piece.value.isdigit():
+        for segment in segments_of(start.address.path):
+            inside = sum(path.startswith(deeper := f"{folder}{segment.value}/") for path in paths)
+            if segment.in_query or segment.extension or not segment.value or segment.value.isdigit():
                 break
             if not paths or inside < 0.8 * len(paths) or (start.kind != "list" and deeper == start.address.path):
                 break
@@ -119,7 +119,7 @@ class Sample:
 
 
 def is_index(path: str, folder: str) -> bool:
-    return bool(pattern("url", "index").fullmatch(path[len(folder) - 1 :] or "/"))
+    return bool(vocabulary("url", "index").fullmatch(path[len(folder) - 1 :] or "/"))
 
 
 def _is_count(link: Link) -> bool:

@@ -5,24 +5,24 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from webie.auto.classify import obstacle
-from webie.learn.urls.clusters import Family, is_alias
+from webie.learn.urls.clusters import UrlCluster, is_alias
 from webie.learn.urls.learned import LearnedSite, learn_site
-from webie.learn.urls.pagination import Step, Turn
+from webie.learn.urls.pagination import PagerLink, PaginationRule
 from webie.learn.urls.sample import Sample
+from webie.learn.urls.sampled import Address, Link, address_of, read_fetched
 from webie.learn.urls.survey import Survey
-from webie.learn.urls.visits import Address, Link, address_of, visit
 from webie.model import Obstacle, SiteKind
 from webie.page import Html
 
 BATCH = 4
-LISTS = 8  # first pages of one family of lists
-POSTS = 12  # of the main family of threads or articles
+LISTS = 8  # first pages of one cluster of lists
+POSTS = 12  # of the main cluster of threads or articles
 POSTS_WITHOUT_PAGER = 40  # while none has shown a second page
 LONGEST_WALK = 40  # pages of the main list
-DEAD_ENDS = 8  # families of menu links that may prove useless
+DEAD_ENDS = 8  # clusters of menu links that may prove useless
 
 
-class Wish(NamedTuple):
+class Candidate(NamedTuple):
     link: Link
     first_page: Address | None = None  # for a pager's link
 
@@ -44,24 +44,24 @@ class Sampler:
     def next_urls(self) -> list[str]:
         if self._sample is None:
             return [] if self.requests else [self.start_url]
-        wishes: dict[Address, Wish] = {}
-        for wish in _first_stage(Survey(self._sample, self.kind)):
-            wishes.setdefault(wish.link.address, wish)
-        chosen = list(wishes.values())[: max(0, min(BATCH, self._limit - self.requests))]
-        if wishes and not chosen and self._limit < self.BUDGET:
+        candidates: dict[Address, Candidate] = {}
+        for candidate in _first_stage(Survey(self._sample, self.kind)):
+            candidates.setdefault(candidate.link.address, candidate)
+        chosen = list(candidates.values())[: max(0, min(BATCH, self._limit - self.requests))]
+        if candidates and not chosen and self._limit < self.BUDGET:
             self.cut_at = self._limit
         for link, first_page in chosen:
-            self._sample.visits[link.address] = None  # so that a URL which is never fed is not asked for again
+            self._sample.fetched[link.address] = None  # so that a URL which is never fed is not asked for again
             if first_page:
                 self._sample.first_pages[link.address] = first_page
-        return [wish.link.url for wish in chosen]
+        return [candidate.link.url for candidate in chosen]
 
     def feed(self, url: str, html: Html | None) -> None:
         """The page for a URL of `next_urls`, with its final URL; None if it could not be had."""
         self.requests += 1
         met = obstacle(html) if html else None
         self.obstacle = met or self.obstacle
-        seen = visit(url, html) if html and not met else None
+        seen = read_fetched(url, html) if html and not met else None
         if self._sample:
             self._sample.add(address_of(url), seen if seen and self._sample.covers(seen.address) else None)
         elif seen:
@@ -73,108 +73,112 @@ class Sampler:
         return learn_site(survey, examples, self.cut_at) if survey and survey.content else None
 
 
-def _first_stage(survey: Survey) -> list[Wish]:
+def _first_stage(survey: Survey) -> list[Candidate]:
     """Lists come before posts, since they show which links to posts are the site's usual ones."""
-    for stage in (_new_headlines, _new_menus, _more_lists, _list_turns, _more_posts, _post_turns, _last_resorts):
-        wishes = [wish for wish in stage(survey) if wish.link.address not in survey.sample.visits]
-        if wishes:
-            return wishes
+    for stage in (_new_headlines, _new_menus, _more_lists, _list_pagers, _more_posts, _post_pagers, _last_resorts):
+        candidates = [candidate for candidate in stage(survey) if candidate.link.address not in survey.sample.fetched]
+        if candidates:
+            return candidates
     return []
 
 
-def _probe(family: Family) -> list[Wish]:
+def _probe(cluster: UrlCluster) -> list[Candidate]:
     """One member; a second and a third only if those before could not be had."""
-    return [Wish(link) for link in _busiest_first(family)[:1]] if not family.visits and family.tried < 3 else []
+    return (
+        [Candidate(link) for link in _multi_page_first(cluster)[:1]]
+        if not cluster.fetched and cluster.tried < 3
+        else []
+    )
 
 
-def _new_headlines(survey: Survey) -> Iterator[Wish]:
-    for family in survey.families:
-        doubtful = family.jumps or is_alias(family, survey.content)
-        if family.headline and not family.visits and not doubtful:
-            yield from _probe(family)
+def _new_headlines(survey: Survey) -> Iterator[Candidate]:
+    for cluster in survey.clusters:
+        doubtful = cluster.has_fragments or is_alias(cluster, survey.content)
+        if cluster.headline and not cluster.fetched and not doubtful:
+            yield from _probe(cluster)
 
 
-def _new_menus(survey: Survey) -> Iterator[Wish]:
-    menus = [family for family in survey.families if not (family.headline or family.secondary)]
-    menus = [family for family in menus if not survey.is_later_pages(family)]
+def _new_menus(survey: Survey) -> Iterator[Candidate]:
+    menus = [cluster for cluster in survey.clusters if not (cluster.headline or cluster.secondary)]
+    menus = [cluster for cluster in menus if not survey.is_later_pages(cluster)]
     useful = {*survey.lists, *survey.content}
     left = DEAD_ENDS * (1 if survey.content else 3) - sum(f.tried > 0 and f not in useful for f in menus)
-    menus.sort(key=lambda family: (not family.is_entry, not family.shape.slots, -len(family.links)))
-    return islice((wish for family in menus for wish in _probe(family)), max(left, 0))
+    menus.sort(key=lambda cluster: (not cluster.is_entry, not cluster.pattern.slots, -len(cluster.links)))
+    return islice((candidate for cluster in menus for candidate in _probe(cluster)), max(left, 0))
 
 
-def _more_lists(survey: Survey) -> Iterator[Wish]:
-    for family in survey.candidates:
-        names_posts = any(map(survey.names_posts, family.visits))
-        if family in survey.lists:  # these pages are needed anyway
-            wanted = LISTS if survey.turns(family) and len(survey.content) < 2 else LISTS * 3
-        elif family.secondary:
+def _more_lists(survey: Survey) -> Iterator[Candidate]:
+    for cluster in survey.candidates:
+        names_posts = any(map(survey.names_posts, cluster.fetched))
+        if cluster in survey.lists:  # these pages are needed anyway
+            wanted = LISTS if survey.pagers(cluster) and len(survey.content) < 2 else LISTS * 3
+        elif cluster.secondary:
             wanted = 0
         else:
-            wanted = LISTS if names_posts or family.headline or not survey.content else 3
-        yield from map(Wish, _spread(family.untried, wanted - family.tried))
-    for family in survey.families:  # a verdict on one page is too weak to leave a large family out
-        if family.role == "content" and family.tried < 3 and not family.headline:
-            yield from map(Wish, family.untried[:1])
+            wanted = LISTS if names_posts or cluster.headline or not survey.content else 3
+        yield from map(Candidate, _spread(cluster.untried, wanted - cluster.tried))
+    for cluster in survey.clusters:  # a verdict on one page is too weak to leave a large cluster out
+        if cluster.role == "content" and cluster.tried < 3 and not cluster.headline:
+            yield from map(Candidate, cluster.untried[:1])
 
 
-def _list_turns(survey: Survey) -> Iterator[Wish]:
-    """The second page of each kind of list, and the last, whose links may be of an older shape."""
-    naming = [f for f in survey.candidates if not f.secondary and any(map(survey.names_posts, f.visits))]
-    main = next((family for family in naming if survey.turns(family)), None)
-    for family in survey.candidates:
-        for turn in survey.turns(family) if family in survey.lists or family in naming else ():
-            if not any(step.link.address in survey.sample.visits for step in turn.onward):
-                yield from map(_turn_to, turn.onward[-1:] + turn.onward[: family in survey.lists])
-            elif family is main and any(other in survey.lists for other in naming[naming.index(main) + 1 :]):
-                yield from _walk(family, turn)
+def _list_pagers(survey: Survey) -> Iterator[Candidate]:
+    """The second page of each kind of list, and the last, whose links may be of an older pattern."""
+    naming = [f for f in survey.candidates if not f.secondary and any(map(survey.names_posts, f.fetched))]
+    main = next((cluster for cluster in naming if survey.pagers(cluster)), None)
+    for cluster in survey.candidates:
+        for pager in survey.pagers(cluster) if cluster in survey.lists or cluster in naming else ():
+            if not any(step.link.address in survey.sample.fetched for step in pager.onward):
+                yield from map(_later_page, pager.onward[-1:] + pager.onward[: cluster in survey.lists])
+            elif cluster is main and any(other in survey.lists for other in naming[naming.index(main) + 1 :]):
+                yield from _walk(cluster, pager)
 
 
-def _walk(family: Family, turn: Turn) -> Iterator[Wish]:
+def _walk(cluster: UrlCluster, pager: PaginationRule) -> Iterator[Candidate]:
     """All of a short main list: it is needed anyway, and shows which other lists only repeat it."""
-    shown = sum(max((s.link.number or 0 for s in turn.steps if s.visit is page), default=1) for page in family.visits)
-    if max(shown, len(family.pages)) > LONGEST_WALK:
+    shown = sum(max((s.link.number or 0 for s in pager.steps if s.page is page), default=1) for page in cluster.fetched)
+    if max(shown, len(cluster.pages)) > LONGEST_WALK:
         return
-    for page in family.pages:
+    for page in cluster.pages:
         for link in page.pager:
-            values = turn.shape.values(link.address.path)
-            if values and int(values[turn.page]) != turn.first:
-                yield Wish(link, family.sample.first_pages.get(page.asked, page.asked))
+            values = pager.pattern.values(link.address.path)
+            if values and int(values[pager.page]) != pager.first:
+                yield Candidate(link, cluster.sample.first_pages.get(page.asked, page.asked))
 
 
-def _more_posts(survey: Survey) -> Iterator[Wish]:
-    for rank, family in enumerate(survey.content):
-        paged = len({step.visit for turn in survey.turns(family) for step in turn.steps}) > 1
-        share = len(family.links) / sum(len(other.links) for other in survey.content)
+def _more_posts(survey: Survey) -> Iterator[Candidate]:
+    for rank, cluster in enumerate(survey.content):
+        paged = len({step.page for pager in survey.pagers(cluster) for step in pager.steps}) > 1
+        share = len(cluster.links) / sum(len(other.links) for other in survey.content)
         wanted = max((POSTS if paged else POSTS_WITHOUT_PAGER) * share, 3 if rank else POSTS)
-        yield from map(Wish, _busiest_first(family)[: max(round(wanted) - family.tried, 0)])
+        yield from map(Candidate, _multi_page_first(cluster)[: max(round(wanted) - cluster.tried, 0)])
 
 
-def _post_turns(survey: Survey) -> Iterator[Wish]:
-    for family in survey.content:
-        for turn in survey.possible_turns(family):
-            yield from map(_turn_to, turn.onward[:2])
-            if turn.shape != family.shape:
-                yield from map(_turn_to, turn.to_first[:1])
+def _post_pagers(survey: Survey) -> Iterator[Candidate]:
+    for cluster in survey.content:
+        for pager in survey.possible_pagers(cluster):
+            yield from map(_later_page, pager.onward[:2])
+            if pager.pattern != cluster.pattern:
+                yield from map(_later_page, pager.to_first[:1])
 
 
-def _last_resorts(survey: Survey) -> Iterator[Wish]:
+def _last_resorts(survey: Survey) -> Iterator[Candidate]:
     """Links that jump to a post, and archives, count only where nothing better leads to the posts."""
-    paged = any(survey.turns(family) for family in survey.lists)
-    for family in survey.families:
-        if (family.headline and not survey.content) or (family.secondary and not paged and not survey.is_forum):
-            yield from _probe(family)
+    paged = any(survey.pagers(cluster) for cluster in survey.lists)
+    for cluster in survey.clusters:
+        if (cluster.headline and not survey.content) or (cluster.secondary and not paged and not survey.is_forum):
+            yield from _probe(cluster)
 
 
-def _turn_to(step: Step) -> Wish:
-    return Wish(step.link, step.visit.asked)
+def _later_page(step: PagerLink) -> Candidate:
+    return Candidate(step.link, step.page.asked)
 
 
-def _busiest_first(family: Family) -> list[Link]:
+def _multi_page_first(cluster: UrlCluster) -> list[Link]:
     """Untried members: those whose rows tell of more pages, then the rest from all over the lists."""
-    busy = {address for page in filter(None, family.sample.visits.values()) for address in page.busy}
-    plain = [link for link in family.untried if link.role == "headline" and not link.fragment] or family.untried
-    mixed = zip_longest([link for link in plain if link.address in busy], _spread(plain, POSTS_WITHOUT_PAGER))
+    multi_page = {address for page in filter(None, cluster.sample.fetched.values()) for address in page.multi_page}
+    plain = [link for link in cluster.untried if link.role == "headline" and not link.fragment] or cluster.untried
+    mixed = zip_longest([link for link in plain if link.address in multi_page], _spread(plain, POSTS_WITHOUT_PAGER))
     return _one_each(link for pair in mixed for link in pair if link)
 
 

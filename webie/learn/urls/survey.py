@@ -1,4 +1,4 @@
-"""Which families of a sample the crawl should follow, and how their pages turn."""
+"""Analysis of a sample: which URL clusters the crawl should follow, and how they are paginated."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from webie.learn.urls.clusters import Family, families_of, is_alias, landings_of
-from webie.learn.urls.pagination import Turn, id_slot, turns_of
-from webie.learn.urls.patterns import Shape
+from webie.learn.urls.clusters import UrlCluster, clusters_of, is_alias, redirect_targets
+from webie.learn.urls.pagination import PaginationRule, id_slot, pagers_of
+from webie.learn.urls.patterns import UrlPattern
 from webie.learn.urls.sample import Sample
-from webie.learn.urls.visits import Address, Visit
-from webie.learn.urls.vocabulary import pattern
+from webie.learn.urls.sampled import Address, FetchedPage
+from webie.learn.urls.vocabulary import vocabulary
 from webie.model import SiteKind
 
 
@@ -23,132 +23,132 @@ class Survey:
     given_kind: SiteKind | None
 
     def __post_init__(self) -> None:
-        self.families = families_of(self.sample)
-        self._turns: dict[Family, list[Turn]] = {}
+        self.clusters = clusters_of(self.sample)
+        self._turns: dict[UrlCluster, list[PaginationRule]] = {}
 
     @cached_property
     def is_forum(self) -> bool:
         if self.given_kind:
             return self.given_kind == "forum"
-        kinds = Counter(visit.kind for family in self.families if family.role == "content" for visit in family.visits)
+        kinds = Counter(page.kind for cluster in self.clusters if cluster.role == "content" for page in cluster.fetched)
         return kinds["thread"] > kinds["article"]
 
     @cached_property
     def kind(self) -> SiteKind:
         if self.given_kind or self.is_forum:
             return self.given_kind or "forum"
-        pages = [visit.html.source.lower() for family in self.content for visit in family.visits[:3]]
-        return "blog" if any(map(pattern("page", "blog").search, pages)) else "news"
+        pages = [page.html.source.lower() for cluster in self.content for page in cluster.fetched[:3]]
+        return "blog" if any(map(vocabulary("page", "blog").search, pages)) else "news"
 
     @cached_property
-    def content(self) -> list[Family]:
-        """The families of threads or articles, without the other ways to reach the same ones."""
-        kept: list[Family] = []
-        found = [family for family in self.families if family.role == "content"]
-        for family in sorted(found, key=lambda family: (family.jumps, -len(family.links))):
-            if not is_alias(family, kept):
-                kept.append(family)
-        return kept + [landing for family in kept for landing in landings_of(family, kept)]
+    def content(self) -> list[UrlCluster]:
+        """The clusters of threads or articles, without the other ways to reach the same ones."""
+        kept: list[UrlCluster] = []
+        found = [cluster for cluster in self.clusters if cluster.role == "content"]
+        for cluster in sorted(found, key=lambda cluster: (cluster.has_fragments, -len(cluster.links))):
+            if not is_alias(cluster, kept):
+                kept.append(cluster)
+        return kept + [target for cluster in kept for target in redirect_targets(cluster, kept)]
 
     @cached_property
-    def candidates(self) -> list[Family]:
-        """The families that may be lists: the entries, then the primary ones, the larger first."""
-        found = [family for family in self.families if family.role == "list" and not self.is_later_pages(family)]
+    def candidates(self) -> list[UrlCluster]:
+        """The clusters that may be lists: the entries, then the primary ones, the larger first."""
+        found = [cluster for cluster in self.clusters if cluster.role == "list" and not self.is_later_pages(cluster)]
         return sorted(found, key=lambda f: (not f.is_entry, f.secondary, -len(self._posts_named(f))))
 
-    def is_later_pages(self, family: Family) -> bool:
+    def is_later_pages(self, cluster: UrlCluster) -> bool:
         """Whether its links are only another list's with a page number."""
-        return family.shape in self._later_shapes and not family.is_entry
+        return cluster.pattern in self._later_patterns and not cluster.is_entry
 
     @cached_property
-    def _later_shapes(self) -> set[Shape]:
-        lists = (family for family in self.families if family.role == "list")
-        pairs = ((family.shape, turn.shape) for family in lists for turn in self.turns(family))
+    def _later_patterns(self) -> set[UrlPattern]:
+        lists = (cluster for cluster in self.clusters if cluster.role == "list")
+        pairs = ((cluster.pattern, pager.pattern) for cluster in lists for pager in self.pagers(cluster))
         return {
             later for first, later in pairs if later != first and later.regex.startswith(first.regex) and first.slots
         }
 
     @cached_property
-    def lists(self) -> list[Family]:
-        """Each family that names posts or lists which those before it do not."""
-        kept: list[Family] = []
+    def lists(self) -> list[UrlCluster]:
+        """Each cluster that names posts or lists which those before it do not."""
+        kept: list[UrlCluster] = []
         named: set[object] = set()
-        for family in self.candidates:
-            posts = self._posts_named(family)
-            if family.is_entry or len(posts - named) > (len(posts) / 10 if family.secondary else 0):
-                kept.append(family)
+        for cluster in self.candidates:
+            posts = self._posts_named(cluster)
+            if cluster.is_entry or len(posts - named) > (len(posts) / 10 if cluster.secondary else 0):
+                kept.append(cluster)
                 named |= posts
-        kept += self._bridges(kept)
-        return kept + [landing for family in kept for landing in landings_of(family, kept + self.content)]
+        kept += self._index_pages(kept)
+        return kept + [target for cluster in kept for target in redirect_targets(cluster, kept + self.content)]
 
-    def _bridges(self, kept: list[Family]) -> list[Family]:
+    def _index_pages(self, kept: list[UrlCluster]) -> list[UrlCluster]:
         """Indexes with no posts of their own, which are the only way to some of the lists."""
-        bridges: list[Family] = []
+        indexes: list[UrlCluster] = []
         reached = {*self.sample.entries}.union(*(_links_of(f) - (set() if f.is_entry else f.addresses) for f in kept))
-        wanted = {address for family in kept for address in family.addresses}
-        for family in self.candidates:
-            if family not in kept and not family.secondary and (gained := _links_of(family) & wanted - reached):
-                bridges.append(family)
+        wanted = {address for cluster in kept for address in cluster.addresses}
+        for cluster in self.candidates:
+            if cluster not in kept and not cluster.secondary and (gained := _links_of(cluster) & wanted - reached):
+                indexes.append(cluster)
                 reached |= gained
-        return bridges
+        return indexes
 
-    def _posts_named(self, family: Family) -> set[object]:
-        return {post for visit in family.pages for post in self.posts_named_by(visit)}
+    def _posts_named(self, cluster: UrlCluster) -> set[object]:
+        return {post for page in cluster.pages for post in self.posts_named_by(page)}
 
-    def names_posts(self, visit: Visit) -> bool:
-        return any(self.posts_named_by(visit))
+    def names_posts(self, page: FetchedPage) -> bool:
+        return any(self.posts_named_by(page))
 
-    def posts_named_by(self, visit: Visit) -> Iterator[object]:
-        return (self._post_keys[link.address] for link in visit.links if link.address in self._post_keys)
+    def posts_named_by(self, page: FetchedPage) -> Iterator[object]:
+        return (self._post_keys[link.address] for link in page.links if link.address in self._post_keys)
 
     @cached_property
     def _post_keys(self) -> dict[Address, object]:
         """One value for all the addresses of a post, as far as that is known yet."""
         keys: dict[Address, object] = {}
-        for family in self.content:
-            key = id_slot(family) if self.is_forum else None
-            for address in family.addresses:
-                values = family.shape.values(address.path)
-                keys[address] = (family, values[key]) if values and key is not None else address
+        for cluster in self.content:
+            key = id_slot(cluster) if self.is_forum else None
+            for address in cluster.addresses:
+                values = cluster.pattern.values(address.path)
+                keys[address] = (cluster, values[key]) if values and key is not None else address
         return keys
 
-    def possible_turns(self, family: Family) -> list[Turn]:
-        if family not in self._turns:
-            content = family in self.content
-            posts = [] if content else [other.shape for other in self.content]
-            posts += [turn.shape for other in self.content if not content for turn in self.possible_turns(other)]
-            turns = turns_of(family, content=content)
-            self._turns[family] = [turn for turn in turns if turn.shape not in posts]
-        return self._turns[family]
+    def possible_pagers(self, cluster: UrlCluster) -> list[PaginationRule]:
+        if cluster not in self._turns:
+            content = cluster in self.content
+            posts = [] if content else [other.pattern for other in self.content]
+            posts += [pager.pattern for other in self.content if not content for pager in self.possible_pagers(other)]
+            pagers = pagers_of(cluster, content=content)
+            self._turns[cluster] = [pager for pager in pagers if pager.pattern not in posts]
+        return self._turns[cluster]
 
-    def turns(self, family: Family) -> list[Turn]:
-        """The turns that no sampled page has disproved."""
-        return [turn for turn in self.possible_turns(family) if self._holds(turn, family)]
+    def pagers(self, cluster: UrlCluster) -> list[PaginationRule]:
+        """The pagers that no sampled page has disproved."""
+        return [pager for pager in self.possible_pagers(cluster) if self._holds(pager, cluster)]
 
-    def _holds(self, turn: Turn, family: Family) -> bool:
-        tried = [step for step in turn.onward if step.link.address in self.sample.visits]
-        reached = [(step.visit, visit) for step in tried if (visit := self.sample.visits[step.link.address])]
-        if family in self.content:
+    def _holds(self, pager: PaginationRule, cluster: UrlCluster) -> bool:
+        tried = [step for step in pager.onward if step.link.address in self.sample.fetched]
+        reached = [(step.page, page) for step in tried if (page := self.sample.fetched[step.link.address])]
+        if cluster in self.content:
             # Where the bare URL shows the newest comments, the last page repeats it and the first is the other one.
-            reached += [(s.visit, page) for s in turn.to_first if (page := self.sample.visits.get(s.link.address))]
+            reached += [(s.page, page) for s in pager.to_first if (page := self.sample.fetched.get(s.link.address))]
             return not tried or any(_continues(before, after) for before, after in reached)
         return not tried or any(after.kind == "list" or self._names_more(before, after) for before, after in reached)
 
-    def _names_more(self, before: Visit, after: Visit) -> bool:
+    def _names_more(self, before: FetchedPage, after: FetchedPage) -> bool:
         return bool(set(self.posts_named_by(after)) - set(self.posts_named_by(before)))
 
-    def opens_at_first_page(self, turn: Turn) -> bool:
+    def opens_at_first_page(self, pager: PaginationRule) -> bool:
         """False where the bare URL shows the newest comments, so that page 1 is another page."""
-        pairs = [(step.visit, self.sample.visits.get(step.link.address)) for step in turn.to_first]
+        pairs = [(step.page, self.sample.fetched.get(step.link.address)) for step in pager.to_first]
         compared = [len(first.wording - bare.wording) <= 1 for bare, first in pairs if first]
         return all(compared) if compared else not pairs
 
 
-def _continues(before: Visit, after: Visit) -> bool:
+def _continues(before: FetchedPage, after: FetchedPage) -> bool:
     """The same title over other text."""
     alike = SequenceMatcher(None, before.title[:200], after.title[:200]).ratio() > 0.6
     return alike and after.address != before.address and bool(after.wording - before.wording)
 
 
-def _links_of(family: Family) -> set[Address]:
-    return {link.address for visit in family.pages for link in visit.links}
+def _links_of(cluster: UrlCluster) -> set[Address]:
+    return {link.address for page in cluster.pages for link in page.links}

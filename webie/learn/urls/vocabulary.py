@@ -7,5 +7,5 @@ from webie.auto.wordlists import load_words
 
 
 @cache
-def pattern(table: str, name: str) -> re.Pattern[str]:
+def vocabulary(table: str, name: str) -> re.Pattern[str]:
     return re.compile("|".join(load_words("../learn/urls/vocabulary.toml")[table][name]))

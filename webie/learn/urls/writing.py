@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from xml.sax.saxutils import escape as xml_text
 from xml.sax.saxutils import quoteattr
 
-from webie.learn.urls.patterns import Shape, Slot, escape
-from webie.learn.urls.rules import Rule
-from webie.learn.urls.visits import without_session
+from webie.learn.urls.patterns import Placeholder, UrlPattern, escape
+from webie.learn.urls.rules import DraftRule
+from webie.learn.urls.sampled import without_session
 from webie.model import SiteKind
 from webie.templates import Site, Template
 
@@ -17,7 +17,7 @@ _AND = "\0"  # stands for a literal "&" until the query is split; slots have the
 
 
 @dataclass(frozen=True)
-class Written:
+class RuleText:
     """A rule's pattern, and its query where that is made of keys and values, which may come in any order."""
 
     path: str
@@ -28,21 +28,21 @@ class Written:
         return {item.partition("=")[0] for item in self.query}
 
 
-def written(rule: Rule) -> Written:
+def written(rule: DraftRule) -> RuleText:
     tokens = _tokens(rule)
     path, mark, query = "".join(tokens).partition("\\?")
     pairs = [_PAIR.fullmatch(pair) for pair in query.split(_AND)]
     if mark and not all(pairs):
-        return Written((path + mark + query).replace(_AND, "&"))
+        return RuleText((path + mark + query).replace(_AND, "&"))
     items = [item for pair in pairs if pair and (item := _parameter(pair[1], pair[2]))]
     if rule.page_key and not any(item.startswith("page=") for item in items):
         items.append("page={page}?")
-    return Written(path.replace(_AND, "&"), tuple(items))
+    return RuleText(path.replace(_AND, "&"), tuple(items))
 
 
-def _tokens(rule: Rule) -> list[str]:
-    parts = rule.shape.parts
-    places = [index for index, part in enumerate(parts) if isinstance(part, Slot)]
+def _tokens(rule: DraftRule) -> list[str]:
+    parts = rule.pattern.parts
+    places = [index for index, part in enumerate(parts) if isinstance(part, Placeholder)]
     tokens = [escape(part).replace("&", _AND) if isinstance(part, str) else part.regex for part in parts]
     for name in dict.fromkeys(rule.names.values()):
         named = [places[slot] for slot, other in rule.names.items() if other == name]
@@ -68,9 +68,9 @@ def _parameter(key: str, value: str) -> str | None:
     return f"{key}={value}$" if value.endswith(")?") else f"{key}={value}"
 
 
-def merged(rules: list[Rule]) -> list[tuple[Rule, Written]]:
+def merged(rules: list[DraftRule]) -> list[tuple[DraftRule, RuleText]]:
     """One rule for the first and the later pages where one can say both; in an order in which none hides another."""
-    kept: list[tuple[Rule, Written]] = []
+    kept: list[tuple[DraftRule, RuleText]] = []
     for rule in rules:
         text = written(rule)
         if any(text == known for _, known in kept):
@@ -82,14 +82,14 @@ def merged(rules: list[Rule]) -> list[tuple[Rule, Written]]:
                 break
         else:
             kept.append((rule, text))
-    return sorted(kept, key=lambda pair: _breadth(pair[0].shape, pair[1]))
+    return sorted(kept, key=lambda pair: _breadth(pair[0].pattern, pair[1]))
 
 
-def _join(first: Written, later: Written) -> Written | None:
+def _join(first: RuleText, later: RuleText) -> RuleText | None:
     extra = [item for item in later.query if item not in first.query]
     if first.path == later.path and set(first.query) <= set(later.query) and len(extra) == 1:
         is_page = extra[0].endswith("={page}")
-        return Written(first.path, (*first.query, f"{extra[0]}?")) if is_page else None
+        return RuleText(first.path, (*first.query, f"{extra[0]}?")) if is_page else None
     if first.query != later.query or "{page" in first.path:
         return None
     for tail in ("", "/", r"\.html", r"\.htm", r"\.shtml"):
@@ -99,14 +99,14 @@ def _join(first: Written, later: Written) -> Written | None:
             # After a title, only a slash shows where the page's number begins.
             is_clear = not _ENDS_IN_TITLE.search(head) or middle.startswith("/")
             if "{page}" in middle and "\\?" not in middle and is_clear:
-                return Written(f"{head}(?:{middle})?{tail}", first.query)
+                return RuleText(f"{head}(?:{middle})?{tail}", first.query)
     return None
 
 
-def _breadth(shape: Shape, text: Written) -> tuple[int, ...]:
+def _breadth(pattern: UrlPattern, text: RuleText) -> tuple[int, ...]:
     """Rules that ask more of a URL come first."""
     required = sum(not item.endswith("?") for item in text.query) + ("\\?" in text.path)
-    return -required, sum("[^" in slot.regex and not slot.optional for slot in shape.slots), -len(shape.fixed_text)
+    return -required, sum("[^" in slot.regex and not slot.optional for slot in pattern.slots), -len(pattern.fixed_text)
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Draft:
     kind: SiteKind
     starts: list[str]
     hosts: list[str]
-    rules: list[tuple[Rule, Written]]
+    rules: list[tuple[DraftRule, RuleText]]
     skips: list[str] = field(default_factory=list)
     modules: bool = False  # whether there is a parse template for the rules to name
     cut_at: int | None = None  # the limit of pages that ended the sampling early
@@ -135,7 +135,7 @@ class Draft:
             lines += ["", *self._rule_lines(rule, text)]
         return "\n".join([*lines, "</site>\n"])
 
-    def _rule_lines(self, rule: Rule, text: Written) -> list[str]:
+    def _rule_lines(self, rule: DraftRule, text: RuleText) -> list[str]:
         role = {"role": "list"} if rule.role == "list" else {}
         module = "reply" if rule.replies_only else "topic" if self.modules and not role else None
         attributes = {

@@ -1,4 +1,4 @@
-"""What is kept of a sampled page: its kind, and its links with what each seems to be."""
+"""A fetched page as learning sees it: its type, and its links classed as headline, pager, detail or menu."""
 
 import re
 from dataclasses import dataclass, field
@@ -10,8 +10,8 @@ from webie.auto.classify import page_kind
 from webie.auto.classify.lines import DATED, is_stamp, lines_of
 from webie.auto.classify.teasers import teasers_of
 from webie.auto.measures import window_title
-from webie.learn.urls.patterns import pieces_of
-from webie.learn.urls.vocabulary import pattern
+from webie.learn.urls.patterns import segments_of
+from webie.learn.urls.vocabulary import vocabulary
 from webie.model import PageKind
 from webie.page import Element, Html, Node, Resolver
 from webie.templates.url_template import host_key
@@ -44,14 +44,14 @@ class Link:
 
 
 @dataclass(eq=False)
-class Visit:
+class FetchedPage:
     asked: Address
     address: Address  # where the redirects ended
     html: Html
     kind: PageKind
     title: str
     links: list[Link]
-    busy: set[Address] = field(default_factory=set)  # headlines whose row tells of replies or further pages
+    multi_page: set[Address] = field(default_factory=set)  # headlines whose row tells of replies or further pages
 
     @cached_property
     def dated(self) -> bool:
@@ -83,29 +83,29 @@ def without_session(url: str) -> str:
 
 def _is_noise(parameter: re.Match[str]) -> bool:
     key = parameter[2].lower()
-    return bool(pattern("url", "noise").fullmatch(key) or (key in ("s", "sid") and _SESSION.fullmatch(parameter[3])))
+    return bool(vocabulary("url", "noise").fullmatch(key) or (key in ("s", "sid") and _SESSION.fullmatch(parameter[3])))
 
 
 @lru_cache(maxsize=50_000)
 def says(path: str, meaning: str) -> bool:
     """Whether a word of the URL has this meaning in the vocabulary. The words of a title do not count."""
     words = []
-    for piece in pieces_of(path):
-        value = piece.value.lower()
-        words += [piece.lead[1:].lower(), piece.lead[1:-1].lower(), value]
+    for segment in segments_of(path):
+        value = segment.value.lower()
+        words += [segment.lead[1:].lower(), segment.lead[1:-1].lower(), value]
         if re.fullmatch(r"[a-z]+(?:[-_](?:[a-z]*id|[a-z]*name))?[-_.](?:[\d_-]+|%.*)|[a-z]+-[a-z]*name-.*", value):
             words.append(re.split(r"[-_.]", value)[0])
-    return any(map(pattern("url", meaning).fullmatch, words))
+    return any(map(vocabulary("url", meaning).fullmatch, words))
 
 
-def visit(asked: str, html: Html) -> Visit:
+def read_fetched(asked: str, html: Html) -> FetchedPage:
     title = window_title(html)
-    seen = Visit(address_of(asked), address_of(html.url or asked), html, page_kind(html), title, [])
+    seen = FetchedPage(address_of(asked), address_of(html.url or asked), html, page_kind(html), title, [])
     teasers = teasers_of(html, title)
     headlines = {teaser.link for teaser in teasers}
     rows = {teaser.row: teaser.link for teaser in teasers}
     targets: dict[Element, Address] = {}
-    busy = set()
+    multi_page = set()
     resolve = Resolver(html.base_url)
     for anchor in html.root.select("a[href], link[rel=next][href]")[:MOST_LINKS]:
         headline = _headline_beside(anchor, rows)
@@ -113,8 +113,8 @@ def visit(asked: str, html: Html) -> Visit:
             seen.links.append(link)
             targets[anchor] = link.address
             if headline and link.role == "detail" and _tells_of_more(link):
-                busy.add(headline)
-    seen.busy = {targets[headline] for headline in busy if headline in targets}
+                multi_page.add(headline)
+    seen.multi_page = {targets[headline] for headline in multi_page if headline in targets}
     return seen
 
 
@@ -132,21 +132,21 @@ def _link(anchor: Element, resolve: Resolver, *, is_headline: bool, in_row: bool
         address = address_of(url := resolve(href))
     except ValueError:
         return None
-    is_file = pattern("url", "file").fullmatch(address.path.partition("?")[0].rpartition(".")[2].lower())
+    is_file = vocabulary("url", "file").fullmatch(address.path.partition("?")[0].rpartition(".")[2].lower())
     if not href or is_file or len(url) > LONGEST_URL or not url.startswith(("http://", "https://")):
         return None
     text = " ".join(anchor.text.split())
     word = re.sub(r"[\W_]", "", text.lower())
     # A floor's number and a member called "2008" lead to one post or person.
     is_single = "#" in text or any(map(str.isdigit, fragment)) or DATED.search(text) or says(address.path, "person")
-    number = None if is_single else pattern("link", "numbered").fullmatch(word)
+    number = None if is_single else vocabulary("link", "numbered").fullmatch(word)
     if (number and not in_row) or (not number and _turns_page(anchor, text, word) and (is_headline or not in_row)):
         return Link(url, address, text, "pager", int(number["number"]) if number else None, fragment)
     return Link(url, address, text, "headline" if is_headline else "detail" if in_row else "menu", None, fragment)
 
 
 def _turns_page(anchor: Element, text: str, word: str) -> bool:
-    if pattern("link", "turn").fullmatch(word) or (not word and not _ARROWS.isdisjoint(text)):
+    if vocabulary("link", "turn").fullmatch(word) or (not word and not _ARROWS.isdisjoint(text)):
         return True
     # A link to the next article has the same marks, but shows that article's title.
     marks = f"{anchor.attr('rel')} {anchor.attr('class')} {anchor.attr('aria-label')}"
