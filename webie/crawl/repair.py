@@ -10,7 +10,7 @@ from pathlib import Path
 from webie import config
 from webie.errors import InputError
 from webie.extraction import read_page
-from webie.extraction.drift import doubt
+from webie.extraction.drift import detect_drift
 from webie.model import Page, Route
 from webie.page import Html
 from webie.templates import Site, Template, load_library
@@ -33,7 +33,7 @@ class Repairer:
     def read(self, html: Html, route: Route, now: datetime) -> Page:
         module = route.module or ""
         repaired = self._repaired.get(module)
-        if repaired and (fault := match_site(html, now, self._site, route, doubt).fault):
+        if repaired and (fault := attempt_site(html, now, self._site, route, detect_drift).fault):
             page = read_page(html, now=now, site=repaired, route=route)
             page.drift = None if page.obstacle else fault
             return page

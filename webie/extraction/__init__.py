@@ -8,7 +8,7 @@ from functools import partial
 from webie.config import default_zone
 from webie.documents import Document, Format, Source, format_of, read_as
 from webie.errors import InputError
-from webie.extraction.drift import doubt
+from webie.extraction.drift import detect_drift
 from webie.model import Page, PageKind, Post, Route, SiteKind
 from webie.page import Html, bare_host, declared_url, parse_html, text_of
 from webie.templates import Library, Site, Template
@@ -73,7 +73,7 @@ def read_page(
 ) -> Page:
     """The posts of a parsed page whose site and route are known."""
     attempt = (
-        match_site(html, now, site, route, doubt) if site else TemplateMatch(PageContext(html, now, None), route=route)
+        attempt_site(html, now, site, route, detect_drift) if site else Attempt(Clock(html, now, None), route=route)
     )
     return _page(attempt, kind)
 
@@ -184,7 +184,7 @@ def _attempt(
         return TemplateMatch(PageContext(html, now, None))
     library = build_library(template_files()) if given is None else Library.of(given)
     if site := library.site_for_page(html):
-        return match_site(html, now, site, site.route(html.url) if html.url else None, doubt)
+        return attempt_site(html, now, site, site.route(html.url) if html.url else None, detect_drift)
     # A template that the caller names is meant for this page. One that merely lies in the folder has to prove it.
     layouts = library.own_layouts if given is not None or not html.url else library.unbound_layouts
     return match_unbound(html, now, layouts, kind, named=given is not None)

@@ -1,4 +1,4 @@
-"""A second opinion on a reading that looks sound, where a partial redesign would look just the same."""
+"""Drift detection: finds a partial redesign, after which a template still gives posts but misses replies or authors."""
 
 import re
 
@@ -14,10 +14,10 @@ _MONOLOGUE = 3  # posts under one name
 _CSS_EXCLUSIONS = {r":not\(": ":is(*, "}
 _XPATH_EXCLUSIONS = {r"\bnot\(": "boolean(1 or ", "!=": " or ", r"\[1\]": ""}
 
-# The readers are imported where they are used, since most pages raise no doubt.
+# The readers are imported where they are used, since most pages need no second reading.
 
 
-def doubt(reading: ParseResult, clock: PageContext, position: PagePosition) -> str | None:
+def detect_drift(reading: Reading, clock: Clock, position: Position) -> str | None:
     """A fault, if reading with no template finds replies or authors where the layout finds none."""
     is_thread = all(post.kind != "article" for post in reading.posts) and position.kind == "forum"
     return _missed_replies(reading, clock, is_thread) or _one_name_for_all(reading, clock, is_thread)

@@ -1,4 +1,4 @@
-"""Writes a parse template from pages with no labels, by finding rules that give what the template-free readers do."""
+"""Wrapper induction: learns a parse template from pages that nobody has labelled."""
 
 import re
 from collections import Counter
@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from webie.errors import InputError
-from webie.learn.selectors.blocks import Block, learn_block
+from webie.learn.selectors.blocks import LearnedBlock, learn_block
 from webie.learn.selectors.examples import correct, field_named, missing
 from webie.learn.selectors.fields import board_rules, title_rules
-from webie.learn.selectors.rules import Rule
-from webie.learn.selectors.training_pages import Lesson, Role, Sample, lesson_from
+from webie.learn.selectors.rules import FieldRule
+from webie.learn.selectors.training_pages import LabelledPost, Role, TrainingPage, label_page
 from webie.learn.selectors.writing import document, layout_xml
 from webie.model import Post, SiteKind
 from webie.page import Html, bare_host, declared_url, parse_html
@@ -27,12 +27,12 @@ _ROLES: tuple[Role, ...] = ("article", "topic", "post", "reply", "nested")
 
 
 @dataclass(slots=True)
-class _Draft:
+class LearnedLayout:
     """One layout, and the pages that it reads."""
 
-    page: dict[str, list[Rule]]
-    blocks: list[Block]
-    lessons: list[Lesson]
+    page: dict[str, list[FieldRule]]
+    blocks: list[LearnedBlock]
+    pages: list[TrainingPage]
 
 
 def learn_template(
@@ -53,17 +53,17 @@ def learn_template(
     examples = {field_named(field): value for field, value in (examples or {}).items()}
     parsed = [_parsed(page) for page in pages]
     now = datetime.now(UTC)
-    lessons = [lesson for html in parsed if (lesson := lesson_from(html, kind, now))]
-    if not lessons:
+    labelled = [page for html in parsed if (page := label_page(html, kind, now))]
+    if not labelled:
         raise InputError(
             "No post was found to learn from. Give pages that each show a thread or an article, not a list."
         )
-    drafts = _drafts(lessons)
+    drafts = _drafts(labelled)
     if not drafts:
         raise InputError("The posts that were found have no markup to tell them by. Try other pages of the site.")
     for field, given in examples.items():
         value = " ".join(given.split())
-        if not value or not any(correct(field, value, draft.lessons, draft.page, draft.blocks) for draft in drafts):
+        if not value or not any(correct(field, value, draft.pages, draft.page, draft.blocks) for draft in drafts):
             raise missing(field, given, len(parsed))
     name = name or re.sub(r"\W+", "_", bare_host(parsed[0].url or declared_url(parsed[0])) or "site").strip("_")
     layouts = [
@@ -73,13 +73,13 @@ def learn_template(
     return Template(name, parse_xml=document(layouts))
 
 
-def _unlearned(draft: _Draft, examples: Mapping[str, str]) -> str:
-    """What the lessons could not show: where other posts name their writer, and what replies look like."""
+def _unlearned(draft: LearnedLayout, examples: Mapping[str, str]) -> str:
+    """What the training pages could not show: where other posts name their writer, and what replies look like."""
     roles = {block.role for block in draft.blocks}
     if "article" in roles:
         return " ".join(["author"] * ("author" not in examples) + ["replies"] * ("reply" not in roles))
-    repeats = any(len(samples) > 1 for lesson in draft.lessons for samples in lesson.samples.values())
-    is_sure = repeats and ("topic" not in roles or len(draft.lessons) > 1)
+    repeats = any(len(samples) > 1 for page in draft.pages for samples in page.samples.values())
+    is_sure = repeats and ("topic" not in roles or len(draft.pages) > 1)
     return "" if examples else "author" if is_sure else "author replies"
 
 
@@ -91,70 +91,70 @@ def _parsed(page: Html | tuple[bytes | str, str | None]) -> Html:
     return parse_html(*page)
 
 
-def _drafts(lessons: list[Lesson]) -> list[_Draft]:
+def _drafts(pages: list[TrainingPage]) -> list[LearnedLayout]:
     """A layout for the commonest look, then one for each look that those so far cannot read."""
-    looks = Counter(_look(_main(lesson)) for lesson in lessons)
-    left = sorted(lessons, key=lambda lesson: (len(lesson.posts) > 1, looks[_look(_main(lesson))], len(lesson.posts)))
-    drafts: list[_Draft] = []
+    signatures = Counter(_signature(_main(page)) for page in pages)
+    left = sorted(pages, key=lambda page: (len(page.posts) > 1, signatures[_signature(_main(page))], len(page.posts)))
+    drafts: list[LearnedLayout] = []
     for _ in range(2 * _MOST_LAYOUTS):
         if not left or len(drafts) == _MOST_LAYOUTS:
             break
         seed = left.pop()
-        alike = [lesson for lesson in reversed(left) if _look(_main(lesson)) == _look(_main(seed))]
+        alike = [page for page in reversed(left) if _signature(_main(page)) == _signature(_main(seed))]
         # The other pages make the rules more general, unless one of them was misread.
         tried = [_draft([seed, *alike]), _draft([seed]) if alike else None]
         shares = [(_shares(draft, [seed, *left]), draft) for draft in tried if draft]
         share, draft = max(shares, key=lambda pair: round(sum(pair[0]), 1), default=([0.0], None))
         if draft and share[0] >= 0.5:
-            draft.lessons = [seed, *(lesson for lesson, read in zip(left, share[1:], strict=True) if read)]
-            left = [lesson for lesson, read in zip(left, share[1:], strict=True) if read < _READ_WELL]
+            draft.pages = [seed, *(page for page, read in zip(left, share[1:], strict=True) if read)]
+            left = [page for page, read in zip(left, share[1:], strict=True) if read < _READ_WELL]
             drafts.append(draft)
     return drafts
 
 
-def _main(lesson: Lesson) -> Sample:
+def _main(page: TrainingPage) -> LabelledPost:
     return next(
-        lesson.samples[role][-1] for role in ("article", "post", "reply", "topic", "nested") if role in lesson.samples
+        page.samples[role][-1] for role in ("article", "post", "reply", "topic", "nested") if role in page.samples
     )
 
 
-def _look(sample: Sample) -> tuple[str, str]:
+def _signature(sample: LabelledPost) -> tuple[str, str]:
     body = sample.body
     return body.tag, ((body.attr("class") or "").split() or [re.sub(r"\d+", "", body.attr("id") or "")])[0]
 
 
-def _draft(lessons: list[Lesson]) -> _Draft | None:
-    blocks = [block for role, samples in _pooled(lessons).items() if (block := learn_block(role, samples))]
-    return _Draft({"title": title_rules(lessons), "board": board_rules(lessons)}, blocks, lessons) if blocks else None
+def _draft(pages: list[TrainingPage]) -> LearnedLayout | None:
+    blocks = [block for role, samples in _pooled(pages).items() if (block := learn_block(role, samples))]
+    return LearnedLayout({"title": title_rules(pages), "board": board_rules(pages)}, blocks, pages) if blocks else None
 
 
-def _pooled(lessons: list[Lesson]) -> dict[Role, list[Sample]]:
+def _pooled(pages: list[TrainingPage]) -> dict[Role, list[LabelledPost]]:
     """The samples of all pages, by role."""
-    groups = {role: [lesson.samples[role] for lesson in lessons if role in lesson.samples] for role in _ROLES}
+    groups = {role: [page.samples[role] for page in pages if role in page.samples] for role in _ROLES}
     shared = [group for group in groups["post"] if len(group) > 1]
     if groups["topic"] and len(groups["topic"]) >= sum(group[0].post.kind == "topic" for group in shared):
         # The topic has markup of its own, so the like posts of a later page are replies.
         groups |= {"post": [], "reply": groups["reply"] + shared}
     elif not groups["article"]:
         groups |= {"topic": [], "reply": []}
-    return {role: _of_one_look(role, groups[role]) for role in _ROLES if groups[role]}
+    return {role: _of_one_signature(role, groups[role]) for role in _ROLES if groups[role]}
 
 
-def _of_one_look(role: Role, groups: list[list[Sample]]) -> list[Sample]:
+def _of_one_signature(role: Role, groups: list[list[LabelledPost]]) -> list[LabelledPost]:
     """Like the largest group. A box that stands alone is less surely the post's own, so it serves only if all do."""
     model = max(groups, key=len)
     if role != "article":
-        groups = [g for g in groups if _look(g[-1]) == _look(model[-1]) and (len(g) > 1 or len(model) == 1)]
+        groups = [g for g in groups if _signature(g[-1]) == _signature(model[-1]) and (len(g) > 1 or len(model) == 1)]
     return [sample for group in groups for sample in group]
 
 
-def _shares(draft: _Draft, lessons: list[Lesson]) -> list[float]:
+def _shares(draft: LearnedLayout, pages: list[TrainingPage]) -> list[float]:
     """For each page, how far the layout gives the posts that were found without it."""
     layouts = Template("draft", parse_xml=document([layout_xml("draft_topic", draft.page, draft.blocks)])).layouts
     shares = []
-    for lesson in lessons:
-        reading = match_unbound(lesson.html, lesson.clock.now, layouts, None, named=True).result
-        shares.append(_agreement(reading.posts, lesson.posts) if reading else 0.0)
+    for page in pages:
+        reading = attempt_loose(page.html, page.clock.now, layouts, None, named=True).reading
+        shares.append(_agreement(reading.posts, page.posts) if reading else 0.0)
     return shares
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from webie.learn.selectors import fields
-from webie.learn.selectors.paths import holds, steps_for, ways_to
-from webie.learn.selectors.rules import Rule, find
+from webie.learn.selectors.paths import holds, paths_to, steps_for
+from webie.learn.selectors.rules import FieldRule, find
 from webie.learn.selectors.texts import body_rules, text_fields
-from webie.learn.selectors.training_pages import Role, Sample
+from webie.learn.selectors.training_pages import LabelledPost, Role
 from webie.page import Element, Node
 
 _MOST_SAMPLES = 120
@@ -17,14 +17,14 @@ _BY_PLACE = re.compile(r":nth-[\w-]+\((?!1\))\d+\)(?: > \w+)*(?::has.*)?$")
 
 
 @dataclass(slots=True)
-class Block:
+class LearnedBlock:
     role: Role
     select: str  # empty for an article, whose fields are relative to the page
-    fields: dict[str, list[Rule]]
-    samples: list[Sample]
+    fields: dict[str, list[FieldRule]]
+    samples: list[LabelledPost]
 
 
-def learn_block(role: Role, samples: list[Sample]) -> Block | None:
+def learn_block(role: Role, samples: list[LabelledPost]) -> LearnedBlock | None:
     select = ""
     if role != "article":
         select, samples = _select(samples)
@@ -39,28 +39,28 @@ def learn_block(role: Role, samples: list[Sample]) -> Block | None:
         "published": fields.time_rules(samples),
         "floor": fields.floor_rules(samples),
     }
-    return Block(role, select, rules | text_fields(samples, bodies), samples)
+    return LearnedBlock(role, select, rules | text_fields(samples, bodies), samples)
 
 
-def _select(samples: list[Sample]) -> tuple[str, list[Sample]]:
+def _select(samples: list[LabelledPost]) -> tuple[str, list[LabelledPost]]:
     """The best selector for the boxes as found, or for a wrapper within them that has a better name."""
-    best: tuple[float, str, list[Sample]] = (0, "", [])
+    best: tuple[float, str, list[LabelledPost]] = (0, "", [])
     chains = [list(islice(_wrappers(sample), 8)) for sample in samples]
     for depth in range(min(map(len, chains))):
         rooted = [replace(sample, root=chain[depth]) for sample, chain in zip(samples, chains, strict=True)]
-        merit, selector = _cover(rooted)
-        if merit - 0.03 * depth > best[0]:
-            best = merit - 0.03 * depth, selector, rooted
+        score, selector = _cover(rooted)
+        if score - 0.03 * depth > best[0]:
+            best = score - 0.03 * depth, selector, rooted
     hit = {box for page in _pages(samples) for box in find(best[1], page)} if best[1] else set()
     return best[1], [sample for sample in best[2] if sample.root in hit]
 
 
-def _pages(samples: list[Sample]) -> list[Node]:
+def _pages(samples: list[LabelledPost]) -> list[Node]:
     return list(dict.fromkeys(sample.clock.html.root for sample in samples))
 
 
-def _wrappers(sample: Sample) -> Iterator[Node]:
-    needed = [sample.body, *sample.places.values(), *(element for element, _ in sample.attributes.values())]
+def _wrappers(sample: LabelledPost) -> Iterator[Node]:
+    needed = [sample.body, *sample.nodes.values(), *(element for element, _ in sample.attributes.values())]
     box: Node | None = sample.root
     while box is not None:
         yield box
@@ -69,44 +69,44 @@ def _wrappers(sample: Sample) -> Iterator[Node]:
         )
 
 
-def _cover(samples: list[Sample]) -> tuple[float, str]:
+def _cover(samples: list[LabelledPost]) -> tuple[float, str]:
     """One selector, or two where the first post's box differs, and how good that is."""
     pages = _pages(samples)
     wanted = {sample.root for sample in samples}
     bodies = body_rules(samples[:8])
     places = [(s.root, s.clock.html.root) for s in samples if isinstance(s.root, Element)]
-    ways = {way.css: way.cost for box, page in fields.distinct(places) for way in ways_to(box, page, "body")[:40]}
-    ways |= {f"{css}:has({mark})": cost + 1 for css, cost in list(ways.items())[:12] for mark in _marks(samples[0])}
+    paths = {path.css: path.cost for box, page in fields.distinct(places) for path in paths_to(box, page, "body")[:40]}
+    paths |= {f"{css}:has({mark})": cost + 1 for css, cost in list(paths.items())[:12] for mark in _marks(samples[0])}
     if len(wanted) > len(pages):  # the tenth row is a post only on this page
-        ways = {css: cost for css, cost in ways.items() if not _BY_PLACE.search(css)}
-    hits = {css: {box for page in pages for box in page.select(css)} for css in ways}
+        paths = {css: cost for css, cost in paths.items() if not _BY_PLACE.search(css)}
+    hits = {css: {box for page in pages for box in page.select(css)} for css in paths}
     chosen: list[str] = []
-    merit, left = 0.0, set(wanted)
+    score, left = 0.0, set(wanted)
     while left and len(chosen) < 2:
-        merits = {
+        scores = {
             css: len(hits[css] & left)
             - 0.1 * cost
             - _harm(hits[css] - wanted, bodies, wanted)
             - 0.5 * (pages[0].select_one(css) not in wanted)
-            for css, cost in ways.items()
+            for css, cost in paths.items()
             if hits[css] & left
         }
-        css = max(merits, key=merits.__getitem__, default="")
-        if not css or merits[css] <= 0:
+        css = max(scores, key=scores.__getitem__, default="")
+        if not css or scores[css] <= 0:
             break
         chosen.append(css)
-        merit += merits[css] - 0.1
+        score += scores[css] - 0.1
         left -= hits[css]
-    return merit, f"css:{', '.join(chosen)}" if chosen else ""
+    return score, f"css:{', '.join(chosen)}" if chosen else ""
 
 
-def _marks(sample: Sample) -> list[str]:
+def _marks(sample: LabelledPost) -> list[str]:
     """What every post has inside its box, and a table's heading or an advert does not."""
-    inside = [e for e in (sample.body, sample.places.get("published")) if e is not None and e != sample.root]
+    inside = [e for e in (sample.body, sample.nodes.get("published")) if e is not None and e != sample.root]
     return [step.css for element in inside if holds(sample.root, element) for step in steps_for(element)]
 
 
-def _harm(strays: set[Element], bodies: list[Rule], wanted: set[Node]) -> float:
+def _harm(strays: set[Element], bodies: list[FieldRule], wanted: set[Node]) -> float:
     """A stray box with a body in it would give a false post; one without gives nothing."""
     if len(strays) > 3 * len(wanted) + 10:
         return len(strays)

@@ -7,9 +7,9 @@ from functools import partial
 from itertools import islice
 
 from webie.auto.thread_words import FLOORS, QUOTED_POST
-from webie.learn.selectors.paths import MARKUP, ancestors, best_step, holds, selectors_to, steps_for, ways_to
-from webie.learn.selectors.rules import Case, Rule, choose, cut_out, harmless, with_attribute
-from webie.learn.selectors.training_pages import Lesson, Sample
+from webie.learn.selectors.paths import MARKUP, ancestors, best_step, holds, paths_to, selectors_to, steps_for
+from webie.learn.selectors.rules import Expectation, FieldRule, choose, harmless, regex_for, with_attribute
+from webie.learn.selectors.training_pages import LabelledPost, TrainingPage
 from webie.page import Element, Node, Text, text_of
 from webie.templates.scope import PageContext
 from webie.text.counts import parse_count
@@ -22,17 +22,17 @@ _UTC = re.compile(r"(?:\dZ|\+00:?00|UTC|^\d{10,13})$")
 
 def distinct(places: Sequence[tuple[Element, Node]]) -> list[tuple[Element, Node]]:
     """One of each look, since like elements lead to like selectors."""
-    looks = {
+    signatures = {
         tuple((part.tag, part.attr("class")) for part in (element, *islice(ancestors(element, root), 2))): (
             element,
             root,
         )
         for element, root in reversed(places)
     }
-    return list(looks.values())[-_MOST_MODELS:]
+    return list(signatures.values())[-_MOST_MODELS:]
 
 
-def holders(root: Node, value: str) -> list[Element]:
+def elements_showing(root: Node, value: str) -> list[Element]:
     """The smallest elements that show a value, those that show nothing else first."""
     probe = max(value.split(), key=len, default="")
     found = [node.parent for node in root.descendants if type(node) is Text and probe in node.data]
@@ -45,44 +45,44 @@ def holders(root: Node, value: str) -> list[Element]:
     return sorted(dict.fromkeys(shown), key=lambda element: text_of(element) != value)
 
 
-def text_rules(element: Element, root: Node, value: str, hint: str = "") -> Iterator[Rule]:
+def text_rules(element: Element, root: Node, value: str, hint: str = "") -> Iterator[FieldRule]:
     text = text_of(element)
     if value not in text or len(text) > len(value) + _LONGEST_LINE:
         return
-    regex = cut_out(text, value)
+    regex = regex_for(text, value)
     others = [
         kid for kid in element.children if isinstance(kid, Element) and kid.text.strip() and value not in kid.text
     ]
     drop = "css:" + ", ".join(dict.fromkeys(best_step(kid).css for kid in others)) if regex and others else ""
-    rest = cut_out(text_of(element, set(others)), value) if drop else ""
+    rest = regex_for(text_of(element, set(others)), value) if drop else ""
     for selector, cost in selectors_to(element, root, hint):
-        yield Rule(selector, regex, cost=cost + 0.7 * bool(regex))
+        yield FieldRule(selector, regex, cost=cost + 0.7 * bool(regex))
         if drop:
-            yield Rule(selector, rest, drop, cost=cost + 0.5 + 0.1 * bool(rest))
+            yield FieldRule(selector, rest, drop, cost=cost + 0.5 + 0.1 * bool(rest))
 
 
-def _meta_rules(root: Node, field: str, gives: Callable[[str], bool]) -> Iterator[Rule]:
+def _meta_rules(root: Node, field: str, gives: Callable[[str], bool]) -> Iterator[FieldRule]:
     for meta in root.select("meta[content]"):
         if (content := meta.attr("content")) and gives(content.strip()):
             for name in MARKUP["meta_attributes"]:
                 key = meta.attr(name) or ""
                 if re.fullmatch(r"[\w:.-]+", key) and re.search(MARKUP["meta_names"][field], key, re.IGNORECASE):
-                    yield Rule(f"css:meta[{name}='{key}']::attr(content)", cost=2.2)
+                    yield FieldRule(f"css:meta[{name}='{key}']::attr(content)", cost=2.2)
 
 
-def line_rules(known: Sequence[tuple[Node, str | None, Element | None]], name: str) -> list[Rule]:
+def line_rules(known: Sequence[tuple[Node, str | None, Element | None]], name: str) -> list[FieldRule]:
     """For a field that is a line of text, from each root's value and the element that shows it."""
     values = {root: value for root, value, _ in known if value}
     places = [(element, root) for root, value, element in known if value and element is not None]
-    candidates: list[Rule] = []
+    candidates: list[FieldRule] = []
     for root, value, element in known[:_MOST_MODELS]:
         if value and not isinstance(root, Element):
             candidates += _meta_rules(root, name, value.__eq__)
             if element is None or text_of(element) != value:
-                places += [(holder, root) for holder in holders(root, value) if not _is_in_list(holder)][:2]
+                places += [(holder, root) for holder in elements_showing(root, value) if not _is_in_list(holder)][:2]
     for element, root in distinct(places):
         candidates += text_rules(element, root, values[root], name)
-    return choose(candidates, [Case(root, value) for root, value, _ in known])
+    return choose(candidates, [Expectation(root, value) for root, value, _ in known])
 
 
 def _is_in_list(element: Element) -> bool:
@@ -90,25 +90,25 @@ def _is_in_list(element: Element) -> bool:
     return element.closest("[id*=comment i], [class*=comment-list i]") is not None
 
 
-def credit_rules(samples: list[Sample], name: str) -> list[Rule]:
+def credit_rules(samples: list[LabelledPost], name: str) -> list[FieldRule]:
     """For the author or the source. One that an article's own text gives is read from it again, and needs no rule."""
-    known = [(s.root, getattr(s.post, name), s.places.get(name)) for s in samples]
+    known = [(s.root, getattr(s.post, name), s.nodes.get(name)) for s in samples]
     rules = line_rules(known, name)
     if samples[0].post.kind == "article":
         return [rule for rule in rules if ":nth-of-type" not in rule.selector.rpartition(" ")[2] or not rule.regex]
     return rules
 
 
-def author_rules(samples: list[Sample]) -> list[Rule]:
+def author_rules(samples: list[LabelledPost]) -> list[FieldRule]:
     rules = credit_rules(samples, "author")
     if not rules or not isinstance(samples[0].root, Element):
         return rules
     # A guest's name has no link, but it stands in the same box.
-    boxes = [(box, s.root) for s in samples if (box := _only_around(s.places.get("author"), s.root)) is not None]
+    boxes = [(box, s.root) for s in samples if (box := _only_around(s.nodes.get("author"), s.root)) is not None]
     candidates = [
-        Rule(way, cost=cost) for box, root in distinct(boxes) for way, cost in selectors_to(box, root, "author")
+        FieldRule(path, cost=cost) for box, root in distinct(boxes) for path, cost in selectors_to(box, root, "author")
     ]
-    guests = choose(candidates, [Case(s.root, s.post.author) for s in samples])
+    guests = choose(candidates, [Expectation(s.root, s.post.author) for s in samples])
     return list(dict.fromkeys([*rules, *guests[:1]]))
 
 
@@ -128,22 +128,22 @@ def time_reader(clock: PageContext) -> Callable[[str], object]:
     return lambda text: moment.time if (moment := clock.read(text)) else None
 
 
-def time_rules(samples: list[Sample]) -> list[Rule]:
+def time_rules(samples: list[LabelledPost]) -> list[FieldRule]:
     """An attribute with the exact time first, then the text."""
-    cases = [Case(s.root, s.post.published, time_reader(s.clock)) for s in samples]
+    cases = [Expectation(s.root, s.post.published, time_reader(s.clock)) for s in samples]
     exact = choose(_time_attribute_rules(samples), cases)
     # Only recent posts may have a tooltip, so the text is kept too, and judged by what it says itself.
-    shown = [(s, s.places["published"]) for s in samples if "published" in s.places]
+    shown = [(s, s.nodes["published"]) for s in samples if "published" in s.nodes]
     roots = {s.root: time_reader(s.clock)(text) for s, element in shown if (text := text_of(element))}
     cases_shown = [replace(case, wanted=roots.get(case.root) if exact else case.wanted) for case in cases]
     lines = [(_line_around(element, s.root), s.root) for s, element in shown]
     candidates = [
-        Rule(way, cost=cost) for element, root in distinct(lines) for way, cost in selectors_to(element, root)
+        FieldRule(path, cost=cost) for element, root in distinct(lines) for path, cost in selectors_to(element, root)
     ]
     candidates += [
-        Rule(way, cost=cost + 1)
+        FieldRule(path, cost=cost + 1)
         for element, root in distinct([(element, s.root) for s, element in shown])
-        for way, cost in selectors_to(element, root)
+        for path, cost in selectors_to(element, root)
     ]
     # Old and recent times often differ in their tag.
     candidates += [
@@ -154,7 +154,7 @@ def time_rules(samples: list[Sample]) -> list[Rule]:
     texts = choose(candidates, cases_shown) or choose(_without_names(candidates), cases_shown)
     texts = texts or choose(_spaced([(element, s.root) for s, element in shown]), cases_shown)
     if texts and not exact and texts[0].selector.startswith("css:") and isinstance(samples[0].root, Element):
-        tooltip = Rule(f"{texts[0].selector} [title]::attr(title)")
+        tooltip = FieldRule(f"{texts[0].selector} [title]::attr(title)")
         exact = [tooltip] if harmless(tooltip, cases) else []
     is_utc = any(_UTC.search(value) for rule in exact[:2] for s in samples[:5] for value in rule.values(s.root))
     agrees = any("published" in s.attributes and re.search(_WITH_YEAR, element.text) for s, element in shown)
@@ -163,16 +163,16 @@ def time_rules(samples: list[Sample]) -> list[Rule]:
     return [*(rule for rule in dated if harmless(rule, cases)), *exact[:2], *texts[:2]]
 
 
-def _spaced(places: list[tuple[Element, Node]]) -> Iterator[Rule]:
+def _spaced(places: list[tuple[Element, Node]]) -> Iterator[FieldRule]:
     """A day and a clock time may be parted by markup alone, so that their digits run together."""
     for element, root in distinct(places):
-        for way in ways_to(element, root)[:8] if element != root and holds(root, element) else ():
-            pieces = (f"(.//{way.xpath}//text()[normalize-space()])[{place}]" for place in (1, 2, 3))
+        for path in paths_to(element, root)[:8] if element != root and holds(root, element) else ():
+            pieces = (f"(.//{path.xpath}//text()[normalize-space()])[{place}]" for place in (1, 2, 3))
             joined = ", ' ', ".join(pieces)
-            yield Rule(f"concat({joined})", cost=way.cost)
+            yield FieldRule(f"concat({joined})", cost=path.cost)
 
 
-def _without_names(rules: list[Rule]) -> list[Rule]:
+def _without_names(rules: list[FieldRule]) -> list[FieldRule]:
     return [replace(rule, drop="css:a") for rule in rules]
 
 
@@ -184,26 +184,26 @@ def _line_around(element: Element, root: Node) -> Element:
     return element
 
 
-def _tells_time(sample: Sample, text: str) -> bool:
+def _tells_time(sample: LabelledPost, text: str) -> bool:
     return 0 < len(text) < 40 and time_reader(sample.clock)(text) == sample.post.published
 
 
-def _time_attribute_rules(samples: list[Sample]) -> Iterator[Rule]:
+def _time_attribute_rules(samples: list[LabelledPost]) -> Iterator[FieldRule]:
     named = {s.attributes["published"][0]: s.attributes["published"][1] for s in samples if "published" in s.attributes}
     places = [(s.attributes["published"][0], s.root) for s in samples if "published" in s.attributes]
     for sample in samples[:_MOST_MODELS]:
         if not isinstance(sample.root, Element):
             yield from _meta_rules(sample.root, "published", partial(_tells_time, sample))
-            if (element := sample.places.get("published")) is not None:
+            if (element := sample.nodes.get("published")) is not None:
                 for each in (element, *element.select("[datetime], [title]")):
                     named[each] = "datetime" if each.attr("datetime") else "title"
                     places.append((each, sample.root))
     for element, root in distinct(places):
         for selector, cost in selectors_to(element, root):
-            yield Rule(with_attribute(selector, named[element]), cost=cost)
+            yield FieldRule(with_attribute(selector, named[element]), cost=cost)
 
 
-def number_rules(samples: list[Sample], name: str) -> list[Rule]:
+def number_rules(samples: list[LabelledPost], name: str) -> list[FieldRule]:
     """For a post's own id or its parent's, which are numbers in an attribute."""
     named = {s.attributes[name][0]: s.attributes[name][1] for s in samples if name in s.attributes}
     candidates = []
@@ -212,31 +212,32 @@ def number_rules(samples: list[Sample], name: str) -> list[Rule]:
         regex = QUOTED_POST if attribute == "href" else "" if (element.attr(attribute) or "").isdigit() else r"(\d+)"
         for selector, cost in selectors_to(element, root):
             if name == "post_id" or " " in selector:
-                candidates.append(Rule(with_attribute(selector, attribute), regex, cost=cost))
-    cases = [Case(s.root, getattr(s.post, name) if name in s.attributes else None) for s in samples]
+                candidates.append(FieldRule(with_attribute(selector, attribute), regex, cost=cost))
+    cases = [Expectation(s.root, getattr(s.post, name) if name in s.attributes else None) for s in samples]
     return choose(candidates, cases)[:1]
 
 
-def floor_rules(samples: list[Sample]) -> list[Rule]:
-    places = [(s.places["floor"], s.root) for s in samples if "floor" in s.places]
+def floor_rules(samples: list[LabelledPost]) -> list[FieldRule]:
+    places = [(s.nodes["floor"], s.root) for s in samples if "floor" in s.nodes]
     if len(places) * 2 < len(samples):
         return []
     first = {floor: word for word, floor in reversed(FLOORS.items())}
     worded = any(not element.text.isascii() or element.text.strip().endswith("#") for element, _ in places)
     words = " ".join(first[floor] for floor in sorted(first)) if worded else ""
     candidates = [
-        Rule(way, words=words, cost=cost) for e, root in distinct(places) for way, cost in selectors_to(e, root)
+        FieldRule(path, words=words, cost=cost) for e, root in distinct(places) for path, cost in selectors_to(e, root)
     ]
     return choose(
-        candidates, [Case(s.root, s.post.floor, lambda text: FLOORS.get(text) or parse_count(text)) for s in samples]
+        candidates,
+        [Expectation(s.root, s.post.floor, lambda text: FLOORS.get(text) or parse_count(text)) for s in samples],
     )[:1]
 
 
-def title_rules(lessons: list[Lesson]) -> list[Rule]:
-    rules = line_rules([(lesson.html.root, lesson.title[0], _innermost(*lesson.title)) for lesson in lessons], "title")
-    window, title = lessons[0].html.root.select_one("title"), lessons[0].title[0]
+def title_rules(pages: list[TrainingPage]) -> list[FieldRule]:
+    rules = line_rules([(page.html.root, page.title[0], _innermost(*page.title)) for page in pages], "title")
+    window, title = pages[0].html.root.select_one("title"), pages[0].title[0]
     if not rules and title and window is not None and title in (text := " ".join(window.text.split())):
-        return [Rule("css:title", cut_out(text, title))]
+        return [FieldRule("css:title", regex_for(text, title))]
     return rules[:2]
 
 
@@ -247,13 +248,17 @@ def _innermost(title: str | None, heading: Element | None) -> Element | None:
     return next((inner for inner in heading.select("[id], span[class]") if text_of(inner) == title), heading)
 
 
-def board_rules(lessons: list[Lesson]) -> list[Rule]:
-    known = [(lesson.html.root, *lesson.board) for lesson in lessons]
-    candidates = [rule for root, _, element in known[:3] if element is not None for rule in trail_rules(element, root)]
-    return (choose(candidates, [Case(root, value) for root, value, _ in known]) or line_rules(known, "board"))[:1]
+def board_rules(pages: list[TrainingPage]) -> list[FieldRule]:
+    known = [(page.html.root, *page.board) for page in pages]
+    candidates = [
+        rule for root, _, element in known[:3] if element is not None for rule in breadcrumb_rules(element, root)
+    ]
+    return (choose(candidates, [Expectation(root, value) for root, value, _ in known]) or line_rules(known, "board"))[
+        :1
+    ]
 
 
-def trail_rules(element: Element, root: Node) -> Iterator[Rule]:
+def breadcrumb_rules(element: Element, root: Node) -> Iterator[FieldRule]:
     """A trail is as long as its board is deep, so it is counted from its end; a byline may end in many tags."""
     for distance, trail in enumerate(islice(ancestors(element, root), 6)):
         inner = trail.select("a")
@@ -264,6 +269,6 @@ def trail_rules(element: Element, root: Node) -> Iterator[Rule]:
                 for step in steps_for(trail, "crumbs"):
                     position = f"last() - {place}" if place else "last()"
                     cost = step.cost + 0.2 * distance + 0.05 * place
-                    yield Rule(f"((//{step.xpath})[1]{axis}a)[{position}]", cost=cost)
+                    yield FieldRule(f"((//{step.xpath})[1]{axis}a)[{position}]", cost=cost)
                     ends_trail = place < 2 and len(links) - place > 1
-                    yield Rule(f"((//{step.xpath})[1]{axis}a)[{len(links) - place}]", cost=cost + ends_trail - 0.1)
+                    yield FieldRule(f"((//{step.xpath})[1]{axis}a)[{len(links) - place}]", cost=cost + ends_trail - 0.1)

@@ -1,4 +1,4 @@
-"""Chooses, for one field, the selectors that give on the lesson pages what is known to be right."""
+"""Chooses, for one field, the selectors that give on the training pages what is known to be right."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -15,7 +15,7 @@ Hit = Element | str
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class FieldRule:
     """One line of a template."""
 
     selector: str
@@ -37,7 +37,7 @@ class Rule:
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class Expectation:
     """What a field should give below one node. None if that is not known."""
 
     root: Node
@@ -65,25 +65,27 @@ def with_attribute(selector: str, name: str) -> str:
     return f"{selector}::attr({name})" if selector.startswith("css:") else f"{selector}/@{name}"
 
 
-def outcome(rule: Rule, case: Case) -> object:
+def outcome(rule: FieldRule, case: Expectation) -> object:
     return next((value for text in rule.values(case.root) if (value := case.read(text)) is not None), None)
 
 
 def choose(
-    candidates: Iterable[Rule], cases: list[Case], outcome: Callable[[Rule, Case], object] = outcome
-) -> list[Rule]:
+    candidates: Iterable[FieldRule],
+    cases: list[Expectation],
+    outcome: Callable[[FieldRule, Expectation], object] = outcome,
+) -> list[FieldRule]:
     """Alternatives, of which the first that gives anything wins. Each later one serves the cases left empty."""
     rules = sorted(dict.fromkeys(candidates), key=lambda rule: rule.cost)
-    chosen: list[Rule] = []
+    chosen: list[FieldRule] = []
     while len(chosen) < _MOST_ALTERNATIVES and (known := sum(case.wanted is not None for case in cases)):
-        best: tuple[float, Rule | None] = (0.0, None)
+        best: tuple[float, FieldRule | None] = (0.0, None)
         for rule in rules:
-            if best[1] and known - _price(rule) <= best[0]:
+            if best[1] and known - _penalty(rule) <= best[0]:
                 break
             gain = _gain(rule, cases, outcome)
-            merit = gain - _price(rule) - 0.1 * _strays(rule, cases) if gain > 0 else 0
-            if merit > best[0]:
-                best = merit, rule
+            score = gain - _penalty(rule) - 0.1 * _strays(rule, cases) if gain > 0 else 0
+            if score > best[0]:
+                best = score, rule
         if best[1] is None:
             break
         chosen.append(best[1])
@@ -91,11 +93,11 @@ def choose(
     return chosen
 
 
-def _price(rule: Rule) -> float:
+def _penalty(rule: FieldRule) -> float:
     return min(rule.cost, 7) * 0.1
 
 
-def _gain(rule: Rule, cases: list[Case], outcome: Callable[[Rule, Case], object]) -> float:
+def _gain(rule: FieldRule, cases: list[Expectation], outcome: Callable[[FieldRule, Expectation], object]) -> float:
     gain = 0.0
     for number, case in enumerate(cases):
         if (value := outcome(rule, case)) is not None:
@@ -105,16 +107,16 @@ def _gain(rule: Rule, cases: list[Case], outcome: Callable[[Rule, Case], object]
     return gain
 
 
-def _strays(rule: Rule, cases: list[Case]) -> float:
+def _strays(rule: FieldRule, cases: list[Expectation]) -> float:
     """A selector that also hits other things is right only by their order."""
     return 0.8 * any(len(set(rule.values(case.root))) > 1 for case in cases[:4])
 
 
-def harmless(rule: Rule, cases: list[Case]) -> bool:
+def harmless(rule: FieldRule, cases: list[Expectation]) -> bool:
     return all(outcome(rule, case) in (None, case.wanted) for case in cases)
 
 
-def cut_out(text: str, value: str) -> str:
+def regex_for(text: str, value: str) -> str:
     """A regex for a value in a longer text, by the label before it and the mark after it. Empty if it is the text."""
     before, _, after = text.partition(value)
     if not before and not after:

@@ -7,9 +7,9 @@ from itertools import chain, islice, takewhile
 from typing import Literal
 
 from webie.learn.selectors.fields import distinct
-from webie.learn.selectors.paths import MARKUP, ancestors, selectors_to, ways_to
-from webie.learn.selectors.rules import Case, Rule, choose, find
-from webie.learn.selectors.training_pages import Sample
+from webie.learn.selectors.paths import MARKUP, ancestors, paths_to, selectors_to
+from webie.learn.selectors.rules import Expectation, FieldRule, choose, find
+from webie.learn.selectors.training_pages import LabelledPost
 from webie.page import Element, Node, Text, text_of
 
 _MOST_DROPS = 10
@@ -18,30 +18,30 @@ _TAG_AND_CLASS = re.compile(r"(\w+)(?:\.([\w-]+))?")
 Purpose = Literal["drop", "quote"]
 
 
-def body_rules(samples: list[Sample]) -> list[Rule]:
+def body_rules(samples: list[LabelledPost]) -> list[FieldRule]:
     candidates = [
-        Rule(selector, cost=cost)
+        FieldRule(selector, cost=cost)
         for body, root in distinct([(sample.body, sample.root) for sample in samples])
         for selector, cost in selectors_to(body, root, "body")
     ]
-    cases = [Case(sample.root, sample.body) for sample in samples]
+    cases = [Expectation(sample.root, sample.body) for sample in samples]
     narrowed = [
         rule for plain in sorted(candidates, key=lambda rule: rule.cost)[:4] for rule in _narrowed(plain, samples)
     ]
     return choose([*candidates, *narrowed], cases, _own_hit)
 
 
-def _narrowed(rule: Rule, samples: list[Sample]) -> Iterator[Rule]:
+def _narrowed(rule: FieldRule, samples: list[LabelledPost]) -> Iterator[FieldRule]:
     """A signature may have the text's class, and one more of its own."""
     hits = [(hit, s) for s in samples[:30] for hit in find(rule.selector, s.root)[:3] if isinstance(hit, Element)]
     names = {name for hit, s in hits if hit != s.body for name in (hit.attr("class") or "").split()}
     names -= {name for s in samples for name in (s.body.attr("class") or "").split()}
     for name in sorted(names)[:4] if rule.selector.startswith("css:") else ():
         if re.fullmatch(r"[A-Za-z_][\w-]*", name):
-            yield Rule(f"{rule.selector}:not(.{name})", cost=rule.cost + 0.5)
+            yield FieldRule(f"{rule.selector}:not(.{name})", cost=rule.cost + 0.5)
 
 
-def _own_hit(rule: Rule, case: Case) -> object:
+def _own_hit(rule: FieldRule, case: Expectation) -> object:
     """The texts of all hits are joined, so one too many is as bad as a wrong one. Nested posts have their own."""
     hits = [hit for hit in find(rule.selector, case.root)[:50] if isinstance(hit, Element)]
     if len(hits) > 1 and hits[0] == case.wanted:
@@ -65,10 +65,10 @@ def _is_like(element: Element, root: Node) -> bool:
     return not set(names).isdisjoint(others) or (element.tag == "li" and not names and not others)
 
 
-def text_fields(samples: list[Sample], bodies: list[Rule]) -> dict[str, list[Rule]]:
-    """The <quoted> and <text> lines, with the common patterns added that the lesson pages may lack."""
+def text_fields(samples: list[LabelledPost], bodies: list[FieldRule]) -> dict[str, list[FieldRule]]:
+    """The <quoted> and <text> lines, with the common patterns added that the training pages may lack."""
     kept = {sample: _kept(sample) for sample in samples}
-    dropped = _covering("drop", [(node, s) for s in samples for node in (*s.beside, *s.chrome)], kept)
+    dropped = _covering("drop", [(node, s) for s in samples for node in (*s.beside, *s.boilerplate)], kept)
     quotes = _covering("quote", [(node, s) for s in samples for node in s.quotes], kept)
     body = bodies[0].selector
     if body.startswith("following-sibling"):  # CSS cannot leave the post's first row
@@ -85,19 +85,19 @@ def text_fields(samples: list[Sample], bodies: list[Rule]) -> dict[str, list[Rul
     else:
         regex = f"(?s)^{colon}(.*)" if colon else ""
     return {
-        "quoted": [Rule(quoted, drop=f"css:{MARKUP['quote_head']}")] if quoted else [],
-        "text": [Rule(rule.selector, regex, drop) for rule in bodies],
+        "quoted": [FieldRule(quoted, drop=f"css:{MARKUP['quote_head']}")] if quoted else [],
+        "text": [FieldRule(rule.selector, regex, drop) for rule in bodies],
     }
 
 
-def _has_ruled_signatures(samples: list[Sample]) -> bool:
+def _has_ruled_signatures(samples: list[LabelledPost]) -> bool:
     """Those that only a line of underscores sets apart, which no selector can drop."""
     if samples[0].body.select_one(MARKUP["ruled_signatures"]) is not None:
         return True
-    return any(type(node) is Text and node.data.strip().startswith("_" * 8) for s in samples for node in s.chrome)
+    return any(type(node) is Text and node.data.strip().startswith("_" * 8) for s in samples for node in s.boilerplate)
 
 
-def _opens_with_colon(sample: Sample) -> bool:
+def _opens_with_colon(sample: LabelledPost) -> bool:
     elements = {node for node in sample.beside if isinstance(node, Element)}
     return text_of(sample.body, elements).startswith((":", "：")) and not sample.post.text.startswith((":", "："))
 
@@ -112,9 +112,9 @@ def _any_of(selectors: list[str]) -> str:
     return selectors[0] if len(selectors) == 1 else f":is({', '.join(selectors)})"
 
 
-def _kept(sample: Sample) -> set[Node]:
+def _kept(sample: LabelledPost) -> set[Node]:
     """The elements that hold some of the post's text, and those around them."""
-    left_out = {*sample.beside, *sample.chrome, *sample.quotes}
+    left_out = {*sample.beside, *sample.boilerplate, *sample.quotes}
     words = set(sample.post.text.split())
     kept: set[Node] = {sample.body, *sample.body.ancestors}
     stack: list[Node] = [sample.body]
@@ -128,14 +128,14 @@ def _kept(sample: Sample) -> set[Node]:
     return kept
 
 
-def _cuts(css: str, purpose: Purpose, kept: dict[Sample, set[Node]]) -> bool:
+def _cuts(css: str, purpose: Purpose, kept: dict[LabelledPost, set[Node]]) -> bool:
     """Quotes are looked for in the body, and what is dropped in the whole post."""
     return any(
         not nodes.isdisjoint((s.body if purpose == "quote" else s.root).select(css)) for s, nodes in kept.items()
     )
 
 
-def _common(purpose: Purpose, kept: dict[Sample, set[Node]]) -> list[str]:
+def _common(purpose: Purpose, kept: dict[LabelledPost, set[Node]]) -> list[str]:
     """The patterns that suit these pages. An article's quotations and asides are its own."""
     sample = next(iter(kept))
     if sample.post.kind == "article":
@@ -144,7 +144,9 @@ def _common(purpose: Purpose, kept: dict[Sample, set[Node]]) -> list[str]:
     return [css for css in suited if not _cuts(css, purpose, kept)]
 
 
-def _covering(purpose: Purpose, unwanted: list[tuple[Node, Sample]], kept: dict[Sample, set[Node]]) -> list[str]:
+def _covering(
+    purpose: Purpose, unwanted: list[tuple[Node, LabelledPost]], kept: dict[LabelledPost, set[Node]]
+) -> list[str]:
     """Few selectors that hit the unwanted elements and none of the text."""
     chosen = _common(purpose, kept)
     most = len(chosen) + _MOST_DROPS
@@ -153,15 +155,15 @@ def _covering(purpose: Purpose, unwanted: list[tuple[Node, Sample]], kept: dict[
         if not isinstance(node, Element) or not (node.text.strip() or node.select_one("img")) or len(chosen) == most:
             continue
         if not any(node.matches(css) for css in chosen if ":scope" not in css):
-            chosen += islice(filter(is_safe, islice(_ways_in(node, sample), 30)), 1)
+            chosen += islice(filter(is_safe, islice(_paths_in(node, sample), 30)), 1)
     return list(dict.fromkeys(chosen))
 
 
-def _ways_in(element: Element, sample: Sample) -> Iterator[str]:
+def _paths_in(element: Element, sample: LabelledPost) -> Iterator[str]:
     """A bare tag or a position would also hit what writers put there, except in a post's own heading."""
     if element in sample.beside:
-        yield from (way.css for way in ways_to(element, sample.root))
+        yield from (path.css for path in paths_to(element, sample.root))
         return
-    for way in ways_to(element, sample.body):
-        if way.css in _NOT_PROSE or (way.cost < 3 and not way.css.rpartition(" ")[2].isalnum()):
-            yield way.css
+    for path in paths_to(element, sample.body):
+        if path.css in _NOT_PROSE or (path.cost < 3 and not path.css.rpartition(" ")[2].isalnum()):
+            yield path.css

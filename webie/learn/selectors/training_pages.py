@@ -1,4 +1,4 @@
-"""What the template-free readers find on a page, as examples to learn from."""
+"""Training pages: the posts that template-free extraction finds on a page, with the node of each field."""
 
 import re
 from dataclasses import dataclass, field
@@ -17,25 +17,25 @@ Role = Literal["article", "topic", "post", "reply", "nested"]  # a "post" is a t
 
 
 @dataclass(slots=True, eq=False)
-class Sample:
+class LabelledPost:
     """One post, with the element that each field was read from."""
 
     post: Post
     clock: PageContext
     root: Node  # what its fields are relative to
     body: Element
-    places: dict[str, Element] = field(default_factory=dict)
+    nodes: dict[str, Element] = field(default_factory=dict)
     attributes: dict[str, tuple[Element, str]] = field(default_factory=dict)
     beside: list[Node] = field(default_factory=list)  # children of `body` that are the post's heading or foot
-    chrome: list[Node] = field(default_factory=list)
+    boilerplate: list[Node] = field(default_factory=list)
     quotes: list[Node] = field(default_factory=list)
 
 
 @dataclass(slots=True, eq=False)
-class Lesson:
+class TrainingPage:
     html: Html
-    clock: PageContext
-    samples: dict[Role, list[Sample]]
+    clock: Clock
+    samples: dict[Role, list[LabelledPost]]
     title: tuple[str | None, Element | None]
     board: tuple[str | None, Element | None]
 
@@ -44,7 +44,7 @@ class Lesson:
         return [sample.post for samples in self.samples.values() for sample in samples]
 
 
-def lesson_from(html: Html, kind: SiteKind | None, now: datetime) -> Lesson | None:
+def label_page(html: Html, kind: SiteKind | None, now: datetime) -> TrainingPage | None:
     """None for a page with no posts."""
     if obstacle(html) not in (None, "shell"):
         return None
@@ -55,31 +55,31 @@ def lesson_from(html: Html, kind: SiteKind | None, now: datetime) -> Lesson | No
     return _from_thread(html, clock) if expected == "thread" else _from_article(html, clock)
 
 
-def _from_thread(html: Html, clock: PageContext) -> Lesson | None:
+def _from_thread(html: Html, clock: Clock) -> TrainingPage | None:
     thread = find_thread(html, now=clock.now, zone=clock.zone)
     if not thread.found:
         return None
     roles: tuple[Role, ...] = ("topic", "reply", "nested") if thread.topic_apart else ("post", "nested")
     title = thread.survey.title, _element(thread.survey.heading)
-    return Lesson(
+    return TrainingPage(
         html, clock, _samples(thread.found, roles, clock), title, (thread.posts[0].board, _element(thread.board))
     )
 
 
-def _from_article(html: Html, clock: PageContext) -> Lesson | None:
+def _from_article(html: Html, clock: Clock) -> TrainingPage | None:
     article = find_article(html, now=clock.now, zone=clock.zone)
     if article is None:
         return None
     comments = find_comments(html, now=clock.now, zone=clock.zone, after=article.body)
-    samples: dict[Role, list[Sample]] = {"article": [_article_sample(article, clock)]}
+    samples: dict[Role, list[LabelledPost]] = {"article": [_article_sample(article, clock)]}
     samples |= _samples(comments, ("reply", "nested"), clock)
-    return Lesson(html, clock, samples, (article.post.title, article.title), (article.post.board, article.board))
+    return TrainingPage(html, clock, samples, (article.post.title, article.title), (article.post.board, article.board))
 
 
-def _article_sample(article: Article, clock: PageContext) -> Sample:
+def _article_sample(article: Article, clock: Clock) -> LabelledPost:
     named = {"author": article.author, "published": article.published, "source": article.source}
     places = {name: element for name, element in named.items() if element is not None}
-    sample = Sample(article.post, clock, clock.html.root, article.body, places, chrome=list(article.dropped))
+    sample = LabelledPost(article.post, clock, clock.html.root, article.body, places, boilerplate=list(article.dropped))
     for above in article.body.ancestors if article.post.post_id else ():
         if isinstance(above, Element) and re.fullmatch(
             rf"\D*{re.escape(article.post.post_id or '')}", above.attr("id") or ""
@@ -88,28 +88,28 @@ def _article_sample(article: Article, clock: PageContext) -> Sample:
     return sample
 
 
-def _samples(posts: list[Found], roles: tuple[Role, ...], clock: PageContext) -> dict[Role, list[Sample]]:
-    samples: dict[Role, list[Sample]] = {}
+def _samples(posts: list[Found], roles: tuple[Role, ...], clock: Clock) -> dict[Role, list[LabelledPost]]:
+    samples: dict[Role, list[LabelledPost]] = {}
     for found in posts:
         if sample := _sample(found, clock):
             samples.setdefault(roles[found.layout], []).append(sample)
     return samples
 
 
-def _sample(found: Found, clock: PageContext) -> Sample | None:
+def _sample(found: Found, clock: Clock) -> LabelledPost | None:
     record, stamp = found.record, found.record.stamp
     body = _element(record.body.part)
     if body is None or not isinstance(record.box.node, Element):
         return None
-    sample = Sample(found.post, clock, record.box.node, body)
+    sample = LabelledPost(found.post, clock, record.box.node, body)
     sample.beside = [part.node for part in record.body.beside]
-    sample.chrome = [part.node for part in record.body.chrome]
+    sample.boilerplate = [part.node for part in record.body.chrome]
     sample.quotes = [part.node for part in record.body.quotes]
     shown = next(part for part in stamp.part.lineage() if part.holds(stamp.last)) if stamp else None
     floor = found.floor.part if found.floor else None
     for name, part in (("author", record.author), ("published", shown), ("floor", floor)):
         if (element := _element(part)) is not None:
-            sample.places[name] = element
+            sample.nodes[name] = element
     if stamp and stamp.attribute and (element := _element(stamp.attribute[0])) is not None:
         sample.attributes["published"] = element, stamp.attribute[1]
     for name, mark in (("post_id", found.post_id), ("parent_id", found.answers)):

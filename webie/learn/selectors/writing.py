@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from xml.sax.saxutils import escape, quoteattr
 
-from webie.learn.selectors.blocks import Block
+from webie.learn.selectors.blocks import LearnedBlock
 from webie.learn.selectors.paths import MARKUP
-from webie.learn.selectors.rules import Rule
-from webie.templates.parse_template import FIELD_NAMES
+from webie.learn.selectors.rules import FieldRule
+from webie.templates.layouts import FIELD_NAMES
 
 _KINDS = {"article": "article", "topic": "topic", "reply": "reply", "nested": "reply"}
 
@@ -15,7 +15,7 @@ def document(layouts: list[str]) -> str:
     return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', "<templates>", *layouts, "</templates>", ""])
 
 
-def layout_xml(module: str, page: dict[str, list[Rule]], blocks: list[Block], fill: str = "") -> str:
+def layout_xml(module: str, page: dict[str, list[FieldRule]], blocks: list[LearnedBlock], fill: str = "") -> str:
     trim = "true" if blocks[0].role == "article" else ""
     lines = [f"  <template{_attributes(module=module, trim=trim, fill=fill)}>", *_fields(page, "    ")]
     for block in blocks:
@@ -27,7 +27,7 @@ def layout_xml(module: str, page: dict[str, list[Rule]], blocks: list[Block], fi
     return "\n".join([*lines, "  </template>"])
 
 
-def _fields(fields: dict[str, list[Rule]], indent: str) -> Iterator[str]:
+def _fields(fields: dict[str, list[FieldRule]], indent: str) -> Iterator[str]:
     for name, rules in fields.items():
         tag, own_name = (name, "") if name in FIELD_NAMES else ("field", name)
         for rule in rules:

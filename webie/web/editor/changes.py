@@ -7,7 +7,7 @@ from lxml import etree
 
 from webie.errors import InputError
 from webie.learn.selectors.examples import box_of
-from webie.learn.selectors.rules import cut_out
+from webie.learn.selectors.rules import regex_for
 from webie.page import Element, Node, text_of
 from webie.templates.parse_template import FIELD_NAMES
 from webie.web.editor.drafts import Draft, tree_of, xml_of
@@ -85,7 +85,7 @@ def _set_clicked(holder: etree._Element, change: Change, clicked: Element, boxes
     old, element = holder.findall(change.field), _new_field(holder, change.field)
     element.text = field_selector(target, box, boxes, "body" if is_text else change.field)
     shown, value = text_of(target), _printable(change.value.strip())
-    if value and not is_text and value in shown and (regex := cut_out(shown, value)):
+    if value and not is_text and value in shown and (regex := regex_for(shown, value)):
         element.set("regex", regex)
     for each in old:
         holder.remove(each)

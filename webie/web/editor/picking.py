@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 
 from webie.errors import InputError
-from webie.learn.selectors.paths import ancestors, selectors_to, ways_to
+from webie.learn.selectors.paths import ancestors, paths_to, selectors_to
 from webie.learn.selectors.rules import find
 from webie.page import Element, Node, text_of
 from webie.web.editor.pages import OpenPage
@@ -70,7 +70,7 @@ def _repeating(clicked: Element, root: Node) -> Iterator[str]:
         wanted = set(_alike(box))
         priced = [
             (4 * len(wanted ^ hits) / len(wanted | hits) + way.cost, way.css)
-            for way in ways_to(box, root, "body")[:_TRIED]
+            for way in paths_to(box, root, "body")[:_TRIED]
             if box in (hits := set(root.select(way.css)))
         ]
         if priced:
