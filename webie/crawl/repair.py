@@ -4,6 +4,7 @@ import difflib
 import logging
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from webie import config
 from webie.errors import InputError
 from webie.extraction import read_page
 from webie.extraction.drift import detect_drift
-from webie.model import Page, Route
+from webie.model import ListRow, Page, Route
 from webie.page import Html
 from webie.templates import Site, Template, load_library
 from webie.templates.matching import match_site
@@ -27,8 +28,19 @@ class Repairer:
 
     def __init__(self, site: Site) -> None:
         self._site = site
+        self._rows: dict[str, ListRow] = {}
         self._repaired: dict[str, Site] = {}
         self._lessons: dict[str, list[Html]] = defaultdict(list)
+
+    def note_rows(self, rows: Iterable[ListRow]) -> None:
+        """Remember what a list says of its threads, to check their pages against."""
+        for row in rows:
+            if route := self._site.route(row.href):
+                self._rows[route.series] = row
+
+    def warnings(self) -> list[str]:
+        """What is wrong with the fields that were read, each with a count, an example and the next step."""
+        return []
 
     def read(self, html: Html, route: Route, now: datetime) -> Page:
         module = route.module or ""

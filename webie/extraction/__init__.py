@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from functools import partial
+from typing import TYPE_CHECKING
 
 from webie.config import default_zone
 from webie.documents import Document, Format, Source, format_of, read_as
 from webie.errors import InputError
 from webie.extraction.drift import detect_drift
-from webie.model import Page, PageKind, Post, Route, SiteKind
+from webie.model import ListRow, Obstacle, Page, PageKind, Post, Route, SiteKind
 from webie.page import Html, bare_host, declared_url, parse_html, text_of
 from webie.templates import Library, Site, Template
 from webie.templates.explanation import Explanation, explain_match
@@ -17,6 +18,9 @@ from webie.templates.library import build_library, template_files
 from webie.templates.matching import TemplateMatch, match_site, match_unbound
 from webie.templates.posts import ParseResult
 from webie.templates.scope import PageContext
+
+if TYPE_CHECKING:
+    from webie.notice import Record
 
 _MAY_BE_AN_ENDPOINT = ("text", "xml")  # a template can read comments from JSON or XML
 
@@ -78,6 +82,27 @@ def read_page(
     return _page(attempt, kind)
 
 
+def find_obstacle(html: Html) -> Obstacle | None:
+    """Why a page shows no content, if it is a block page, a login wall, a script shell or a "not found" page."""
+    from webie.auto.classify import obstacle
+
+    return obstacle(html)
+
+
+def find_rows(html: Html, links: Iterable[tuple[str, Route]], *, now: datetime, zone: tzinfo) -> list[ListRow]:
+    """What a list page with no template says of each of `links`."""
+    from webie.auto.lists import list_rows
+
+    return list_rows(html, links, now=now, zone=zone)
+
+
+def find_record(html: Html, *, now: datetime, zone: tzinfo) -> "Record":
+    """A notice's fields, by the shipped and the user's catalogue."""
+    from webie.notice import load_catalogue, read_record
+
+    return read_record(html, load_catalogue(), now=now, zone=zone)
+
+
 def _open(
     body: bytes | str,
     url: str | None,
@@ -135,7 +160,6 @@ def _page_of(document: Document) -> Page:
 def _classed(attempt: TemplateMatch) -> Document:
     """A directory page is wanted for its links, a structured one for its tables or record, the rest for their text."""
     from webie.documents.html import whole_page
-    from webie.notice import load_catalogue, read_record
     from webie.table import Query, read_tables
 
     clock, page = attempt.context, _page(attempt, None)
@@ -148,7 +172,7 @@ def _classed(attempt: TemplateMatch) -> Document:
         return document
     if page.kind != "thread":
         document.tables = [table.rows for table in read_tables(clock.html, Query())]
-        record = read_record(clock.html, load_catalogue(), now=clock.now, zone=clock.zone)
+        record = find_record(clock.html, now=clock.now, zone=clock.zone)
         document.fields = record.fields if record.domain else {}
     labels = {link.text for link in document.links if link.text} if page.kind == "list" else set()
     cells = [cell for rows in document.tables for row in rows if labels.isdisjoint(row) for cell in row]

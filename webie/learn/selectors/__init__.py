@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from webie.errors import InputError
+from webie.learn.evidence import SampledPage
 from webie.learn.selectors.blocks import LearnedBlock, learn_block
 from webie.learn.selectors.examples import correct, field_named, missing
 from webie.learn.selectors.fields import board_rules, title_rules
@@ -18,7 +19,7 @@ from webie.page import Html, bare_host, declared_url, parse_html
 from webie.templates import Template
 from webie.templates.matching import match_unbound
 
-__all__ = ["learn_template"]
+__all__ = ["learn_parse_template", "learn_template"]
 
 _MOST_LAYOUTS = 4
 _READ_WELL = 0.8  # the share of a page's posts that a layout must give, for the page to need no other
@@ -71,6 +72,18 @@ def learn_template(
         for draft in drafts
     ]
     return Template(name, parse_xml=document(layouts))
+
+
+def learn_parse_template(
+    pages: list[SampledPage], *, kind: SiteKind, name: str, examples: Mapping[str, str] | None = None
+) -> str:
+    """The XML of a sampled site's parse template, for the modules NAME_topic and NAME_reply."""
+    try:
+        return learn_template([page.html for page in pages], kind=kind, examples=examples, name=name).parse_xml or ""
+    except InputError:
+        if examples:
+            raise
+        return document([f'  <template module="{name}_topic {name}_reply"/>'])
 
 
 def _unlearned(draft: LearnedLayout, examples: Mapping[str, str]) -> str:
