@@ -45,7 +45,7 @@ class Repairer:
     def read(self, html: Html, route: Route, now: datetime) -> Page:
         module = route.module or ""
         repaired = self._repaired.get(module)
-        if repaired and (fault := attempt_site(html, now, self._site, route, detect_drift).fault):
+        if repaired and (fault := match_site(html, now, self._site, route, detect_drift).fault):
             page = read_page(html, now=now, site=repaired, route=route)
             page.drift = None if page.obstacle else fault
             return page

@@ -77,7 +77,9 @@ def read_page(
 ) -> Page:
     """The posts of a parsed page whose site and route are known."""
     attempt = (
-        attempt_site(html, now, site, route, detect_drift) if site else Attempt(Clock(html, now, None), route=route)
+        match_site(html, now, site, route, detect_drift)
+        if site
+        else TemplateMatch(PageContext(html, now, None), route=route)
     )
     return _page(attempt, kind)
 
@@ -162,8 +164,8 @@ def _classed(attempt: TemplateMatch) -> Document:
     from webie.documents.html import whole_page
     from webie.table import Query, read_tables
 
-    clock, page = attempt.context, _page(attempt, None)
-    document = whole_page(clock.html)
+    context, page = attempt.context, _page(attempt, None)
+    document = whole_page(context.html)
     document.title, document.obstacle = page.title or document.title, page.obstacle
     linked = sum(len(link.text) for link in document.links)
     unlinked = len(document.body) - linked
@@ -171,8 +173,8 @@ def _classed(attempt: TemplateMatch) -> Document:
         document.page_class = "directory"
         return document
     if page.kind != "thread":
-        document.tables = [table.rows for table in read_tables(clock.html, Query())]
-        record = find_record(clock.html, now=clock.now, zone=clock.zone)
+        document.tables = [table.rows for table in read_tables(context.html, Query())]
+        record = find_record(context.html, now=context.now, zone=context.zone)
         document.fields = record.fields if record.domain else {}
     labels = {link.text for link in document.links if link.text} if page.kind == "list" else set()
     cells = [cell for rows in document.tables for row in rows if labels.isdisjoint(row) for cell in row]
@@ -208,7 +210,7 @@ def _attempt(
         return TemplateMatch(PageContext(html, now, None))
     library = build_library(template_files()) if given is None else Library.of(given)
     if site := library.site_for_page(html):
-        return attempt_site(html, now, site, site.route(html.url) if html.url else None, detect_drift)
+        return match_site(html, now, site, site.route(html.url) if html.url else None, detect_drift)
     # A template that the caller names is meant for this page. One that merely lies in the folder has to prove it.
     layouts = library.own_layouts if given is not None or not html.url else library.unbound_layouts
     return match_unbound(html, now, layouts, kind, named=given is not None)
@@ -233,7 +235,7 @@ def _page(attempt: TemplateMatch, kind: SiteKind | None) -> Page:
 
 
 def _templated(reading: ParseResult, attempt: TemplateMatch) -> Page:
-    clock = attempt.context
+    context = attempt.context
     article = next((post for post in reading.posts if post.kind == "article"), None)
     if article and reading.layout.tag.flag("trim"):
         from webie.auto.article import finish_article
@@ -243,24 +245,24 @@ def _templated(reading: ParseResult, attempt: TemplateMatch) -> Page:
         from webie.auto.article import read_article
 
         # An engine's themes put the byline anywhere.
-        guessed = read_article(clock.html, now=clock.now, zone=clock.zone)
+        guessed = read_article(context.html, now=context.now, zone=context.zone)
         article.author = guessed.author if guessed else None
     if wanted := reading.layout.tag.get("fill"):
         from webie.auto.extract import fill_in
 
-        reading.posts = fill_in(reading.posts, wanted.split(), clock.html, now=clock.now, zone=clock.zone)
+        reading.posts = fill_in(reading.posts, wanted.split(), context.html, now=context.now, zone=context.zone)
     kind: PageKind = "article" if article else "thread" if reading.layout.parts.posts else "other"
-    return Page(url=clock.html.url, kind=kind, title=reading.title, posts=reading.posts, template=attempt.name)
+    return Page(url=context.html.url, kind=kind, title=reading.title, posts=reading.posts, template=attempt.name)
 
 
 def _read_without_template(attempt: TemplateMatch, kind: SiteKind | None) -> Page:
     from webie.auto.classify import obstacle
     from webie.auto.extract import read_free
 
-    clock, route, position = attempt.context, attempt.route, attempt.position
-    if attempt.fault and (met := obstacle(clock.html)):
-        return Page(url=clock.html.url, kind="other", obstacle=met, template=attempt.name)
-    page = read_free(clock.html, now=clock.now, zone=clock.zone, kind=kind)
+    context, route, position = attempt.context, attempt.route, attempt.position
+    if attempt.fault and (met := obstacle(context.html)):
+        return Page(url=context.html.url, kind="other", obstacle=met, template=attempt.name)
+    page = read_free(context.html, now=context.now, zone=context.zone, kind=kind)
     page.drift = attempt.fault
     if attempt.fault and attempt.nearest and page.kind == "article" and (replies := attempt.nearest.valid_replies):
         article = page.posts[0]

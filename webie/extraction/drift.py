@@ -17,25 +17,25 @@ _XPATH_EXCLUSIONS = {r"\bnot\(": "boolean(1 or ", "!=": " or ", r"\[1\]": ""}
 # The readers are imported where they are used, since most pages need no second reading.
 
 
-def detect_drift(reading: Reading, clock: Clock, position: Position) -> str | None:
+def detect_drift(reading: ParseResult, context: PageContext, position: PagePosition) -> str | None:
     """A fault, if reading with no template finds replies or authors where the layout finds none."""
     is_thread = all(post.kind != "article" for post in reading.posts) and position.kind == "forum"
-    return _missed_replies(reading, clock, is_thread) or _one_name_for_all(reading, clock, is_thread)
+    return _missed_replies(reading, context, is_thread) or _one_name_for_all(reading, context, is_thread)
 
 
-def _missed_replies(reading: ParseResult, clock: PageContext, is_thread: bool) -> str | None:
-    if "replies" in reading.layout.tag.get("fill") or (block := _idle_block(reading, clock, is_thread)) is None:
+def _missed_replies(reading: ParseResult, context: PageContext, is_thread: bool) -> str | None:
+    if "replies" in reading.layout.tag.get("fill") or (block := _idle_block(reading, context, is_thread)) is None:
         return None
     own = "\n".join(post.text for post in reading.posts)
-    found = _posts(clock, is_thread)
+    found = _posts(context, is_thread)
     replies = found[1:] if is_thread else found
     missed = sum(bool(post.author and post.published) and post.text not in own for post in replies)
-    if not missed or missed <= _left_out(block, reading, clock):
+    if not missed or missed <= _left_out(block, reading, context):
         return None
     return f"{block.place}: <posts> missed {missed} of the page's replies"
 
 
-def _idle_block(reading: ParseResult, clock: PageContext, is_thread: bool) -> RecordSpec | None:
+def _idle_block(reading: ParseResult, context: PageContext, is_thread: bool) -> RecordSpec | None:
     """The block that should have given replies, if the page had any."""
     blocks = [block for block in reading.layout.parts.posts if block.select and not block.select.is_json]
     if apart := next((block for block in blocks if block.kind == "reply"), None):
@@ -44,23 +44,23 @@ def _idle_block(reading: ParseResult, clock: PageContext, is_thread: bool) -> Re
         return None
     # Many threads have one post, so look first for a second text.
     shared = (block for block in blocks if not block.kind and "text" in block.fields)
-    return next((block for block in shared if len(block.fields["text"][0].selector.find(clock.html.root)) > 1), None)
+    return next((block for block in shared if len(block.fields["text"][0].selector.find(context.html.root)) > 1), None)
 
 
-def _left_out(block: RecordSpec, reading: ParseResult, clock: PageContext) -> int:
+def _left_out(block: RecordSpec, reading: ParseResult, context: PageContext) -> int:
     """How many nodes the block's selector excludes on purpose, such as advertisements."""
     assert block.select
     written = block.select.written
     for exclusion, opposite in (_CSS_EXCLUSIONS if block.select.is_css else _XPATH_EXCLUSIONS).items():
         written = re.sub(exclusion, opposite, written)
     try:
-        wider = compile_selector(written, reading.layout.tag).find(clock.html.root)
+        wider = compile_selector(written, reading.layout.tag).find(context.html.root)
     except TemplateError:
         return 0
-    return len(wider) - len(block.select.find(clock.html.root))
+    return len(wider) - len(block.select.find(context.html.root))
 
 
-def _one_name_for_all(reading: ParseResult, clock: PageContext, is_thread: bool) -> str | None:
+def _one_name_for_all(reading: ParseResult, context: PageContext, is_thread: bool) -> str | None:
     signed = reading.posts if is_thread else [post for post in reading.posts if post.kind == "reply"]
     name = signed[0].author if signed else None
     if not name or any(post.author != name for post in signed):
@@ -70,17 +70,17 @@ def _one_name_for_all(reading: ParseResult, clock: PageContext, is_thread: bool)
     is_label = is_control(name)
     if len(signed) < _MONOLOGUE and not is_label:
         return None
-    names = {post.author for post in _posts(clock, is_thread) if post.author}
+    names = {post.author for post in _posts(context, is_thread) if post.author}
     if len(names) < (1 if is_label else 2) or any(name in other or other in name for other in names):
         return None
     reading.valid_replies = []
     return f'{reading.layout.tag.place}: <author> gave "{name}" for every post, but the page names others'
 
 
-def _posts(clock: PageContext, is_thread: bool) -> list[Post]:
+def _posts(context: PageContext, is_thread: bool) -> list[Post]:
     """A thread's posts or an article's comments, read with no template."""
     from webie.auto.thread import may_show_comments, read_comments, read_thread
 
     if is_thread:
-        return read_thread(clock.html, now=clock.now, zone=clock.zone).posts
-    return read_comments(clock.html, now=clock.now, zone=clock.zone) if may_show_comments(clock.html) else []
+        return read_thread(context.html, now=context.now, zone=context.zone).posts
+    return read_comments(context.html, now=context.now, zone=context.zone) if may_show_comments(context.html) else []

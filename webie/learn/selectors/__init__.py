@@ -166,7 +166,7 @@ def _shares(draft: LearnedLayout, pages: list[TrainingPage]) -> list[float]:
     layouts = Template("draft", parse_xml=document([layout_xml("draft_topic", draft.page, draft.blocks)])).layouts
     shares = []
     for page in pages:
-        reading = attempt_loose(page.html, page.clock.now, layouts, None, named=True).reading
+        reading = match_unbound(page.html, page.context.now, layouts, None, named=True).result
         shares.append(_agreement(reading.posts, page.posts) if reading else 0.0)
     return shares
 

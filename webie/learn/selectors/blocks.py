@@ -56,7 +56,7 @@ def _select(samples: list[LabelledPost]) -> tuple[str, list[LabelledPost]]:
 
 
 def _pages(samples: list[LabelledPost]) -> list[Node]:
-    return list(dict.fromkeys(sample.clock.html.root for sample in samples))
+    return list(dict.fromkeys(sample.context.html.root for sample in samples))
 
 
 def _wrappers(sample: LabelledPost) -> Iterator[Node]:
@@ -74,7 +74,7 @@ def _cover(samples: list[LabelledPost]) -> tuple[float, str]:
     pages = _pages(samples)
     wanted = {sample.root for sample in samples}
     bodies = body_rules(samples[:8])
-    places = [(s.root, s.clock.html.root) for s in samples if isinstance(s.root, Element)]
+    places = [(s.root, s.context.html.root) for s in samples if isinstance(s.root, Element)]
     paths = {path.css: path.cost for box, page in fields.distinct(places) for path in paths_to(box, page, "body")[:40]}
     paths |= {f"{css}:has({mark})": cost + 1 for css, cost in list(paths.items())[:12] for mark in _marks(samples[0])}
     if len(wanted) > len(pages):  # the tenth row is a post only on this page

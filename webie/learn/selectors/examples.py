@@ -24,7 +24,7 @@ def correct(
     blocks: list[LearnedBlock],
 ) -> bool:
     """Put the example's rule in place of what was learned. False if these pages do not show the value."""
-    if name == "published" and pages and not pages[0].clock.read(value):
+    if name == "published" and pages and not pages[0].context.read(value):
         raise InputError(f'The example published="{value}" is not a time. Copy the time as the page shows it.')
     if name not in PAGE_FIELDS:
         found = [(rule, block) for block in blocks if (rule := _in_block(name, value, block))]
@@ -65,7 +65,7 @@ def _in_block(name: str, value: str, block: LearnedBlock) -> FieldRule | None:
     for sample in [sample for sample in block.samples if _mentions(sample, value)][:4]:
         rules += [rule for rule in _rules(name, value, sample.root) if _gives(rule, sample.root, name, value)]
     cases = [
-        Expectation(s.root, None, time_reader(s.clock) if name == "published" else str) for s in block.samples[:30]
+        Expectation(s.root, None, time_reader(s.context) if name == "published" else str) for s in block.samples[:30]
     ]
     priced = [
         FieldRule(rule.selector, rule.regex, rule.drop, cost=rule.cost + 6 * _empty_share(rule, cases))

@@ -124,17 +124,17 @@ def _only_around(element: Element | None, root: Node) -> Element | None:
     return found
 
 
-def time_reader(clock: PageContext) -> Callable[[str], object]:
-    return lambda text: moment.time if (moment := clock.read(text)) else None
+def time_reader(context: PageContext) -> Callable[[str], object]:
+    return lambda text: moment.time if (moment := context.read(text)) else None
 
 
 def time_rules(samples: list[LabelledPost]) -> list[FieldRule]:
     """An attribute with the exact time first, then the text."""
-    cases = [Expectation(s.root, s.post.published, time_reader(s.clock)) for s in samples]
+    cases = [Expectation(s.root, s.post.published, time_reader(s.context)) for s in samples]
     exact = choose(_time_attribute_rules(samples), cases)
     # Only recent posts may have a tooltip, so the text is kept too, and judged by what it says itself.
     shown = [(s, s.nodes["published"]) for s in samples if "published" in s.nodes]
-    roots = {s.root: time_reader(s.clock)(text) for s, element in shown if (text := text_of(element))}
+    roots = {s.root: time_reader(s.context)(text) for s, element in shown if (text := text_of(element))}
     cases_shown = [replace(case, wanted=roots.get(case.root) if exact else case.wanted) for case in cases]
     lines = [(_line_around(element, s.root), s.root) for s, element in shown]
     candidates = [
@@ -185,7 +185,7 @@ def _line_around(element: Element, root: Node) -> Element:
 
 
 def _tells_time(sample: LabelledPost, text: str) -> bool:
-    return 0 < len(text) < 40 and time_reader(sample.clock)(text) == sample.post.published
+    return 0 < len(text) < 40 and time_reader(sample.context)(text) == sample.post.published
 
 
 def _time_attribute_rules(samples: list[LabelledPost]) -> Iterator[FieldRule]:

@@ -140,7 +140,7 @@ def _common(purpose: Purpose, kept: dict[LabelledPost, set[Node]]) -> list[str]:
     sample = next(iter(kept))
     if sample.post.kind == "article":
         return []
-    suited = [css for css, sign in MARKUP[purpose].items() if sample.clock.html.root.select_one(sign) is not None]
+    suited = [css for css, sign in MARKUP[purpose].items() if sample.context.html.root.select_one(sign) is not None]
     return [css for css in suited if not _cuts(css, purpose, kept)]
 
 

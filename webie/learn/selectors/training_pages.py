@@ -21,7 +21,7 @@ class LabelledPost:
     """One post, with the element that each field was read from."""
 
     post: Post
-    clock: PageContext
+    context: PageContext
     root: Node  # what its fields are relative to
     body: Element
     nodes: dict[str, Element] = field(default_factory=dict)
@@ -34,7 +34,7 @@ class LabelledPost:
 @dataclass(slots=True, eq=False)
 class TrainingPage:
     html: Html
-    clock: Clock
+    context: PageContext
     samples: dict[Role, list[LabelledPost]]
     title: tuple[str | None, Element | None]
     board: tuple[str | None, Element | None]
@@ -51,35 +51,39 @@ def label_page(html: Html, kind: SiteKind | None, now: datetime) -> TrainingPage
     expected = page_kind(html) if kind is None else "thread" if kind == "forum" else "article"
     if expected not in ("thread", "article") or (kind and is_evident_list(html)):
         return None
-    clock = PageContext(html, now, None)
-    return _from_thread(html, clock) if expected == "thread" else _from_article(html, clock)
+    context = PageContext(html, now, None)
+    return _from_thread(html, context) if expected == "thread" else _from_article(html, context)
 
 
-def _from_thread(html: Html, clock: Clock) -> TrainingPage | None:
-    thread = find_thread(html, now=clock.now, zone=clock.zone)
+def _from_thread(html: Html, context: PageContext) -> TrainingPage | None:
+    thread = find_thread(html, now=context.now, zone=context.zone)
     if not thread.found:
         return None
     roles: tuple[Role, ...] = ("topic", "reply", "nested") if thread.topic_apart else ("post", "nested")
     title = thread.survey.title, _element(thread.survey.heading)
     return TrainingPage(
-        html, clock, _samples(thread.found, roles, clock), title, (thread.posts[0].board, _element(thread.board))
+        html, context, _samples(thread.found, roles, context), title, (thread.posts[0].board, _element(thread.board))
     )
 
 
-def _from_article(html: Html, clock: Clock) -> TrainingPage | None:
-    article = find_article(html, now=clock.now, zone=clock.zone)
+def _from_article(html: Html, context: PageContext) -> TrainingPage | None:
+    article = find_article(html, now=context.now, zone=context.zone)
     if article is None:
         return None
-    comments = find_comments(html, now=clock.now, zone=clock.zone, after=article.body)
-    samples: dict[Role, list[LabelledPost]] = {"article": [_article_sample(article, clock)]}
-    samples |= _samples(comments, ("reply", "nested"), clock)
-    return TrainingPage(html, clock, samples, (article.post.title, article.title), (article.post.board, article.board))
+    comments = find_comments(html, now=context.now, zone=context.zone, after=article.body)
+    samples: dict[Role, list[LabelledPost]] = {"article": [_article_sample(article, context)]}
+    samples |= _samples(comments, ("reply", "nested"), context)
+    return TrainingPage(
+        html, context, samples, (article.post.title, article.title), (article.post.board, article.board)
+    )
 
 
-def _article_sample(article: Article, clock: Clock) -> LabelledPost:
+def _article_sample(article: Article, context: PageContext) -> LabelledPost:
     named = {"author": article.author, "published": article.published, "source": article.source}
     places = {name: element for name, element in named.items() if element is not None}
-    sample = LabelledPost(article.post, clock, clock.html.root, article.body, places, boilerplate=list(article.dropped))
+    sample = LabelledPost(
+        article.post, context, context.html.root, article.body, places, boilerplate=list(article.dropped)
+    )
     for above in article.body.ancestors if article.post.post_id else ():
         if isinstance(above, Element) and re.fullmatch(
             rf"\D*{re.escape(article.post.post_id or '')}", above.attr("id") or ""
@@ -88,20 +92,20 @@ def _article_sample(article: Article, clock: Clock) -> LabelledPost:
     return sample
 
 
-def _samples(posts: list[Found], roles: tuple[Role, ...], clock: Clock) -> dict[Role, list[LabelledPost]]:
+def _samples(posts: list[Found], roles: tuple[Role, ...], context: PageContext) -> dict[Role, list[LabelledPost]]:
     samples: dict[Role, list[LabelledPost]] = {}
     for found in posts:
-        if sample := _sample(found, clock):
+        if sample := _sample(found, context):
             samples.setdefault(roles[found.layout], []).append(sample)
     return samples
 
 
-def _sample(found: Found, clock: Clock) -> LabelledPost | None:
+def _sample(found: Found, context: PageContext) -> LabelledPost | None:
     record, stamp = found.record, found.record.stamp
     body = _element(record.body.part)
     if body is None or not isinstance(record.box.node, Element):
         return None
-    sample = LabelledPost(found.post, clock, record.box.node, body)
+    sample = LabelledPost(found.post, context, record.box.node, body)
     sample.beside = [part.node for part in record.body.beside]
     sample.boilerplate = [part.node for part in record.body.chrome]
     sample.quotes = [part.node for part in record.body.quotes]

@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape, quoteattr
 from webie.learn.selectors.blocks import LearnedBlock
 from webie.learn.selectors.paths import MARKUP
 from webie.learn.selectors.rules import FieldRule
-from webie.templates.layouts import FIELD_NAMES
+from webie.templates.parse_template import FIELD_NAMES
 
 _KINDS = {"article": "article", "topic": "topic", "reply": "reply", "nested": "reply"}
 
