@@ -11,7 +11,7 @@ from sqlalchemy import Connection, delete, select, update
 from webie.opinion.alerts.channels import DeliveryError, channel_named
 from webie.opinion.alerts.outbox import Attempt, deliver, enqueue
 from webie.opinion.alerts.records import Alert, recent_alerts, save_alert
-from webie.opinion.alerts.rules import Scene, check_topic
+from webie.opinion.alerts.rules import CheckContext, check_topic
 from webie.opinion.alerts.sending import send
 from webie.opinion.alerts.wording import Message
 from webie.opinion.matching import searching
@@ -22,19 +22,19 @@ from webie.store.bulk import insert_rows
 from webie.store.schema import utc_now
 from webie.store.schema.topics import alert_marks, topics
 
-__all__ = ["Alert", "Round", "recent_alerts", "send_alerts", "try_channel"]
+__all__ = ["Alert", "CheckResult", "recent_alerts", "send_alerts", "try_channel"]
 
 logger = logging.getLogger("webie")
 _MARKS_KEPT = timedelta(days=7)
 
 
 @dataclass(frozen=True, slots=True)
-class Round:
+class CheckResult:
     raised: list[Alert]
     attempts: list[Attempt]
 
 
-def send_alerts(store: Store, now: datetime | None = None) -> Round:
+def send_alerts(store: Store, now: datetime | None = None) -> CheckResult:
     """Check every topic, then deliver the new alerts and those to be retried. A failed delivery is logged."""
     now = now or utc_now()
     raised = _raise_alerts(store, now) if list_topics(store) else []
@@ -42,15 +42,15 @@ def send_alerts(store: Store, now: datetime | None = None) -> Round:
     for attempt in attempts:
         if attempt.problem:
             logger.warning("%s", attempt.problem)
-    return Round(raised, attempts)
+    return CheckResult(raised, attempts)
 
 
 def _raise_alerts(store: Store, now: datetime) -> list[Alert]:
     with searching(store) as index:
-        scene = Scene(index, now)
+        context = CheckContext(index, now)
         saved = {row.name: row for row in index.connection.execute(select(topics))}
         checked = [
-            (topic, saved[topic.name].turn, *check_topic(scene, topic, saved[topic.name].created_at))
+            (topic, saved[topic.name].turn, *check_topic(context, topic, saved[topic.name].created_at))
             for topic in read_topics(index.connection)
         ]
     raised: list[Alert] = []

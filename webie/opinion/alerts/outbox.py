@@ -19,10 +19,12 @@ from webie.store import Store
 from webie.store.bulk import Row, insert_rows
 from webie.store.schema.topics import alerts, channels, deliveries, topics
 
-_A_MINUTE = 15  # messages a channel; DingTalk and WeCom take 20, and DingTalk then bars the robot for ten minutes
+_MESSAGES_A_MINUTE = (
+    15  # messages a channel; DingTalk and WeCom take 20, and DingTalk then bars the robot for ten minutes
+)
 _GAP = 0.25  # seconds; Feishu takes 5 messages a second
 _LEASE = timedelta(minutes=10)  # after which a process that was sending is taken to have died
-_PATIENCE = timedelta(days=1)
+_RETRY_PERIOD = timedelta(days=1)
 _WAITING = deliveries.c.state == "waiting"
 
 
@@ -68,7 +70,7 @@ def _claim(connection: Connection, channel: str, now: datetime) -> Row | None:
     lately = select(func.count()).where(own, deliveries.c.tried_at >= now - timedelta(minutes=1))
     due = select(deliveries).where(own, _WAITING, deliveries.c.due_at <= now).order_by(deliveries.c.alert).limit(1)
     row = connection.execute(due).mappings().first()
-    if row is None or connection.execute(lately).scalar_one() >= _A_MINUTE:
+    if row is None or connection.execute(lately).scalar_one() >= _MESSAGES_A_MINUTE:
         return None
     claimed = {"attempts": row["attempts"] + 1, "tried_at": now, "due_at": now + _LEASE}
     connection.execute(update(deliveries).where(own, deliveries.c.alert == row["alert"]).values(claimed))
@@ -82,7 +84,7 @@ def _attempt(store: Store, channel: Channel, row: Row, now: datetime) -> Attempt
     except DeliveryError as error:
         retry = now + timedelta(minutes=min(2 ** (row["attempts"] - 1), 60))
         outcome = {
-            "state": "failed" if retry - raised_at > _PATIENCE else "waiting",
+            "state": "failed" if retry - raised_at > _RETRY_PERIOD else "waiting",
             "problem": str(error),
             "due_at": retry,
         }

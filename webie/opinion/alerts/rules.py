@@ -30,8 +30,8 @@ _WINDOWS = (1, 6, 24)  # hours; the longer ones catch a slow rise, and sites tha
 _BASELINE = 7 * DAY
 _FRESH = 2 * DAY  # a bare date is stored as its midnight, and may mean a whole day later
 _CLOCK_SKEW = 600
-_LEAST_POSTS = 10
-_LEAST_SURPRISE = 4  # standard deviations
+_MIN_POSTS = 10
+_MIN_DEVIATIONS = 4  # standard deviations
 _SPIKE_FACTOR = 3
 _NEGATIVE_RISE = 0.25  # in the share of labelled posts
 _ESCALATION = 3  # how much larger a second alert of one kind must be within a day
@@ -40,7 +40,7 @@ _GRAVE_PAUSE = timedelta(minutes=10)
 Mask = NDArray[np.bool_]
 
 
-class Scene:
+class CheckContext:
     """One state of the store at one time, with what the checks of all topics share."""
 
     def __init__(self, index: Index, now: datetime) -> None:
@@ -96,22 +96,24 @@ class _Posts:
         return ids
 
 
-def check_topic(scene: Scene, topic: Topic, created: datetime) -> tuple[list[Alert], set[int]]:
+def check_topic(context: CheckContext, topic: Topic, created: datetime) -> tuple[list[Alert], set[int]]:
     """The alerts that are due, and the marks that keep their grave words from being reported again."""
-    where = topic.within(PostFilter(since=scene.now - timedelta(seconds=_BASELINE + DAY), until=scene.until))
-    matches = match(scene.index, parse_query(topic.query), where, threads=True)
-    if not (matches.column("time") >= scene.seconds - _FRESH).any():
+    where = topic.within(PostFilter(since=context.now - timedelta(seconds=_BASELINE + DAY), until=context.until))
+    matches = match(context.index, parse_query(topic.query), where, threads=True)
+    if not (matches.column("time") >= context.seconds - _FRESH).any():
         return [], set()
-    own = _columns(scene, matches, created)
-    grave, marks = _grave(scene, topic, own)
-    found = (_surge(scene, topic, own, "spike"), _surge(scene, topic, own, "negative"), grave)
+    own = _columns(context, matches, created)
+    grave, marks = _grave(context, topic, own)
+    found = (_volume_alert(context, topic, own, "spike"), _volume_alert(context, topic, own, "negative"), grave)
     return [alert for alert in found if alert], marks
 
 
-def _columns(scene: Scene, matches: Matches, created: datetime) -> _Posts:
+def _columns(context: CheckContext, matches: Matches, created: datetime) -> _Posts:
     by_post, negative, labelled = [], [], []
     for segment, rows in matches.parts:
-        by_code = np.array([scene.sites.get(site, (scene.seconds, scene.seconds)) for site in segment.names["site"]])
+        by_code = np.array(
+            [context.sites.get(site, (context.seconds, context.seconds)) for site in segment.names["site"]]
+        )
         by_post.append(by_code[segment.columns["site"][rows]])
         negative.append(segment.among("sentiment", ["negative"])[rows])
         labelled.append(segment.among("sentiment", LABELS)[rows])
@@ -122,25 +124,25 @@ def _columns(scene: Scene, matches: Matches, created: datetime) -> _Posts:
     return _Posts(ids, times, threads, np.concatenate(negative), np.concatenate(labelled), history, live)
 
 
-def _last_alert(scene: Scene, topic: Topic, kind: Kind) -> Alert | None:
-    today = alerts.c.raised_at >= scene.now - timedelta(seconds=DAY + _CLOCK_SKEW)
-    found = read_alerts(scene.index.connection, today, alerts.c.topic == topic.name, alerts.c.kind == kind, limit=1)
+def _last_alert(context: CheckContext, topic: Topic, kind: Kind) -> Alert | None:
+    today = alerts.c.raised_at >= context.now - timedelta(seconds=DAY + _CLOCK_SKEW)
+    found = read_alerts(context.index.connection, today, alerts.c.topic == topic.name, alerts.c.kind == kind, limit=1)
     return found[0] if found else None
 
 
-def _surge(scene: Scene, topic: Topic, own: _Posts, kind: Kind) -> Alert | None:
-    unreported, least = own.live, _LEAST_POSTS
-    if last := _last_alert(scene, topic, kind):
+def _volume_alert(context: CheckContext, topic: Topic, own: _Posts, kind: Kind) -> Alert | None:
+    unreported, least = own.live, _MIN_POSTS
+    if last := _last_alert(context, topic, kind):
         unreported = unreported & (own.times > last.raised_at.timestamp()) & ~np.isin(own.ids, last.ids)
         least = _ESCALATION * last.posts
     for hours in _WINDOWS:
-        start = scene.seconds - hours * HOUR
+        start = context.seconds - hours * HOUR
         before = (own.times < start) & (own.times >= start - _BASELINE)
         judge = _spike if kind == "spike" else _negative_turn
         counted, expected = judge(own, unreported & (own.times >= start), before, start, hours)
         if expected is not None and (count := int(counted.sum())) >= least:
             ids = own.newest(counted, LISTED)
-            facts = Alert(topic=topic.name, kind=kind, raised_at=scene.now, posts=count, ids=ids)
+            facts = Alert(topic=topic.name, kind=kind, raised_at=context.now, posts=count, ids=ids)
             return replace(facts, hours=hours, expected=round(expected, 1))
     return None
 
@@ -154,7 +156,7 @@ def _spike(own: _Posts, now: Mask, before: Mask, start: int, hours: int) -> tupl
     at_this_time = before & ((own.times - start) % DAY < hours * HOUR)
     expected = max(expected, float((1 / (covered[at_this_time] // DAY)).sum()))
     count = int(now.sum())
-    is_spike = count >= _SPIKE_FACTOR * expected and count - expected >= _LEAST_SURPRISE * sqrt(expected + 1)
+    is_spike = count >= _SPIKE_FACTOR * expected and count - expected >= _MIN_DEVIATIONS * sqrt(expected + 1)
     return now, expected if is_spike else None
 
 
@@ -163,25 +165,25 @@ def _negative_turn(own: _Posts, now: Mask, before: Mask, _start: int, _hours: in
     # With little history, the usual share leans towards one in four.
     usual = (int((before & own.negative).sum()) + 2) / (int((before & own.labelled).sum()) + 8)
     excess = int(negative.sum()) - usual * size
-    is_turn = excess >= _NEGATIVE_RISE * size and excess >= _LEAST_SURPRISE * sqrt(size * usual * (1 - usual))
+    is_turn = excess >= _NEGATIVE_RISE * size and excess >= _MIN_DEVIATIONS * sqrt(size * usual * (1 - usual))
     return negative, usual * size if is_turn else None
 
 
-def _grave(scene: Scene, topic: Topic, own: _Posts) -> tuple[Alert | None, set[int]]:
+def _grave(context: CheckContext, topic: Topic, own: _Posts) -> tuple[Alert | None, set[int]]:
     """A word is reported once for each thread, and once for a text and all its reposts."""
     listed = grave_words()
     wanted = frozenset(listed.beside(parse_query(topic.query)))
-    suspects = own.live & np.isin(own.ids, scene.holding(wanted))
-    last = _last_alert(scene, topic, "grave")
-    if not suspects.any() or (last and scene.now - last.raised_at < _GRAVE_PAUSE):
+    suspects = own.live & np.isin(own.ids, context.holding(wanted))
+    last = _last_alert(context, topic, "grave")
+    if not suspects.any() or (last and context.now - last.raised_at < _GRAVE_PAUSE):
         return None, set()
-    connection, ids = scene.index.connection, own.newest(suspects, len(own.ids))
+    connection, ids = context.index.connection, own.newest(suspects, len(own.ids))
     known = set(connection.execute(select(alert_marks.c.mark).where(alert_marks.c.topic == topic.name)).scalars())
     threads = dict(zip(own.ids[suspects].tolist(), own.threads[suspects].tolist(), strict=True))
     originals = originals_of(connection, ids)
     marks: set[int] = set()
     news: dict[int, list[str]] = {}
-    for row in _unread(scene, ids, known):
+    for row in _unread(context, ids, known):
         post = row["id"]
         marks.add(_read_mark(post, row["version"]))
         for word in sorted(listed.found_in(own_text(row)) & wanted):
@@ -194,14 +196,14 @@ def _grave(scene: Scene, topic: Topic, own: _Posts) -> tuple[Alert | None, set[i
     if not news:
         return None, marks - known
     words = list(dict.fromkeys(word for found in news.values() for word in found))
-    facts = Alert(topic=topic.name, kind="grave", raised_at=scene.now, posts=len(news), ids=list(news)[:LISTED])
+    facts = Alert(topic=topic.name, kind="grave", raised_at=context.now, posts=len(news), ids=list(news)[:LISTED])
     return replace(facts, words=words), marks - known
 
 
-def _unread(scene: Scene, ids: list[int], known: set[int]) -> Iterator[RowMapping]:
+def _unread(context: CheckContext, ids: list[int], known: set[int]) -> Iterator[RowMapping]:
     """Those of these posts that may be of the last day, and that the topic has not read in their present wording."""
-    connection = scene.index.connection
-    is_fresh = or_(posts.c.published >= scene.now - timedelta(days=1), posts.c.time_precision == "day")
+    connection = context.index.connection
+    is_fresh = or_(posts.c.published >= context.now - timedelta(days=1), posts.c.time_precision == "day")
     texts = select(posts.c.id, posts.c.version, posts.c.kind, posts.c.title, posts.c.text)
     for some in chunks(ids):
         versions = connection.execute(select(posts.c.id, posts.c.version).where(posts.c.id.in_(some), is_fresh))

@@ -26,7 +26,7 @@ _ANSWER_BYTES = 65_536
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
-class _StayPut(HTTPRedirectHandler):
+class _NoRedirects(HTTPRedirectHandler):
     """A redirect would turn the POST into a GET that seems to succeed."""
 
     def redirect_request(self, *_: Any, **__: Any) -> None:
@@ -72,25 +72,25 @@ def _request(channel: Channel, message: Message) -> Request:
 
 def _post(request: Request) -> bytes:
     try:
-        with build_opener(_StayPut).open(request, timeout=TIMEOUT) as response:
+        with build_opener(_NoRedirects).open(request, timeout=TIMEOUT) as response:
             answer: bytes = response.read(_ANSWER_BYTES)
             return answer
     except HTTPError as error:
         with closing(error):
-            raise ValueError(f"HTTP {error.code} {_complaint(error.read(_ANSWER_BYTES)) or ''}".strip()) from None
+            raise ValueError(f"HTTP {error.code} {_robot_error(error.read(_ANSWER_BYTES)) or ''}".strip()) from None
 
 
 def _check_answer(channel: Channel, answer: bytes) -> None:
     """The chat services refuse with status 200 and a code in the body."""
     if channel.kind == "webhook":
         return
-    if complaint := _complaint(answer):
-        raise ValueError(complaint)
-    if complaint is None:
+    if error := _robot_error(answer):
+        raise ValueError(error)
+    if error is None:
         raise ValueError(f"its answer is not that of a {channel.kind} robot. Check the address.")
 
 
-def _complaint(answer: bytes) -> str | None:
+def _robot_error(answer: bytes) -> str | None:
     """Empty for a robot's "all is well"; None for what no robot says."""
     with suppress(ValueError, TypeError, RecursionError):
         fields = json.loads(answer)

@@ -1,4 +1,4 @@
-"""An alert as a message that no crawled text can steer."""
+"""An alert as a message, with crawled text escaped."""
 
 import re
 from collections.abc import Sequence

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from webie import config
-from webie.opinion.sentiment.features import features_of, is_chinese, plain
+from webie.opinion.sentiment.features import features_of, is_chinese, normalize
 from webie.opinion.sentiment.model import LABELS, Label, Model
 
 __all__ = ["LABELS", "Label", "Sentiment", "sentiment", "sentiments"]
@@ -32,7 +32,7 @@ def sentiment(text: str) -> Sentiment:
 def sentiments(texts: Iterable[str], model: Model | None = None) -> list[Sentiment]:
     """The same for many texts, a little faster."""
     model = model or current_model()
-    votes = [model.votes(features_of(text)) if is_chinese(text) else None for text in map(plain, texts)]
+    votes = [model.votes(features_of(text)) if is_chinese(text) else None for text in map(normalize, texts)]
     known = [own for own in votes if own is not None]
     chances = iter(model.probabilities(np.array(known)).tolist() if known else ())
     return [Sentiment(None, None) if own is None else _verdict(next(chances)) for own in votes]

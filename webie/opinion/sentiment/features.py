@@ -1,4 +1,4 @@
-"""What the sentiment model sees of a text."""
+"""Feature extraction for sentiment."""
 
 import re
 from collections import Counter
@@ -38,7 +38,7 @@ class Features(NamedTuple):
 
 
 def features_of(text: str) -> Features:
-    """Of a `plain` text."""
+    """Of a normalized text."""
     found = _find_cues(text)
     kinds = [kind for _, kind in found]
     singles = np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.uint64)
@@ -65,7 +65,7 @@ def _phrases(text: str) -> list[str]:
     return [*words, *pairs, *[f"{word}$" for word in takewhile(lambda word: word not in _CLAUSE_ENDS, closing)]]
 
 
-def plain(text: str) -> str:
+def normalize(text: str) -> str:
     """The text as the model reads it: folded, with no addresses, and every number alike."""
     if len(text) > _HEAD + _TAIL:
         text = f"{text[:_HEAD]} {text[-_TAIL:]}"
@@ -73,7 +73,7 @@ def plain(text: str) -> str:
 
 
 def is_chinese(text: str) -> bool:
-    """Of a `plain` text. Chinese may borrow English words and the odd の; Japanese and Korean borrow characters."""
+    """Of a normalized text. Chinese may borrow English words and the odd の; Japanese and Korean borrow characters."""
     han = sum(map(len, _HAN.findall(text)))
     return han > len(_FOREIGN_WORD.findall(text)) / 2 and han > 5 * len(_KANA_OR_HANGUL.findall(text))
 
@@ -122,7 +122,7 @@ def _cue_words() -> tuple[re.Pattern[str], dict[str, str]]:
         if heading := re.fullmatch(r"\[([a-z ]+)\]", line):
             kind = heading[1]
         else:
-            kinds |= dict.fromkeys(map(plain, line.split()), kind)
+            kinds |= dict.fromkeys(map(normalize, line.split()), kind)
     endings: dict[str, list[str]] = {}
     for word in sorted(kinds, key=len, reverse=True):
         edge = f"(?<![a-z]{re.escape(word)})(?![a-z])" if word.isascii() else ""

@@ -8,7 +8,7 @@ from statistics import fmean
 from webie.errors import InputError
 from webie.opinion.sentiment import SHIPPED, current_model, sentiments, user_model_path
 from webie.opinion.sentiment.examples import Example
-from webie.opinion.sentiment.features import is_chinese, plain
+from webie.opinion.sentiment.features import is_chinese, normalize
 from webie.opinion.sentiment.model import Model
 from webie.opinion.sentiment.training import Settings, fit
 from webie.sheets import open_target
@@ -29,7 +29,7 @@ def retrain(examples: Sequence[Example], files: Sequence[Path] = ()) -> int:
     The model notes `files`, where the examples came from. Stored posts keep their labels until
     `webie.opinion.indexer.rebuild`.
     """
-    usable = [example for example in examples if is_chinese(plain(example.text))]
+    usable = [example for example in examples if is_chinese(normalize(example.text))]
     if not usable:
         raise InputError(
             "There are no labelled Chinese texts to learn from. "

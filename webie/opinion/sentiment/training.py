@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from webie.opinion.sentiment.examples import Example
-from webie.opinion.sentiment.features import CUE, Keys, features_of, plain
+from webie.opinion.sentiment.features import CUE, Keys, features_of, normalize
 from webie.opinion.sentiment.model import LABELS, Floats, Model, softmax
 
 _BATCH = 64
@@ -46,7 +46,7 @@ def fit(examples: Sequence[Example], settings: Settings, base: Model | None = No
 
 
 def _prepare(examples: Sequence[Example], base: Model | None) -> _Data:
-    features = [features_of(plain(example.text)) for example in examples]
+    features = [features_of(normalize(example.text)) for example in examples]
     keys, counts = np.unique(np.concatenate([own.keys for own in features]), return_counts=True)
     # A feature of one text alone teaches little, unless there are only a few texts.
     wanted = min(_MOST_FEATURES, (counts > (len(examples) > _FEW)).sum())
