@@ -77,6 +77,17 @@ def test_a_misspelt_declaration_still_decodes():
     assert text(body) == "地铁三号线北延段将于下月开通"
 
 
+@pytest.mark.parametrize(("declared", "saved"), [("gb2312", "utf-8"), ("big5", "utf-8"), ("utf-8", "gbk")])
+def test_a_saved_page_with_a_stale_declaration_decodes(declared, saved):
+    words = "记者从市交通运输局获悉，地铁三号线北延段将于下个月开通，沿线的公交线路也会同时进行调整。"
+    assert text(f'<meta charset="{declared}"><p>{words}'.encode(saved)) == words
+
+
+def test_a_saved_page_with_half_a_character_keeps_its_declared_charset():
+    body = '<meta charset="gbk"><p>地铁三号线'.encode("gbk") + b"\xb1<p>" + "下月开通".encode("gbk")
+    assert text(body) == "地铁三号线\ufffd\n下月开通"
+
+
 def test_a_page_saved_as_xhtml_is_read_whole():
     root = parse_html('<body><iframe src="a"/><div id="ad"/><p><a href=/x/>link</a></p></body>').root
     assert text_of(root) == "link"

@@ -38,10 +38,21 @@ class Html:
 def parse_html(body: bytes | str, url: str | None = None, content_type: str | None = None) -> Html:
     if len(body) > MAX_PAGE_BYTES:
         raise LimitError(f"{url or 'The page'} is larger than the limit of {MAX_PAGE_BYTES >> 20} MB for one page.")
-    encoding, source = ("utf-8", body) if isinstance(body, str) else html_to_unicode(content_type, body, url=url)
+    if isinstance(body, str):
+        encoding, source = "utf-8", body
+    else:
+        encoding, source = html_to_unicode(content_type or _saved_type(body), body, url=url)
     root = turbohtml.parse(source, positions=False)
     # A page written or saved as XHTML has <iframe/> or <textarea/>, which in HTML swallows all that follows.
     swallowed = any("</" in element.text for name in _RAW_TEXT for element in root.select(name))
     if swallowed and _SELF_CLOSED_RAW.search(source):
         root = turbohtml.parse(_SELF_CLOSED.sub(r"<\1\2></\1>", source), positions=False)
     return Html(url, source, root, encoding)
+
+
+def _saved_type(body: bytes) -> str | None:
+    """The content type of a file. No server vouches for its charset, and the tools that save it leave a stale meta."""
+    import chardet  # a crawl seldom needs it, and it is slow to load
+
+    found = chardet.detect(body)
+    return f"text/html; charset={found['encoding']}" if found["confidence"] > chardet.MINIMUM_THRESHOLD else None
