@@ -32,7 +32,9 @@ def shared():
     """The folder of third-party test pages, which cannot be part of the project."""
     folder = Path(os.environ.get("WEBIE_CORPUS", ROOT.parent / "shared"))
     if not (folder / "corpus").is_dir():
-        pytest.skip("no corpus of third-party pages; WEBIE_CORPUS names its folder")
+        # Where the folder is there or was named, a missing corpus is a fault and must not pass for a skip.
+        give_up = pytest.fail if folder.exists() or "WEBIE_CORPUS" in os.environ else pytest.skip
+        give_up("no corpus of third-party pages; WEBIE_CORPUS names its folder")
     return folder
 
 
