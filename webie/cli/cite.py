@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from webie.cli.settings import SettingOption
 from webie.cli.sources import files_under, is_url
 from webie.config import default_zone
 from webie.errors import InputError
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 @click.option(
     "--archive",
     metavar="FOLDER",
+    cls=SettingOption,
     envvar="WEBIE_ARCHIVE",
     required=True,
     type=click.Path(path_type=Path),

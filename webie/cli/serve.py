@@ -2,13 +2,16 @@
 
 import click
 
+from webie.cli.settings import SettingOption
 from webie.errors import needs_extra
 
 
 @click.command("serve")
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any address but loopback needs a token.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 takes a free one.")
-@click.option("--token", envvar="WEBIE_TOKEN", help="What visitors must give. WEBIE_TOKEN hides it from `ps`.")
+@click.option(
+    "--token", cls=SettingOption, envvar="WEBIE_TOKEN", help="What visitors must give. WEBIE_TOKEN hides it from `ps`."
+)
 def command(host: str, port: int, token: str | None) -> None:
     """Open the dashboard and its JSON API.
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from dataclasses import replace as changed
 from datetime import timedelta
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from webie import config
 from webie.cli.search import analysed_store, echo_json, harmless
 from webie.opinion.wording import LANGUAGES, shown_time
 
@@ -193,7 +193,7 @@ def channel_add(
         raise click.UsageError("Give a NAME before the address.")
     url = (address or _ask("Address")).strip()
     kind = kind or kind_of(url)
-    key = (os.environ.get("WEBIE_CHANNEL_SECRET") or _ask("Secret")).strip() if secret else ""
+    key = (config.setting("WEBIE_CHANNEL_SECRET") or _ask("Secret")).strip() if secret else ""
     mailboxes = tuple(box for each in recipients for box in each.replace(",", " ").replace(";", " ").split())
     with open_store() as store:
         add_channel(store, Channel(name, kind, url, key, mailboxes, sender, language), replace=replace)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import click
 
+from webie.cli.settings import SettingOption
+
 delay_option = click.option(
     "--delay", type=click.FloatRange(0), help="Seconds between requests to one host (1). 0 is for your own sites."
 )
@@ -32,7 +34,12 @@ def _seconds(_context: click.Context, _option: click.Parameter, text: str) -> in
 @delay_option
 @click.option("--workers", default=1, type=click.IntRange(1), help="Share the sites out among this many processes.")
 @click.option(
-    "--broker", envvar="WEBIE_BROKER", show_envvar=True, metavar="URL", help="Leave the visits to `webie worker`s."
+    "--broker",
+    cls=SettingOption,
+    envvar="WEBIE_BROKER",
+    show_envvar=True,
+    metavar="URL",
+    help="Leave the visits to `webie worker`s.",
 )
 def command(
     file: Path | None,

@@ -2,12 +2,19 @@
 
 import click
 
+from webie.cli.settings import SettingOption
 from webie.cli.watch import delay_option
 
 
 @click.command("worker")
 @click.option(
-    "--broker", required=True, envvar="WEBIE_BROKER", show_envvar=True, metavar="URL", help="redis://:PASSWORD@HOST/0"
+    "--broker",
+    required=True,
+    cls=SettingOption,
+    envvar="WEBIE_BROKER",
+    show_envvar=True,
+    metavar="URL",
+    help="redis://:PASSWORD@HOST/0",
 )
 @delay_option
 def command(broker: str, delay: float | None) -> None:

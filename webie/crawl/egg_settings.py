@@ -28,12 +28,13 @@ def _settings(egg: Path) -> dict[str, object]:
     home = Path(os.environ.get("WEBIE_HOME") or Path.cwd()).resolve()
     folder = _unpacked(egg, home)
     sys.path.insert(0, str(folder))
+    defaults: dict[str, object] = {}
     if not (folder / "webie").is_dir():
         # The templates are the user's own. The store stays where the next version will find it.
         os.environ["WEBIE_HOME"] = str(folder)
-        os.environ["WEBIE_DB"] = os.environ.get("WEBIE_DB") or f"sqlite:///{home / 'webie.db'}"
+        defaults["WEBIE_DB"] = f"sqlite:///{home / 'webie.db'}"
     module = import_module((folder / "EGG-INFO" / "settings.txt").read_text(encoding="utf-8"))
-    return {name: value for name, value in vars(module).items() if name.isupper()}
+    return defaults | {name: value for name, value in vars(module).items() if name.isupper()}
 
 
 if __name__ == "egg_settings":
