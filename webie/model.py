@@ -11,8 +11,8 @@ PageKind = Literal["list", "article", "thread", "other"]
 PostKind = Literal["article", "topic", "reply"]
 Precision = Literal["second", "minute", "hour", "day", "month", "year"]
 # Why a page that should hold posts gave none: a block or captcha page, a login wall,
-# a script shell with no content, or the site's own "no such thread" page.
-Obstacle = Literal["blocked", "login", "shell", "missing"]
+# a script shell with no content, the site's own "no such thread" page, or its notice of maintenance.
+Obstacle = Literal["blocked", "login", "shell", "missing", "maintenance"]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -88,6 +88,10 @@ class ListRow:
     precision: Precision | None = None
     relative: bool = False
     pinned: bool = False
+    headline: str | None = None  # as the row shows it, which may be cut short with an ellipsis
+    author: str | None = None
+    published: datetime | None = None  # None where the row's only time may be that of the last reply
+    published_precision: Precision | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from webie.auto.classify import is_evident_list, obstacle, page_kind
-from webie.auto.extract import read_free
+from webie.auto.extract import extract_without_template
 from webie.page import parse_html
 
 NOW = datetime(2025, 6, 1, tzinfo=UTC)
@@ -71,7 +71,7 @@ OBSTACLES = [
 @pytest.mark.parametrize("kind", [None, "news", "forum"])
 @pytest.mark.parametrize(("expected", "title", "body"), OBSTACLES)
 def test_an_obstacle_is_named_and_gives_no_post(expected, title, body, kind):
-    read = read_free(page(title, body), now=NOW, zone=UTC, kind=kind)
+    read = extract_without_template(page(title, body), now=NOW, zone=UTC, kind=kind)
     assert (read.obstacle, read.posts, read.kind) == (expected, [], "other")
 
 
@@ -97,7 +97,7 @@ def test_a_real_page_that_only_mentions_one_is_no_obstacle(title, body):
 @pytest.mark.parametrize("kind", [None, "news", "forum"])
 @pytest.mark.parametrize("name", LISTS)
 def test_a_list_gives_no_post(name, kind):
-    read = read_free(page("Town", LISTS[name]), now=NOW, zone=UTC, kind=kind)
+    read = extract_without_template(page("Town", LISTS[name]), now=NOW, zone=UTC, kind=kind)
     assert (read.kind, read.posts) == ("list", [])
     assert "Home" in read.text
 
@@ -109,14 +109,14 @@ def test_a_short_article_among_many_headlines_is_no_list():
 
 def test_a_thread_of_short_posts_above_similar_threads_is_read():
     html = page("Road shut", f"<h1>Road shut</h1>{posts('顶', '+1', 'Thanks')}{headlines(20, '2025-04-01')}")
-    read = read_free(html, now=NOW, zone=UTC, kind=None)
+    read = extract_without_template(html, now=NOW, zone=UTC, kind=None)
     assert (read.kind, [post.text for post in read.posts]) == ("thread", ["顶", "+1", "Thanks"])
 
 
 @pytest.mark.parametrize("kind", [None, "blog", "news"])
 def test_an_article_comes_with_its_comments(kind):
     comments = f"<div id=comments>{posts('Good news at last.', 'About time too.', name='comment')}</div>"
-    read = read_free(page("The bridge opens", ARTICLE + comments), now=NOW, zone=UTC, kind=kind)
+    read = extract_without_template(page("The bridge opens", ARTICLE + comments), now=NOW, zone=UTC, kind=kind)
     assert [(post.kind, post.title) for post in read.posts] == [
         (role, "The bridge opens") for role in ("article", "reply", "reply")
     ]
@@ -124,7 +124,7 @@ def test_an_article_comes_with_its_comments(kind):
 
 def test_the_count_above_a_short_archive_is_no_article():
     html = page("Archive", f"<div><p>There are 2 entries so far.</p><p>Keep on writing.</p></div>{headlines(2)}")
-    assert read_free(html, now=NOW, zone=UTC, kind="blog").posts == []
+    assert extract_without_template(html, now=NOW, zone=UTC, kind="blog").posts == []
 
 
 def test_a_wrapper_named_like_a_sidebar_is_no_chrome_if_it_holds_the_headline():
@@ -136,7 +136,7 @@ def test_a_wrapper_named_like_a_sidebar_is_no_chrome_if_it_holds_the_headline():
 @pytest.mark.parametrize("kind", [None, "news"])
 def test_a_front_page_with_a_dated_blurb_gives_no_post(kind):
     blurb = f"<div><h2><a href=/a/top.html>The ferry stops</a></h2><p>2025-05-01 09:30</p><p>{PROSE * 4}</p></div>"
-    found = read_free(page("The Daily", f"{blurb}{headlines(60)}"), now=NOW, zone=UTC, kind=kind)
+    found = extract_without_template(page("The Daily", f"{blurb}{headlines(60)}"), now=NOW, zone=UTC, kind=kind)
     assert (found.kind, found.posts) == ("list", [])
 
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from webie.auto.lists import list_rows
+from webie.model import ListRow
 from webie.page import parse_html
 from webie.templates import Template
 
@@ -89,5 +90,27 @@ def test_a_board_has_the_time_of_its_last_post():
     assert (row.last_post.day, row.reply_count) == (3, None)
 
 
-def test_a_link_with_no_row_gives_none():
-    assert rows_of("<a href=/t/1>One</a> <a href=/t/2>Two</a><p>Today is 2025-06-01</p>") == {}
+def test_a_link_with_no_row_gives_only_its_headline():
+    row = rows_of("<a href=/t/1>One</a> <a href=/t/2>Two</a><p>Today is 2025-06-01</p>")["/t/2"]
+    assert row == ListRow("http://a.test/t/2", headline="Two")
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<li><a href=/t/{n}>江桥第{n}次封闭维修</a> 作者：张三 <span>2025-05-0{n}</span>",
+        "<li><a href=/t/{n} title=江桥第{n}次封闭维修>江桥第{n}次...</a><a href=/user/9>张三</a> 2025-05-0{n}",
+        "<li><a href=/t/{n}><h3>江桥第{n}次封闭维修</h3><p class=author>张三</p><time>2025-05-0{n}</time></a>",
+        "<li><a href=/t/{n}>江桥第{n}次封闭维修<span>2025-05-0{n}</span></a><i class=author>张三</i>",
+        "<li><a href=/t/{n}>江桥第{n}次封闭维修</a><p><a href=/user/9>张三</a> 2025-05-0{n}<p>回复 {n}"
+        "<p><a href=/user/8>李四</a> 2025-05-2{n}",
+    ],
+)
+def test_a_row_gives_the_headline_author_and_date_of_its_target(row):
+    found = rows_of(f"<ul>{''.join(row.format(n=n) for n in (4, 3, 2))}</ul>")["/t/3"]
+    assert (found.headline, found.author, found.published.day) == ("江桥第3次封闭维修", "张三", 3)
+
+
+def test_the_only_time_of_a_thread_with_replies_is_not_its_start():
+    row = rows_of(table(lambda n: f"<td>{n} Replies<td>2025-05-2{n} 10:00"))["/t/3"]
+    assert (row.last_post.day, row.published) == (23, None)

@@ -156,3 +156,8 @@ def test_pages_with_encoding_and_markup_traps(shared):
             assert all(part in text_of(root) for part in case["must_contain"]), case["file"]
             if "xpath" in case:
                 assert [text_of(hit) for hit in compile_xpath(case["xpath"])(root)] == case["values"]
+
+
+def test_a_page_with_too_many_elements_is_refused():
+    with pytest.raises(LimitError, match="300,000 elements"):
+        parse_html("<p>a" * 300_001)

@@ -14,10 +14,11 @@ from sqlalchemy import select
 
 from webie.model import Post
 from webie.store import open_store
-from webie.store.posts.identity import host_of, post_hash, thread_key
+from webie.store.posts.identity import post_hash, thread_key
 from webie.store.posts.writer import PagePosts, save_posts
 from webie.store.queries import read_posts
 from webie.store.schema import revisions
+from webie.text.urls import host_of
 
 NOON = datetime(2026, 3, 5, 12, 0, tzinfo=ZoneInfo("Asia/Shanghai"))
 LONG = "今天上午，市交通局公布了地铁三号线的最新进展，预计年底通车。"

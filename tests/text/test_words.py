@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webie.text.words import Segmenter, TermIndex, cut, fold, idf, is_content_word, tokenize
+from webie.text.normalize import fold
+from webie.text.words import Segmenter, TermIndex, cut, idf, is_content_word, tokenize
 
 TEXT = st.text(st.one_of(st.sampled_from("二叉树图队列的 aB+#.·İΣé\r\n\ud800"), st.characters()), max_size=40)
 

@@ -17,7 +17,7 @@ SHELL_TEXT = 100  # a script shell counts as read when its metadata gives a post
 STRAY_TEXT = 60
 
 
-def read_free(html: Html, *, now: datetime, zone: tzinfo, kind: SiteKind | None) -> Page:
+def extract_without_template(html: Html, *, now: datetime, zone: tzinfo, kind: SiteKind | None) -> Page:
     """The posts of any page. The caller's `kind` is trusted, but for obstacles and evident lists."""
     with collecting_later():
         return _read(html, now, zone, kind)

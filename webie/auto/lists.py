@@ -7,14 +7,16 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, tzinfo
 from urllib.parse import urljoin
 
+from webie.auto.article.credits import read_byline
+from webie.auto.article.people import clean_name
 from webie.auto.classify.lines import look
 from webie.auto.classify.teasers import TALLEST_ROW
 from webie.auto.classify.vocabulary import pattern
 from webie.model import ListRow, Route
-from webie.page import Element, Html, Node, Text
+from webie.page import Element, Html, Node, Text, text_of
 from webie.page.render import UNSEEN
 from webie.text.counts import parse_count
-from webie.text.times import Moment, find_time, find_times
+from webie.text.times import Moment, find_time, find_times, looks_like_time
 
 LONGEST_CELL = 80  # longer text is an excerpt, whose dates and numbers say nothing about the row
 _COUNT = r"\d[\d,]*(?:\.\d+)? ?[kKmM万千]?(?![\w:])|\d+(?=[^\x00-\x7f])"
@@ -30,10 +32,12 @@ class _Cells:
     times: list[Moment] = field(default_factory=list)
     texts: list[tuple[Element, str]] = field(default_factory=list)  # short ones, without their times
     marks: list[str] = field(default_factory=list)  # classes, ids, tooltips and icon names
+    headline: str | None = None
+    author: str | None = None
 
 
 def list_rows(html: Html, links: Iterable[tuple[str, Route]], *, now: datetime, zone: tzinfo) -> list[ListRow]:
-    """One row for each thread, article or board among `links` of which the page gives a time or a count."""
+    """One row for each thread, article or board among `links` of which the page gives a headline, a time or a count."""
     routes = dict(links)
     first_pages: dict[tuple[str, str], str] = {}
     for url, route in sorted(routes.items(), key=lambda link: link[1].page or 0):
@@ -97,6 +101,7 @@ def _read_cells(
 ) -> _Cells:
     cells = _Cells()
     headline = max((a for a in row.select("a") if a in anchors), key=_title_length, default=row)
+    cells.headline, cells.author = _headline(headline), _author(row, headline)
     around = [node for node in list(row.ancestors)[:3] if isinstance(node, Element)]
     cells.marks += [node.attr("class") or "" for node in around]
     stack = [row]
@@ -104,6 +109,8 @@ def _read_cells(
         node = stack.pop()
         if isinstance(node, Text) and isinstance(parent := node.parent, Element):
             _read_text(" ".join(node.data.split()), parent, cells, now, zone)
+        elif node == headline and len(node) > 1:  # a link around a whole card holds its date too
+            stack += [child for child in reversed(node.children) if (cells.headline or "") not in _flat(child)]
         elif isinstance(node, Element) and node.tag not in UNSEEN and node != headline:
             cells.marks += [node.attr(name) or "" for name in ("class", "id", "title", "alt", "src")]
             if moment := _stated_time(node, now, zone):
@@ -116,6 +123,32 @@ def _read_cells(
         if moment.time <= now + timedelta(days=1) and moment.precision not in ("month", "year")
     ]
     return cells
+
+
+def _flat(node: Node) -> str:
+    return " ".join(node.text.split())
+
+
+def _is_only_a_time(text: str) -> bool:
+    return looks_like_time(text) and sum(map(str.isalpha, text)) < len(text) / 2
+
+
+def _headline(link: Node) -> str | None:
+    """The link's heading or longest line, or the tooltip that gives it in full."""
+    heading = link.select_one("h1, h2, h3, h4, h5, [class*=title], [class*=tit]") or link
+    dates = {part for part in heading.select("span, time, em, i") if _is_only_a_time(_flat(part))}
+    shown = max(text_of(heading, dates).split("\n"), key=len)
+    tooltip = " ".join((link.attr("title") or "").split()) if isinstance(link, Element) else ""
+    return (tooltip if tooltip.startswith(shown.rstrip(". …")) else shown) or None
+
+
+def _author(row: Node, headline: Node) -> str | None:
+    """The first name in a row, unless it is that of the last reply's writer."""
+    for node in row.select("a[href], [class*=author], [class*=byline]"):
+        is_person = node.tag != "a" or pattern("words", "profile_url").search((node.attr("href") or "").lower())
+        if is_person and node != headline and not node.select_one("a") and (name := clean_name(_flat(node))):
+            return None if node.closest("[class*=last]") in row.select("[class*=last]") else name
+    return next(filter(None, (read_byline(line).author for line in text_of(row, {headline}).split("\n"))), None)
 
 
 def _title_length(anchor: Element) -> tuple[bool, int]:
@@ -154,6 +187,7 @@ def _read_text(text: str, parent: Element, cells: _Cells, now: datetime, zone: t
 def _summarise(found: list[tuple[str, _Cells]], html: Html, *, counted: bool) -> list[ListRow]:
     counts = _reply_counts([cells for _, cells in found], html) if counted else [None] * len(found)
     rows: dict[str, ListRow] = {}
+    is_forum = any(counts) and html.root.select_one("article") is None
     for (url, cells), count in zip(found, counts, strict=True):
         row = rows.get(url) or ListRow(url)  # a thread may be named again in a sidebar
         latest = max(cells.times, key=lambda moment: moment.time, default=None)
@@ -161,7 +195,12 @@ def _summarise(found: list[tuple[str, _Cells]], html: Html, *, counted: bool) ->
             row = replace(row, last_post=latest.time, precision=latest.precision, relative=latest.relative)
         if count is not None and row.reply_count is None:
             row = replace(row, reply_count=count)
-        if row.last_post or row.reply_count is not None:
+        if counted and not row.headline:
+            row = replace(row, headline=cells.headline, author=cells.author)
+            if cells.times and (len(cells.times) > 1 or not count or not is_forum):
+                first = min(cells.times, key=lambda moment: moment.time)
+                row = replace(row, published=first.time, published_precision=first.precision)
+        if row.last_post or row.reply_count is not None or row.headline:
             rows[url] = replace(row, pinned=row.pinned or (counted and _is_pinned(cells)))
     return list(_pin_out_of_order(list(rows.values()))) if counted else list(rows.values())
 
@@ -176,8 +215,9 @@ def _pin_out_of_order(rows: list[ListRow]) -> Iterator[ListRow]:
     """In a list that runs from new to old, what stands above the newest row was put there."""
     times = [(row.last_post, -index) for index, row in enumerate(rows) if row.last_post]
     newest = -max(times)[1] if times else 0
+    is_sorted = sum(-place < newest for _, place in times) <= len(times) / 2
     for index, row in enumerate(rows):
-        yield replace(row, pinned=True) if index < newest <= len(rows) / 2 else row
+        yield replace(row, pinned=True) if is_sorted and index < newest and row.last_post else row
 
 
 def _reply_counts(rows: list[_Cells], html: Html) -> list[int | None]:

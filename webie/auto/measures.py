@@ -1,23 +1,9 @@
 """What all the readers measure a page by."""
 
-import re
-
 from webie.page import Element, Html
+from webie.text.normalize import size_of
 
-_NOT_WORDS = re.compile(r"[\W_]+")
 _LONGEST_TITLE = 400
-
-
-def size_of(text: str) -> int:
-    """How much a text says, in Latin letters: a Chinese, Japanese or Korean character counts as three."""
-    # Those scripts take three bytes in UTF-8. Cyrillic and Arabic take two, and are counted a little high.
-    return len(text) if text.isascii() else len(text.encode(errors="replace"))
-
-
-def squeeze(text: str) -> str:
-    """A text without case, spaces and punctuation, for comparing."""
-    bare = text.replace(" ", "")
-    return (bare if bare.isalnum() else _NOT_WORDS.sub("", bare)).casefold()
 
 
 def window_title(html: Html) -> str:

@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from webie.auto.wordlists import any_word, load_words
+from webie.text.wordlists import any_word, load_words
 
-_WORDS = load_words("thread/words.toml")
+_WORDS = load_words("webie.auto", "thread/words.toml")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[^A-Za-z]+")
 _TRIM = " :：|·•»›>-–—,，[]【】()（）/"
 

@@ -64,7 +64,7 @@ def command(url: str, archive: Path, text: str | None, until: str | None, output
 
 
 def _says(reader: PageReader, copy: Capture, words: str) -> bool:
-    from webie.store.posts.dedup import squash
+    from webie.text.normalize import squash
 
     sighting = reader.read(copy).sighting
     return bool(sighting and any(squash(words) in squash(post.text) for post in sighting.posts))

@@ -23,6 +23,7 @@ _OBSTACLES = {
     "login": "it asks for a login",
     "shell": "its content is loaded by script",
     "missing": "the site says that there is no such page",
+    "maintenance": "the site is down for maintenance",
 }
 
 

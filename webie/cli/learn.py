@@ -23,6 +23,7 @@ _OBSTACLES = {
     "login": "The site asks for a login; put your own cookie in a URL template for it.",
     "shell": 'Its pages are built by script; write a URL template with render="true".',
     "missing": "The site says that there is no such page.",
+    "maintenance": "The site is down for maintenance. Try again later.",
 }
 
 

@@ -15,7 +15,7 @@ from webie.crawl.items import PageItem
 from webie.crawl.parsing import origin_of
 from webie.crawl.requests import FetchFailure
 from webie.ingest.capture import Capture, Context
-from webie.store.posts.identity import host_of
+from webie.text.urls import host_of
 
 T = TypeVar("T")
 

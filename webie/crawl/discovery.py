@@ -14,10 +14,10 @@ from webie.crawl.requests import FetchFailure, RequestFactory, content_type_of, 
 from webie.crawl.syndication import is_feed
 from webie.model import Obstacle, SiteKind
 from webie.page import Html
-from webie.store.posts.identity import host_of
 from webie.templates import Library, Site
 from webie.templates.library import SHIPPED
 from webie.templates.template import is_unedited
+from webie.text.urls import host_of
 
 if TYPE_CHECKING:
     from webie.learn.urls import LearnedSite, Sampler
@@ -29,6 +29,7 @@ OBSTACLES: dict[Obstacle, FetchFailure] = {
     "login": FetchFailure("login", "it asks for a login"),
     "shell": FetchFailure("shell", 'it is an empty shell that scripts fill; a rule with render="true" runs them'),
     "missing": FetchFailure("no-content", "the site says there is no such page", is_gone=True),
+    "maintenance": FetchFailure("blocked", "it is down for maintenance"),
 }
 
 

@@ -5,9 +5,9 @@ from webie.config import default_zone
 from webie.crawl.items import PageItem
 from webie.notice import load_catalogue, read_record
 from webie.page import Html
-from webie.store.posts.identity import host_of
 from webie.store.records import StoredRecord
 from webie.table import Query, read_tables
+from webie.text.urls import host_of
 
 
 def read_findings(item: PageItem, html: Html, site: str) -> None:

@@ -15,9 +15,10 @@ from webie.model import ListRow, Page, Route
 from webie.page import Html, parse_html
 from webie.store.crawl.frontier import PageState
 from webie.store.crawl.recrawl import Link
-from webie.store.posts.identity import host_of, key_of
+from webie.store.posts.identity import key_of
 from webie.templates import Site
 from webie.templates.rules import naming_groups
+from webie.text.urls import host_of
 
 _REMEMBERED_LINKS = 5000
 _key_of = lru_cache(8192)(key_of)

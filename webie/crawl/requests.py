@@ -18,9 +18,8 @@ from webie.crawl.download.scheduler import scheduler_of
 from webie.crawl.download.slots import DisallowedError, HostDownError
 from webie.page import Html, parse_html
 from webie.store.crawl.health import Cause, RunReport
-from webie.store.posts.identity import host_of
 from webie.templates import Site, UrlTemplate
-from webie.templates.url_template import host_key
+from webie.text.urls import host_of
 
 _CAUSES: dict[int, Cause] = {
     401: "login",
@@ -102,7 +101,7 @@ class RequestFactory:
 
     def is_own(self, url: str) -> bool:
         place = place_of(url)
-        return place in self._named or bool(self._template and self._template.serves(host_key(f"http://{place}")))
+        return place in self._named or bool(self._template and self._template.serves(host_of(f"http://{place}")))
 
     def withdraw(self) -> int:
         return scheduler_of(self._crawler).withdraw(self)

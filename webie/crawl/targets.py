@@ -11,8 +11,8 @@ from w3lib.url import safe_url_string
 
 from webie.crawl.sitelist import read_entries
 from webie.errors import InputError
-from webie.store.posts.identity import host_of
 from webie.templates import Library
+from webie.text.urls import host_of
 
 _BARE_HOST = re.compile(r"(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/?]\S*)?")
 _LIST_ENDINGS = (".txt", ".csv", ".tsv", ".xlsx", ".xls", ".jsonl", ".json", ".list")

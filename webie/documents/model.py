@@ -10,7 +10,7 @@ from unicodedata import normalize
 from w3lib.encoding import html_to_unicode
 
 from webie.model import Obstacle, Post, Precision
-from webie.page.render import clean_text
+from webie.text.normalize import clean_text
 
 PageClass = Literal["directory", "structured", "content"]
 Rows = list[list[str]]

@@ -257,12 +257,12 @@ def _templated(reading: ParseResult, attempt: TemplateMatch) -> Page:
 
 def _read_without_template(attempt: TemplateMatch, kind: SiteKind | None) -> Page:
     from webie.auto.classify import obstacle
-    from webie.auto.extract import read_free
+    from webie.auto.extract import extract_without_template
 
     context, route, position = attempt.context, attempt.route, attempt.position
     if attempt.fault and (met := obstacle(context.html)):
         return Page(url=context.html.url, kind="other", obstacle=met, template=attempt.name)
-    page = read_free(context.html, now=context.now, zone=context.zone, kind=kind)
+    page = extract_without_template(context.html, now=context.now, zone=context.zone, kind=kind)
     page.drift = attempt.fault
     if attempt.fault and attempt.nearest and page.kind == "article" and (replies := attempt.nearest.valid_replies):
         article = page.posts[0]

@@ -7,7 +7,7 @@ from w3lib.url import safe_url_string
 
 from webie.ingest.capture import Capture, index_of
 from webie.ingest.warc_reader import read_warc
-from webie.page.links import without_alias
+from webie.text.urls import host_of
 
 
 def find_copies(archives: Iterable[Path], url: str) -> Iterator[Capture]:
@@ -29,4 +29,4 @@ def _indexed(path: Path, wanted: str) -> Iterator[object]:
 
 def _bare(url: str | None) -> str:
     host, _, path = (url or "").partition("#")[0].partition("://")[2].partition("/")
-    return f"{without_alias(host.lower())}/{path}"
+    return f"{host_of(f'http://{host}')}/{path}"

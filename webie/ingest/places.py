@@ -9,9 +9,9 @@ from sqlalchemy import select
 from webie.model import Post, Route
 from webie.page import Resolver, bare_host
 from webie.store import Store
-from webie.store.posts.identity import host_of
 from webie.store.schema import hosts, sources
 from webie.templates import Library, Site
+from webie.text.urls import host_of
 
 _DEEPEST_INSTALL = 3  # folders
 _TRIES = 20  # pages of a host that no engine knows, before the engines are left alone

@@ -10,7 +10,8 @@ from webie.notice.vocabulary import LONGEST_LABEL, Vocabulary, spellings, vocabu
 from webie.ontology.domain import SHIPPED_DOMAINS, load_domain
 from webie.ontology.load import OntologyLike, as_ontology, file_version
 from webie.ontology.model import Ontology
-from webie.text.words import Segmenter, TermIndex, fold
+from webie.text.normalize import fold
+from webie.text.words import Segmenter, TermIndex
 
 
 class Catalogue:

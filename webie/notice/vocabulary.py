@@ -10,7 +10,7 @@ from webie.ontology.domain import Attribute, Domain
 from webie.ontology.lexicon import load_lexicon
 from webie.ontology.model import Concept, Ontology, Property
 from webie.templates.patterns import Pattern
-from webie.text.words import fold
+from webie.text.normalize import fold
 
 LONGEST_LABEL = 40
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")

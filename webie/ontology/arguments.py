@@ -10,7 +10,8 @@ from webie.ontology.model import Property
 from webie.ontology.names import VALUE_KINDS
 from webie.ontology.reading import Mention, Sentence, Span
 from webie.ontology.schema import HINTED, UNLIKELY, Schema, Slot
-from webie.text.words import Token, fold, stop_words
+from webie.text.normalize import fold
+from webie.text.words import Token, stop_words
 
 _MARKS = "《》“”\"「」' "
 _PHRASE = re.compile(r"""\s*((?:[^\s,;:。、!?()《》“”"]|(?<=\w) (?=[a-z0-9])|(?<=[a-z0-9])\([^()]{1,20}\))+)""")

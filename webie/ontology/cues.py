@@ -9,7 +9,8 @@ from webie.ontology.language import kind_named, stem, words
 from webie.ontology.model import Ontology, Property
 from webie.ontology.reading import Mention, Sentence
 from webie.ontology.schema import Schema, Slot, label_words
-from webie.text.words import Token, fold, tokenize
+from webie.text.normalize import fold
+from webie.text.words import Token, tokenize
 
 WHOLE, WORD, LIKENESS = 1.0, 0.9, 0.7
 

@@ -8,7 +8,8 @@ from webie.ontology.arguments import Arguments, Candidate, is_modifier
 from webie.ontology.language import stem, words
 from webie.ontology.reading import Mention
 from webie.ontology.schema import HINTED, POSSIBLE, SAME_KIND, UNLIKELY
-from webie.text.words import Token, fold
+from webie.text.normalize import fold
+from webie.text.words import Token
 
 CONFIDENCE = 0.4
 

@@ -4,7 +4,7 @@ import tomllib
 from functools import cache, lru_cache
 from pathlib import Path
 
-from webie.text.words import fold
+from webie.text.normalize import fold
 
 
 @cache

@@ -8,7 +8,8 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from webie.ontology.model import Entity, Ontology, Property
-from webie.text.words import TermIndex, Token, fold, is_known_word, stop_words, tokenize_around
+from webie.text.normalize import fold
+from webie.text.words import TermIndex, Token, is_known_word, stop_words, tokenize_around
 
 TERM_TAG = "nz"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote
 
-from webie.text.words import fold
+from webie.text.normalize import fold
 
 Made = TypeVar("Made")
 

@@ -13,7 +13,8 @@ from webie.ontology.names import VALUE_KINDS
 from webie.ontology.negation import Negations
 from webie.ontology.reading import Mention, Sentence
 from webie.ontology.schema import UNLIKELY, Schema
-from webie.text.words import Token, fold, is_known_word
+from webie.text.normalize import fold
+from webie.text.words import Token, is_known_word
 
 LEAST_CONFIDENCE = 0.3
 

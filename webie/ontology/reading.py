@@ -9,7 +9,8 @@ from webie.ontology.language import kind_named, words
 from webie.ontology.lookup import Hit, Lookup
 from webie.ontology.model import Concept, Entity, Individual, Ontology, Property
 from webie.ontology.names import Name, find_names, without_overlaps
-from webie.text.words import Token, fold, is_content_word, stop_words
+from webie.text.normalize import fold
+from webie.text.words import Token, is_content_word, stop_words
 
 Span = tuple[int, int]
 

@@ -7,7 +7,7 @@ from webie.ontology.language import general_classes
 from webie.ontology.load import OntologyLike, as_ontology
 from webie.ontology.lookup import Lookup
 from webie.ontology.model import Concept, Entity, Property
-from webie.text.words import fold
+from webie.text.normalize import fold
 
 RELEVANT = 0.5  # a text on the subject scores above this
 

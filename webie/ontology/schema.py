@@ -7,7 +7,8 @@ from webie.ontology.language import kind_named, stem, words
 from webie.ontology.model import Concept, Entity, Individual, Ontology, Property
 from webie.ontology.names import VALUE_KINDS
 from webie.ontology.reading import Mention, Sentence
-from webie.text.words import cut, fold, is_content_word
+from webie.text.normalize import fold
+from webie.text.words import cut, is_content_word
 
 KNOWN, HINTED, SAME_KIND, POSSIBLE, UNLIKELY = 1.0, 0.95, 0.85, 0.65, 0.3
 

@@ -8,7 +8,8 @@ from math import log
 from webie.ontology.load import OntologyLike, as_ontology
 from webie.ontology.lookup import Lookup
 from webie.ontology.sentences import split_sentences
-from webie.text.words import Token, fold, idf, is_content_word, is_known_word
+from webie.text.normalize import fold
+from webie.text.words import Token, idf, is_content_word, is_known_word
 
 _MOST_WORDS = 3
 _NOUN_TAGS = ("n", "vn", "j", "l", "i", "eng", "x")

@@ -16,7 +16,7 @@ from webie.ontology.patterns import match_patterns
 from webie.ontology.reading import Sentence, Span
 from webie.ontology.relevance import RELEVANT, relevance
 from webie.ontology.sentences import split_sentences
-from webie.text.words import fold
+from webie.text.normalize import fold
 
 SURE = 0.5  # the confidence of a fact that a word states, and whose ends fit
 

@@ -5,7 +5,7 @@ from array import array
 from functools import cache
 from importlib.resources import files
 
-from webie.text import words
+from webie.text import normalize
 
 _ACCENTED_LATIN = (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))
 _RADICALS = range(0x2F00, 0x2FD6)  # they look like characters, and stand for them in text copied from PDF files
@@ -35,4 +35,4 @@ def _table() -> list[int]:
         table[code] = table[ord(unicodedata.normalize("NFKC", chr(code)))]
     # Case and width go into the same table, so that a text is read once.
     every = array("I", range(len(table))).tobytes().decode("utf-32", "surrogatepass")
-    return [table[ord(plain)] for plain in words.fold(every)]
+    return [table[ord(plain)] for plain in normalize.fold(every)]

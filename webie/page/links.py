@@ -7,7 +7,6 @@ from urllib.parse import urljoin
 from webie.page.tree import Html
 
 _ORIGIN = re.compile(r"(?:[a-z][a-z0-9+.-]*:)?//(?:[^/?#@]*@)?([^/?#]*)", re.IGNORECASE)
-_PORT = re.compile(r":\d*$")
 # Anything but a plain relative or absolute path needs the full rules of URL resolution.
 _PLAIN_PATH = re.compile(r"/?(?:[\w%~+,=&;@!*'()-][\w%~+,=&;@!*'().-]*+/?)*+(?<=.)(?=[?#]|$)")
 
@@ -15,17 +14,6 @@ _PLAIN_PATH = re.compile(r"/?(?:[\w%~+,=&;@!*'()-][\w%~+,=&;@!*'().-]*+/?)*+(?<=
 def hrefs(html: Html) -> list[str]:
     """Each link's `href` as written, once, in page order."""
     return list(dict.fromkeys([link.attr("href") or "" for link in html.root.select("a[href]")]))
-
-
-def bare_host(url: str | None) -> str | None:
-    """The host of a URL in lower case, without its port and a leading `www.` or `m.`."""
-    found = _ORIGIN.match(url) if url else None
-    return (without_alias(_PORT.sub("", found[1].lower())) or None) if found else None
-
-
-def without_alias(host: str) -> str:
-    label, _, rest = host.partition(".")
-    return rest if label in ("www", "m") and "." in rest else host
 
 
 def declared_url(html: Html) -> str | None:

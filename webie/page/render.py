@@ -5,6 +5,7 @@ from collections.abc import Container
 
 from webie.page.links import Resolver
 from webie.page.tree import Element, Node, Text
+from webie.text.normalize import INVISIBLE, clean_text
 
 BLOCKS = frozenset(
     "address article aside blockquote br caption center dd details div dl dt fieldset figcaption figure footer form "
@@ -16,10 +17,6 @@ UNSEEN = frozenset(
 )
 _EDGES = dict.fromkeys(BLOCKS, "\n") | {"td": " ", "th": " "}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-# Joiners (U+200C, U+200D) stay: they spell emoji and Persian words.
-_JUNK = re.compile(
-    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
-)
 # Without these below a node, the parser's own renderer gives the same lines as the walk does.
 _NEEDS_WALK = ":not(br,p,div,a,b,strong,span,font,em,i,u,img,sup,sub,small,time,cite), [style], [hidden]"
 _PLAIN_ROOTS = frozenset("a b cite dd div em font h1 h2 h3 p section span strong td time".split())
@@ -30,18 +27,6 @@ _IMAGE_SOURCES = ("zoomfile", "file", "data-original", "data-actualsrc", "data-l
 def is_hidden(element: Element) -> bool:
     style = element.attr("style")
     return bool(style and _HIDING_STYLE.search(style)) or element.attr("hidden") is not None
-
-
-def clean_text(text: str) -> str:
-    """Text without control and zero-width characters, empty lines or runs of spaces."""
-    if text.isprintable() and "  " not in text:
-        return text.strip()
-    lines = [
-        line.strip() if line.isprintable() and "  " not in line else " ".join(_JUNK.sub("", line).split())
-        for line in text.split("\n")
-        if line
-    ]
-    return "\n".join(filter(None, lines))
 
 
 def text_of(node: Node, drop: Container[Node] = ()) -> str:
@@ -86,7 +71,7 @@ def _walk(node: Node, drop: Container[Node], parts: list[str], finished: list[st
 def _preformatted(pre: Element, drop: Container[Node]) -> str:
     parts: list[str] = []
     _walk(pre, drop, parts, None)
-    lines = _JUNK.sub("", "".join(parts)).replace("\xa0", " ").replace("\x1f", " ").splitlines()
+    lines = INVISIBLE.sub("", "".join(parts)).replace("\xa0", " ").replace("\x1f", " ").splitlines()
     return "\n".join(filter(None, map(str.rstrip, lines)))
 
 

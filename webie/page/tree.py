@@ -13,6 +13,7 @@ from webie.errors import LimitError
 
 __all__ = ["Element", "Html", "Node", "Text", "XPath", "parse_html"]
 
+MAX_ELEMENTS = 300_000  # a long thread or a portal's front page has some 10,000
 _RAW_TEXT = ("iframe", "textarea", "script[src]")  # one tag at a time is looked up, but a list is searched for
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _ATTRIBUTES = r"""(?:\s++[^\s<>="'/]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>"']++))?)*+\s*+"""
@@ -20,7 +21,7 @@ _SELF_CLOSED = re.compile(rf"<((?!(?:{_VOID})[\s/])[a-z][\w:-]*+)({_ATTRIBUTES})
 _SELF_CLOSED_RAW = re.compile(rf"<(?:iframe|textarea|script){_ATTRIBUTES}/>", re.IGNORECASE)
 
 
-@dataclass
+@dataclass(eq=False)
 class Html:
     """A parsed page. Several extractors read one tree, so none may change it."""
 
@@ -42,6 +43,8 @@ def parse_html(body: bytes | str, url: str | None = None, content_type: str | No
         encoding, source = "utf-8", body
     else:
         encoding, source = html_to_unicode(content_type or _saved_type(body), body, url=url)
+    if len(source) > MAX_ELEMENTS and source.count("<") - source.count("</") > MAX_ELEMENTS:
+        raise LimitError(f"{url or 'The page'} has more than the limit of {MAX_ELEMENTS:,} elements for one page.")
     root = turbohtml.parse(source, positions=False)
     # A page written or saved as XHTML has <iframe/> or <textarea/>, which in HTML swallows all that follows.
     swallowed = any("</" in element.text for name in _RAW_TEXT for element in root.select(name))

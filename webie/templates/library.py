@@ -15,7 +15,8 @@ from webie.templates.parse_template import ParseTemplate, layouts_of
 from webie.templates.site import Site
 from webie.templates.source import Schema, Tag, parse_xml, read_xml_text
 from webie.templates.template import Template
-from webie.templates.url_template import UrlTemplate, host_key
+from webie.templates.url_template import UrlTemplate
+from webie.text.urls import host_of
 
 Origin = Literal["user", "shipped", "learned"]
 _PACKAGED = Path(__file__).with_name("shipped")
@@ -87,7 +88,7 @@ class Library:
     def site_for_url(self, url: str) -> Site | None:
         """By host alone. Of several templates for one host, the first that has a rule for the URL."""
         origin = Resolver(url).origin.lower()
-        host = host_key(origin)
+        host = host_of(origin)
         labels = host.split(".")
         domains = {".".join(labels[start:]) for start in range(len(labels) + 1)}
         domains |= {domain.rpartition(":")[0] for domain in domains if ":" in domain}

@@ -16,7 +16,8 @@ from webie.templates.posts import PagePosition
 from webie.templates.rows import read_rows
 from webie.templates.rules import UrlParts, UrlRule
 from webie.templates.scope import PageContext
-from webie.templates.url_template import UrlTemplate, host_key
+from webie.templates.url_template import UrlTemplate
+from webie.text.urls import host_of
 
 if TYPE_CHECKING:
     from webie.templates.template import Template
@@ -41,7 +42,7 @@ class Site:
         self.kind, self.zone = template.kind, template.zone
         self.label = (bare_host(base) or "") if template.is_engine or template.learned else template.name
         origin = Resolver(base).origin
-        self._host = host_key(origin)
+        self._host = host_of(origin)
         self._folder = base[len(origin) :].rstrip("/") if template.is_engine else ""
         self._many_hosts = len(template.hosts) > 1 or any("*" in host for host in template.hosts)
         self._link_filter = LinkFilter(template.rules, self._address)
@@ -78,7 +79,7 @@ class Site:
         if parts is None:
             return None
         origin, path, query = parts.groups()
-        host = host_key(origin)
+        host = host_of(origin)
         if not (self.template.serves(host) if self.template.hosts else host == self._host):
             return None
         below = path[len(self._folder) :] or "/"

@@ -11,15 +11,14 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from webie import config
 from webie.model import SiteKind
 from webie.page import Html, Resolver, declared_url
-from webie.page.links import without_alias
 from webie.templates.fields import Field, compile_field, first_value
 from webie.templates.patterns import Pattern
 from webie.templates.rules import UrlRule, compile_rules
 from webie.templates.source import Tag
 from webie.text.files import read_text
+from webie.text.urls import host_of
 
 _HOST = re.compile(r"(?:https?://)?((?:[\w*-]+\.)*[\w*-]+|\[[0-9a-f:]+\])(:\d+)?/?")
-_DEFAULT_PORT = re.compile(r":(?:80|443)$")
 
 
 class UrlTemplate:
@@ -79,7 +78,7 @@ class UrlTemplate:
         return host_pattern(self.hosts)
 
     def serves(self, host: str) -> bool:
-        """Whether a host, as `host_key` gives it, is one of the template's."""
+        """Whether a host, as `host_of` gives it, is one of the template's."""
         return len(host) < 300 and self._host_pattern.fullmatch(host) is not None
 
     @cached_property
@@ -104,7 +103,7 @@ class UrlTemplate:
                 there = Resolver(Resolver(html.root.base_url(url))(stated))
                 # A mirror or proxy keeps the folder, but not the host, that the engine was set up with.
                 folder = here.origin + there.folder[len(there.origin) :]
-                if there.origin and (host_key(there.origin) == host_key(here.origin) or url.startswith(folder)):
+                if there.origin and (host_of(there.origin) == host_of(here.origin) or url.startswith(folder)):
                     return folder
         return here.folder
 
@@ -127,14 +126,9 @@ class UrlTemplate:
 
 
 @lru_cache(1024)
-def host_key(origin: str) -> str:
-    """The host and port of "http://host:port", in the form in which templates compare them."""
-    return without_alias(_DEFAULT_PORT.sub("", origin.partition("//")[2].rpartition("@")[2].lower()))
-
-
 def host_of_page(html: Html) -> str:
-    """As `host_key` gives it; empty for a page with no address."""
-    return host_key(Resolver(html.url or declared_url(html) or "").origin)
+    """As `host_of` gives it; empty for a page with no address."""
+    return host_of(html.url or declared_url(html))
 
 
 def host_pattern(hosts: list[str]) -> re.Pattern[str]:
@@ -151,7 +145,7 @@ def read_host(tag: Tag, text: str) -> str:
     found = _HOST.fullmatch(text.lower().replace("\\.", "."))
     if not found:
         raise tag.error(f'"{text}" is not a host. Write one such as bbs.example.com, *.example.com or 10.0.0.5:8080.')
-    return host_key(f"//{found[1]}{found[2] or ''}")
+    return host_of(f"http://{found[1]}{found[2] or ''}")
 
 
 def _secret(tag: Tag) -> str:

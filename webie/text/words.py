@@ -11,12 +11,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import regex
 
+from webie.text.normalize import fold
+
 Value = TypeVar("Value")
 
-_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_LOOKALIKES = dict.fromkeys("\u3000\xa0\t", " ") | dict.fromkeys("•・‧∙･", "·") | {"’": "'", "İ": "i", "ς": "σ"}
-_FOLDED = {chr(code): chr(plain) for code, plain in _FULL_WIDTH.items()} | _LOOKALIKES
-_TO_FOLD = re.compile(f"[{''.join(_FOLDED)}]")
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
@@ -32,11 +30,6 @@ class Token(NamedTuple):
     start: int
     end: int
     tag: str
-
-
-def fold(text: str) -> str:
-    """The form in which terms are compared: lower case, half width, one kind of dot. Offsets are unchanged."""
-    return _TO_FOLD.sub(lambda match: _FOLDED[match[0]], text).lower().replace("ς", "σ")
 
 
 class TermIndex(Generic[Value]):

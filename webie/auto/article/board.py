@@ -5,8 +5,8 @@ from webie.auto.article.metadata import Metadata
 from webie.auto.article.people import up_to_next_label
 from webie.auto.article.surroundings import Surroundings
 from webie.auto.article.vocabulary import CRUMBS, any_of, pattern
-from webie.auto.measures import squeeze
 from webie.page import Element, text_of
+from webie.text.normalize import squeeze
 
 _TRAIL = pattern(rf"\W*{any_of('trail')}\s?[:：]")
 _NO_BOARD = pattern(any_of("no_board"))

@@ -33,8 +33,8 @@ from webie.auto.article.vocabulary import (
     any_of,
     pattern,
 )
-from webie.auto.measures import squeeze
 from webie.page import Element, Text, text_of
+from webie.text.normalize import squeeze
 
 _DOMAIN = re.compile(r"\w\.[a-z]{2,4}$")
 _GLUE = re.compile(r"[a-z]{2}(?=[A-Z][a-z])")

@@ -10,8 +10,8 @@ from webie.auto.article.layout import Box, Layout
 from webie.auto.article.metadata import HOME, Metadata
 from webie.auto.article.people import blog_owner
 from webie.auto.article.vocabulary import COMMENT, CRUMBS, HEADING, HIDDEN, NOISE, SITE, TIME, TITLE, any_of, pattern
-from webie.auto.measures import size_of, squeeze
 from webie.page import Element
+from webie.text.normalize import size_of, squeeze
 
 SEPARATOR = re.compile(r"\s+[-–—·•»/:]+\s+|\s*(?:[|｜_]|::|--+|——)\s*|(?<=[^\x00-\x7f])[-－]|-(?=[^\x00-\x7f])")
 _EMPHASIS = frozenset("b strong big center caption".split())

@@ -15,9 +15,10 @@ from webie.auto.article.vocabulary import (
     TITLE,
     marks_of,
 )
-from webie.auto.measures import menu_size, size_of
+from webie.auto.measures import menu_size
 from webie.page import Element, Html, Node, Text, clean_text
 from webie.page.render import BLOCKS, UNSEEN, is_hidden
+from webie.text.normalize import size_of
 
 # Some sites hide the whole article until a script shows it. Hidden text shorter than this is never that.
 _HIDDEN_ARTICLE = 200

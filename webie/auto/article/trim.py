@@ -3,7 +3,7 @@
 import re
 
 from webie.auto.article.vocabulary import any_of, pattern
-from webie.auto.measures import size_of, squeeze
+from webie.text.normalize import size_of, squeeze
 
 _LEGAL = re.compile(any_of("legal"))  # searched in lower case, which is quicker than ignoring case
 _ASCII_LEGAL = re.compile(any_of("legal", only_ascii=True))

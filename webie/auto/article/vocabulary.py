@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from typing import Final
 
-from webie.auto.wordlists import any_word, load_words
+from webie.text.wordlists import any_word, load_words
 
-_NAMES = load_words("article/names.toml")
-_PHRASES = load_words("article/phrases.toml")
+_NAMES = load_words("webie.auto", "article/names.toml")
+_PHRASES = load_words("webie.auto", "article/phrases.toml")
 
 # What an element is for, as bits. Plain integers: enum.Flag is too slow for every element of a page.
 COMMENT, NOISE, NOTICE, COLUMN, CAPTION, CRUMBS, HIDDEN = (1 << bit for bit in range(7))

@@ -2,13 +2,14 @@
 
 from webie.auto.classify.lines import SENTENCE, Line, lines_of, post_stamps
 from webie.auto.classify.vocabulary import pattern
-from webie.auto.measures import size_of, window_title
+from webie.auto.measures import window_title
 from webie.model import Obstacle
 from webie.page import Html
+from webie.text.normalize import size_of
 
 MOST_PROSE = 1200  # a page that says more than this is content, whatever it talks about
 LONGEST_NOTICE = 400
-_SPOKEN: tuple[Obstacle, ...] = ("blocked", "missing", "login")
+_SPOKEN: tuple[Obstacle, ...] = ("maintenance", "blocked", "missing", "login")
 _MOUNTS = "#app, #root, #__next, #__nuxt, app-root, [ng-view], [data-reactroot]"
 
 

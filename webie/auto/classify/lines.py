@@ -1,27 +1,20 @@
 """A page as lines of text, each split into what is linked and what is not."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from webie.auto.classify.vocabulary import pattern
-from webie.auto.measures import size_of
 from webie.page import Element, Html, Node, Text
 from webie.page.render import BLOCKS, UNSEEN, is_hidden
+from webie.text.normalize import size_of
+from webie.text.times import looks_like_time
 
 SENTENCE = 40  # the width from which a line is prose rather than a label
 # Script-built forums put a plain copy of the page in <noscript>.
 _SKIPPED = (UNSEEN | {"button"}) - {"noscript"}
 _BREAKS = BLOCKS | {"td", "th", "body", "noscript"}
-# Far cheaper than parsing a time, and enough to tell that a line gives a day or an hour.
-DATED = re.compile(
-    r"\d(?:\d{3} ?[-/.年] ?\d\d? ?[-/.月] ?\d|\d?[-/.]\d\d?[-/.]\d\d|\d?:\d\d|\d? ?月 ?\d\d?"
-    r"|\d?(?:st|nd|rd|th|\.)? \w{3,9}\.?,? \d{4}|\d?(?:st|nd|rd|th)?, \d{4}|\d?(?:st|nd|rd|th) [JFMASOND]"
-    r"| ?(?:秒|分钟|小时|天|周|个月|年)前| \w{3,7} ago)|[昨前]天|[Yy]esterday"
-)
 _NO_DIGITS = str.maketrans("", "", "0123456789")
-_OFFSET = re.compile(r"(?:UTC|GMT) ?[+-] ?[\d:]+")
 
 
 class Line(NamedTuple):
@@ -33,11 +26,7 @@ class Line(NamedTuple):
 def is_stamp(line: Line) -> bool:
     """Whether the line may date a post: it is short and has a time, but is not the page's own clock."""
     text = line.text
-    return (
-        len(text) < 150
-        and bool(DATED.search(_OFFSET.sub("", text)))
-        and not pattern("words", "clock").search(text.lower())
-    )
+    return len(text) < 150 and looks_like_time(text) and not pattern("words", "clock").search(text.lower())
 
 
 def post_stamps(lines: list[Line], title: str) -> list[Line]:

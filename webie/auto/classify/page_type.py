@@ -9,9 +9,10 @@ from itertools import islice, takewhile
 from webie.auto.classify.lines import SENTENCE, Line, is_stamp, lines_of, look, post_stamps
 from webie.auto.classify.teasers import teasers_of
 from webie.auto.classify.vocabulary import pattern, thread_cues
-from webie.auto.measures import size_of, window_title
+from webie.auto.measures import window_title
 from webie.model import PageKind
 from webie.page import Element, Html, Node, declared_url
+from webie.text.normalize import size_of
 
 _TYPE = re.compile(r'"@type"\s*:\s*"(\w+)"')
 

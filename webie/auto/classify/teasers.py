@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from statistics import median
 from typing import NamedTuple
 
-from webie.auto.classify.lines import DATED, look
+from webie.auto.classify.lines import look
 from webie.auto.classify.vocabulary import pattern
-from webie.auto.measures import size_of
 from webie.page import Element, Html, Node
+from webie.text.normalize import size_of
+from webie.text.times import looks_like_time
 
 HEADLINE = 18  # the usual width of a link, from which its column is one of titles rather than names
 TALLEST_ROW = 8  # levels between a link and the row that it heads
@@ -57,9 +58,7 @@ def _teasers_in(column: dict[str, tuple[Element, str]]) -> list[Teaser]:
     titled = heading or pattern("words", "headline_class").search(classes)
     if not titled and median(map(size_of, texts)) < HEADLINE:
         return []
-    labels = sum(
-        text.startswith(("http", "www.", "#")) or (len(text) < 32 and bool(DATED.search(text))) for text in texts
-    )
+    labels = sum(text.startswith(("http", "www.", "#")) or (len(text) < 32 and looks_like_time(text)) for text in texts)
     if labels * 2 > len(texts) or pattern("words", "profile_class").search(classes):
         return []
     if len(links) == 1:

@@ -3,17 +3,19 @@
 import re
 from functools import cache
 
-from webie.auto.wordlists import load_words
+from webie.text.wordlists import load_words
 
 _FILE = "classify/vocabulary.toml"
 
 
 @cache
 def pattern(table: str, name: str) -> re.Pattern[str]:
-    return re.compile("|".join(load_words(_FILE)[table][name]))
+    return re.compile("|".join(load_words("webie.auto", _FILE)[table][name]))
 
 
 def thread_cues(place: str, text: str) -> int:
     """How strongly the text found in a place speaks for a thread rather than an article."""
     text = text.lower()
-    return sum(cue["weight"] for cue in load_words(_FILE)["cues"][place] if re.search("|".join(cue["any"]), text))
+    return sum(
+        cue["weight"] for cue in load_words("webie.auto", _FILE)["cues"][place] if re.search("|".join(cue["any"]), text)
+    )

@@ -2,10 +2,10 @@
 
 import re
 
-from webie.auto.measures import squeeze
 from webie.auto.thread.outline import Outline, Part, is_profile
 from webie.auto.thread_words import ADDRESSES, LABELS, PHRASES, number_in, trimmed
 from webie.page import Html, Node, text_of
+from webie.text.normalize import squeeze
 
 _SEPARATOR = re.compile(r" [-–—|•·»:]+ |[|｜]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|(?<=[^ -~])-|-(?=[^ -~])")
 _ARROWS = frozenset("› » > → >> -> ＞ 〉 ► ▶ ▸ ❯ ⟩ ➜ ≫".split())

@@ -18,8 +18,8 @@ from webie.ontology.relevance import RELEVANT
 from webie.store.crawl.commit import make_starts_due
 from webie.store.crawl.frontier import close_source, make_unread_due, open_source
 from webie.store.crawl.health import RunReport
-from webie.store.posts.identity import host_of
 from webie.templates import Library, Site, Template
+from webie.text.urls import host_of
 
 MAX_PAGES = 10_000  # a run, unless the user says otherwise
 

@@ -22,9 +22,9 @@ from webie.model import Route
 from webie.store.crawl.commit import PageResult
 from webie.store.crawl.frontier import PageState, Source, due_pages
 from webie.store.crawl.health import RunReport
-from webie.store.posts.identity import host_of
 from webie.store.posts.writer import PagePosts, Stored
 from webie.store.schema import utc_now
+from webie.text.urls import host_of
 
 if TYPE_CHECKING:
     from webie.crawl.coordinator import CrawlCoordinator

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import islice, product
 
 from webie.auto.thread_words import hints_in
-from webie.auto.wordlists import load_words
 from webie.page import Element, Node
+from webie.text.wordlists import load_words
 
-MARKUP = load_words("../learn/selectors/markup.toml")
+MARKUP = load_words("webie.learn.selectors", "markup.toml")
 _VOLATILE = re.compile(MARKUP["volatile_class"], re.IGNORECASE)
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 _NUMBERED = re.compile(r"([A-Za-z_-]+)\d+[\w-]*", re.ASCII)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
-from webie.auto.extract import read_free
+from webie.auto.extract import extract_without_template
 from webie.errors import InputError
 from webie.learn.selectors import learn_template
 from webie.learn.urls.exclusions import with_exclusions
@@ -104,7 +104,7 @@ def _agreement(site: Site, pages: list[Html]) -> float:
     same = total = 0
     for page in pages:
         attempt = match_site(page, now, site, site.route(page.url or ""))
-        found = read_free(page, now=now, zone=attempt.context.zone, kind=site.kind).posts
+        found = extract_without_template(page, now=now, zone=attempt.context.zone, kind=site.kind).posts
         found = [post for post in found if post.kind != "article" or not attempt.position.replies_only]
         read = attempt.result.posts if attempt.result else []
         same += (Counter(map(_mark, found)) & Counter(map(_mark, read))).total()

@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from webie.auto.classify.lines import DATED
 from webie.learn.urls.patterns import segments_of
 from webie.learn.urls.sampled import Address, FetchedPage, Link, address_of, says
 from webie.learn.urls.vocabulary import vocabulary
+from webie.text.times import looks_like_time
 
 
 @dataclass
@@ -124,4 +124,4 @@ def is_index(path: str, folder: str) -> bool:
 
 def _is_count(link: Link) -> bool:
     """In a row, an icon, a number or a time leads to the row's own thread."""
-    return link.role == "detail" and (not link.text or link.text.isdigit() or bool(DATED.search(link.text)))
+    return link.role == "detail" and (not link.text or link.text.isdigit() or looks_like_time(link.text))

@@ -7,14 +7,15 @@ from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from webie.auto.classify import page_kind
-from webie.auto.classify.lines import DATED, is_stamp, lines_of
+from webie.auto.classify.lines import is_stamp, lines_of
 from webie.auto.classify.teasers import teasers_of
 from webie.auto.measures import window_title
 from webie.learn.urls.patterns import segments_of
 from webie.learn.urls.vocabulary import vocabulary
 from webie.model import PageKind
 from webie.page import Element, Html, Node, Resolver
-from webie.templates.url_template import host_key
+from webie.text.times import looks_like_time
+from webie.text.urls import host_of
 
 MOST_LINKS = 3000  # of one page
 LONGEST_URL = 1000
@@ -71,7 +72,7 @@ class FetchedPage:
 def address_of(url: str) -> Address:
     parts = urlsplit(url)
     path = without_session((parts.path or "/") + (f"?{parts.query}" if parts.query else ""))
-    return Address(host_key(f"//{parts.netloc}"), _ESCAPE.sub(lambda code: code[0].upper(), path))
+    return Address(host_of(f"http://{parts.netloc}"), _ESCAPE.sub(lambda code: code[0].upper(), path))
 
 
 def without_session(url: str) -> str:
@@ -138,7 +139,7 @@ def _link(anchor: Element, resolve: Resolver, *, is_headline: bool, in_row: bool
     text = " ".join(anchor.text.split())
     word = re.sub(r"[\W_]", "", text.lower())
     # A floor's number and a member called "2008" lead to one post or person.
-    is_single = "#" in text or any(map(str.isdigit, fragment)) or DATED.search(text) or says(address.path, "person")
+    is_single = "#" in text or any(map(str.isdigit, fragment)) or looks_like_time(text) or says(address.path, "person")
     number = None if is_single else vocabulary("link", "numbered").fullmatch(word)
     if (number and not in_row) or (not number and _turns_page(anchor, text, word) and (is_headline or not in_row)):
         return Link(url, address, text, "pager", int(number["number"]) if number else None, fragment)

@@ -3,9 +3,9 @@
 import re
 from functools import cache
 
-from webie.auto.wordlists import load_words
+from webie.text.wordlists import load_words
 
 
 @cache
 def vocabulary(table: str, name: str) -> re.Pattern[str]:
-    return re.compile("|".join(load_words("../learn/urls/vocabulary.toml")[table][name]))
+    return re.compile("|".join(load_words("webie.learn.urls", "vocabulary.toml")[table][name]))

@@ -16,7 +16,7 @@ from webie.ontology.model import Ontology, Property
 from webie.ontology.sentences import split_sentences
 from webie.ontology.trained.memory import Fact
 from webie.sheets import Row, read_rows
-from webie.text.words import fold
+from webie.text.normalize import fold
 
 MAX_EXAMPLE_BYTES = 100 * 1024 * 1024
 

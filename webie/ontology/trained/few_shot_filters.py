@@ -6,7 +6,8 @@ names that look like names, and only in sentences that share a telling word with
 
 from webie.ontology.language import stem
 from webie.ontology.reading import Sentence, Span
-from webie.text.words import fold, is_content_word, stop_words
+from webie.text.normalize import fold
+from webie.text.words import is_content_word, stop_words
 
 FEW_SENTENCES = 300
 FEW_FACTS = 50  # of one property

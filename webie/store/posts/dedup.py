@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from datetime import timedelta
 
 from webie.store.bulk import Row
+from webie.text.normalize import squash
 
 SPANS: dict[str | None, timedelta] = {
     "second": timedelta(seconds=1),
@@ -22,10 +23,6 @@ _STOCK_REPLY = 12  # characters; people repeat a shorter text word for word
 _ALIKE = 0.8
 _CROWD = 50  # rows; past this, a shared author, title or thread no longer singles any out
 _PREFIXED_NUMBER = re.compile(r"[A-Za-z]+[-_]?(\d+)")
-
-
-def squash(text: str) -> str:
-    return "".join(text.split())
 
 
 def overlap(first: str, second: str) -> float:

@@ -1,6 +1,5 @@
 """The keys that a post is found by. Stored rows depend on them: a change needs a migration."""
 
-import re
 from datetime import datetime
 from functools import lru_cache
 from hashlib import blake2b
@@ -8,14 +7,7 @@ from hashlib import blake2b
 from webie.model import Precision
 
 _SHOWN = {"year": 4, "month": 7, "day": 10, "hour": 13, "minute": 16, "second": 16, None: 16}
-_HOST = re.compile(r"\w+://(?:[^/?#]*@)?(?:www\.|m\.(?=[^/?#]*\.))?([^/?#]*?)(?::80|:443)?(?:[/?#]|$)", re.IGNORECASE)
 _NUMBER_BITS = 44
-
-
-def host_of(url: str | None) -> str:
-    """The host with its port, without `www.` or `m.`; empty for a page that has no web address."""
-    found = _HOST.match(url or "")
-    return found[1].lower()[:255] if found else ""
 
 
 def digest(text: str, size: int) -> bytes:

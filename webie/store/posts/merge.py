@@ -4,8 +4,9 @@ import json
 from dataclasses import dataclass
 
 from webie.store.bulk import Row
-from webie.store.posts.dedup import SPANS, alike, compatible_times, same_thread, squash
+from webie.store.posts.dedup import SPANS, alike, compatible_times, same_thread
 from webie.store.posts.rows import COUNTS, hash_of, to_json
+from webie.text.normalize import squash
 
 _TIME = ("published", "utc_offset", "time_precision", "time_relative")
 _DETAILS = ("board", "title", "author", "source", "post_id", "parent_id", "floor", "quoted", "images", "links", "extra")

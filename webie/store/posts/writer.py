@@ -12,10 +12,11 @@ from webie.store.bulk import Row, chunks, insert_rows
 from webie.store.database import Store
 from webie.store.hosts import Host, lock_hosts
 from webie.store.posts.dedup import Candidates, is_named
-from webie.store.posts.identity import host_of, key_of, thread_key
+from webie.store.posts.identity import key_of, thread_key
 from webie.store.posts.merge import PLACE, WORDING, is_cut_short, merge, parts_column
 from webie.store.posts.rows import hash_of, in_site_zone, row_of
 from webie.store.schema import posts, revisions, utc_now
+from webie.text.urls import host_of
 
 _BY_HASH = select(posts).where(
     posts.c.host_id.in_(bindparam("hosts", expanding=True)), posts.c.hash.in_(bindparam("hashes", expanding=True))

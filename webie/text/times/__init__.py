@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
+from functools import lru_cache
 
 from webie.config import default_zone
 from webie.errors import InputError
@@ -11,7 +12,7 @@ from webie.text.times.search import search
 from webie.text.times.spans import SPAN, count_back
 from webie.text.times.words import meanings, pattern
 
-__all__ = ["Moment", "day_order", "find_time", "find_times", "parse_since", "parse_time"]
+__all__ = ["Moment", "day_order", "find_time", "find_times", "looks_like_time", "parse_since", "parse_time"]
 
 # Most posts show this and nothing else, after a label at most.
 _PLAIN = re.compile(
@@ -22,6 +23,11 @@ _PLAIN = re.compile(
 _ISO = re.compile(r"(?:19|20)\d\d-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[-+](?:0\d|1[0-4]):?\d\d)?")
 _EITHER_ORDER = re.compile(r"(?<![\d/-])(\d\d?)([-/])(\d\d?)\2(?:(?:19|20)\d\d|(?<=/)\d\d)(?![\d/-])")
 _SMALL = {f"{n:0{width}}": n for n in range(60) for width in (1, 2)}  # a look-up is twice as fast as int()
+# The commonest forms spare `looks_like_time` the parser.
+_EVIDENT = re.compile(r"\d(?:\d{3} ?[-/.年] ?\d\d? ?[-/.月] ?\d|:\d\d(?<![+-]\d\d:\d\d)| ?月 ?\d)")
+_DIGIT = re.compile(r"\d")
+_LONGEST_DATED, _LONGEST_IN_WORDS = 260, 32
+_ANY_DAY = datetime(2030, 12, 31, tzinfo=UTC)
 _SINCE_HELP = "Give a date such as 2025-03-05 or a length of time such as 7d or 24h."
 
 
@@ -34,6 +40,18 @@ def find_times(text: str, *, now: datetime, zone: tzinfo, day_first: bool | None
 def find_time(text: str, *, now: datetime, zone: tzinfo, day_first: bool | None = None) -> Moment | None:
     """The first time in `text`."""
     return _plain(text, zone) or next(iter(search(text, now, zone, day_first)), None)
+
+
+@lru_cache(maxsize=4096)
+def looks_like_time(text: str) -> bool:
+    """Whether a line gives a day, an hour or an age, in any form that `find_times` reads."""
+    if _EVIDENT.search(text):
+        return True
+    if len(text) > (_LONGEST_DATED if _DIGIT.search(text) else _LONGEST_IN_WORDS):
+        return False
+    return any(
+        found.relative or found.precision not in ("month", "year") for found in search(text, _ANY_DAY, UTC, None)
+    )
 
 
 def parse_time(text: str, *, now: datetime | None = None) -> datetime | None:

@@ -1,11 +1,9 @@
 """The word tables of words.toml, and patterns built from them when first used."""
 
 import re
-import tomllib
-from collections.abc import Iterable
 from functools import cache
-from itertools import groupby
-from pathlib import Path
+
+from webie.text.wordlists import any_word, load_words
 
 # Letters of the scripts that put spaces between words.
 LETTER = "a-zß-öø-ÿа-яё"
@@ -23,14 +21,10 @@ _PIECES = {
 
 
 @cache
-def _tables() -> dict[str, dict[str, str]]:
-    return tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
-
-
-@cache
 def meanings(name: str) -> dict[str, str]:
     """Each word of a table or list, with the key that it stands under."""
-    table = _tables().get(name) or {name: _tables()["lists"][name]}
+    tables = load_words("webie.text.times", "words.toml")
+    table = tables.get(name) or {name: tables["lists"][name]}
     return {word.replace("_", " "): key for key, words in table.items() for word in words.split()}
 
 
@@ -66,17 +60,4 @@ def _piece(name: str) -> str:
         return _PIECES[name]
     # Either edge of a word may touch anything but a letter that would make a longer word of it.
     edge = f"(?!(?<=[{LETTER}])[{LETTER}])"
-    return f"(?:{edge}{_trie(meanings(name))}{edge})"
-
-
-def _trie(words: Iterable[str]) -> str:
-    """An alternation that shares its words' beginnings, and prefers the longest."""
-    ordered = sorted(words)
-    branches = [
-        (r"\s+" if first == " " else re.escape(first)) + _trie(word[1:] for word in group)
-        for first, group in groupby(filter(None, ordered), key=lambda word: word[0])
-    ]
-    optional = not ordered[0]
-    if len(branches) <= (0 if optional else 1):
-        return "".join(branches)
-    return f"(?:{'|'.join(branches)}){'?' if optional else ''}"
+    return f"(?:{edge}{any_word(meanings(name))}{edge})"
