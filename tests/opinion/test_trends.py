@@ -89,5 +89,5 @@ def test_the_users_lists_may_be_empty(home, text):
     (home / "dictionaries").mkdir()
     for name in ("stop_words.txt", "grave_words.txt", "dictionaries/own.txt"):
         (home / name).write_text(text, encoding="utf-8")
-    assert user_words().is_telling("地铁")
+    assert user_words().is_keyword("地铁")
     assert grave_words().found_in("起火") == {"起火"}

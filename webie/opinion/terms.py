@@ -31,7 +31,7 @@ _EARLIER_SAMPLE = 1000  # it names no candidates, and only helps to rank them
 _OPENING = 300  # characters of each
 _BASELINE_PERIODS = 7
 _LEAST_RISING = 3  # posts
-_LEAST_SURPRISE = 3.0  # standard deviations
+_MIN_Z_SCORE = 3.0  # standard deviations
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,34 +79,34 @@ def rising_terms(
             return []
         seen_now, seen_before = _sampled_words(index, now), _sampled_words(index, before, _EARLIER_SAMPLE)
         sizes = min(len(now), SAMPLE), min(len(before), _EARLIER_SAMPLE)
-        guess = cache(lambda count, earlier: _surprise(count, earlier, *sizes))
+        guess = cache(lambda count, earlier: _z_score(count, earlier, *sizes))
         repeated = (word for word, count in seen_now.items() if count > 1)
         ranked = _best(repeated, lambda word: guess(seen_now[word], seen_before[word]), limit + 10)
-        if len(before.parts) > len((bulk := _bulk_of(before)).parts) * 2:
+        if len(before.parts) > len((bulk := _largest_segments(before)).parts) * 2:
             # Most guesses are the luck of the earlier sample. Drop those before reading their lists from every segment.
             usual, scale = count_within(index, ranked, [bulk]), len(now) / sizes[0]
-            chances = {word: _surprise(seen_now[word] * scale, usual[word][0], len(now), len(bulk)) for word in ranked}
-            ranked = [word for word in ranked if chances[word] >= _LEAST_SURPRISE - 1]
+            chances = {word: _z_score(seen_now[word] * scale, usual[word][0], len(now), len(bulk)) for word in ranked}
+            ranked = [word for word in ranked if chances[word] >= _MIN_Z_SCORE - 1]
         counts = count_within(index, ranked, [now, before])
-    scores = {word: _surprise(a, b, len(now), len(before)) for word, (a, b) in counts.items() if a >= _LEAST_RISING}
+    scores = {word: _z_score(a, b, len(now), len(before)) for word, (a, b) in counts.items() if a >= _LEAST_RISING}
     terms = [Term(word, counts[word][0], counts[word][1] * len(now) / len(before)) for word in scores]
-    rising = [term for term in terms if scores[term.text] >= _LEAST_SURPRISE and term.posts >= 2 * (term.expected or 0)]
+    rising = [term for term in terms if scores[term.text] >= _MIN_Z_SCORE and term.posts >= 2 * (term.expected or 0)]
     return sorted(rising, key=lambda term: -scores[term.text])[:limit]
 
 
 def _best(words: Iterable[str], score: Callable[[str], float], limit: int) -> list[str]:
     ranked = sorted(words, key=lambda word: (-score(word), word))
-    return list(islice(filter(user_words().is_telling, ranked), limit))
+    return list(islice(filter(user_words().is_keyword, ranked), limit))
 
 
-def _bulk_of(matches: Matches) -> Matches:
+def _largest_segments(matches: Matches) -> Matches:
     """The posts of the fewest segments that hold two thirds of them."""
     parts = sorted(matches.parts, key=lambda part: -len(part[1]))
     held = np.cumsum([len(rows) for _, rows in parts])
     return Matches(parts[: held.searchsorted(len(matches) * 2 / 3) + 1])
 
 
-def _surprise(count: float, earlier: int, size: int, earlier_size: int) -> float:
+def _z_score(count: float, earlier: int, size: int, earlier_size: int) -> float:
     """The signed root of the log-likelihood ratio of two rates, which reads like a number of standard deviations."""
     rate = (count + earlier) / (size + earlier_size)
     ratio = sum(seen * log(seen / (rate * among)) for seen, among in ((count, size), (earlier, earlier_size)) if seen)

@@ -27,7 +27,7 @@ class Vocabulary:
         """Folded, and without links and mentions."""
         return self.segmenter.cut(_ADDRESS.sub(" ", fold(text)))
 
-    def is_telling(self, word: str) -> bool:
+    def is_keyword(self, word: str) -> bool:
         return len(word) > 1 and word not in self.stopped and is_content_word(word) and not _QUANTITY.fullmatch(word)
 
 

@@ -12,7 +12,7 @@ from webie.opinion.events.grouping import NEVER, SILENCE, Group, Story, group_st
 from webie.opinion.index import Index
 from webie.opinion.matching import Matches, match, searching
 from webie.opinion.query import Query, parse_query
-from webie.opinion.reposts.linking import by_age
+from webie.opinion.reposts.linking import oldest_first
 from webie.opinion.reposts.spread import originals_of
 from webie.opinion.search import Hit, read_hits
 from webie.opinion.segments import UNDATED
@@ -135,7 +135,9 @@ def _event(
         threads=len(active),
         negative=own.count_by("sentiment").get("negative", 0),
         sites=counted.sites,
-        first=read_hits(connection, by_age(connection, {story.original for story in group.stories})[:1], query)[0],
+        first=read_hits(connection, oldest_first(connection, {story.original for story in group.stories})[:1], query)[
+            0
+        ],
         step=counted.step,
         timeline=counted.points,
         ids=own.first_ids(_LISTED, oldest=True),

@@ -97,9 +97,9 @@ def _nearest(story: Story, vector: Vector, by_word: dict[str, list[Group]]) -> G
 def _vectors(stories: Sequence[Story]) -> list[Vector]:
     """TF-IDF, of unit length. A word is weighted by its rarity in general and among these stories."""
     words = user_words()
-    is_telling = cache(words.is_telling)
+    is_keyword = cache(words.is_keyword)
     counts = [
-        Counter(filter(is_telling, words.cut(story.title) * _TITLE_WEIGHT + words.cut(story.text))) for story in stories
+        Counter(filter(is_keyword, words.cut(story.title) * _TITLE_WEIGHT + words.cut(story.text))) for story in stories
     ]
     spread = Counter(word for own in counts for word in own)
     # The added stories keep a handful that are all about one thing from cancelling the words they share.

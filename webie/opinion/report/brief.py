@@ -102,17 +102,17 @@ def daily_brief(
         for topic, own in zip(chosen, wheres, strict=True)
     ]
     with searching(store) as index:
-        tally = _Tally(index, threads)
-        sections = [tally.section(*parts) for parts in zip(chosen, wheres, words, strict=True)]
-        alerts = [(alert, tally.listed(alert.posts, alert.ids, marked=any_of(alert.words))) for alert in raised]
-        tally.read_posts()
+        counter = _Counter(index, threads)
+        sections = [counter.section(*parts) for parts in zip(chosen, wheres, words, strict=True)]
+        alerts = [(alert, counter.listed(alert.posts, alert.ids, marked=any_of(alert.words))) for alert in raised]
+        counter.read_posts()
     down = [outage for outage in outages(store, since, until) if outage.site in where.sites or not where.sites]
     if not topics:  # those that were named keep their order
         sections.sort(key=lambda section: -section.posts.total)
     return Brief(since=since, until=until, sections=sections, alerts=alerts, outages=down)
 
 
-class _Tally:
+class _Counter:
     """Makes the counts of one state of the store, and reads their posts once it is known how many lists there are."""
 
     def __init__(self, index: Index, threads: bool) -> None:

@@ -1,4 +1,4 @@
-"""Keeping the `reposts` table true as posts arrive and change. The catch-up calls this for each of its batches."""
+"""Keeping the `reposts` table true as posts arrive and change. The indexer calls this for each of its batches."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, Select, bindparam, delete, select, update
 
-from webie.opinion.reposts.shingles import Print, are_copies, prints_of
+from webie.opinion.reposts.shingles import Fingerprint, are_copies, fingerprints_of
 from webie.store.bulk import Row, chunks, insert_rows
 from webie.store.posts.identity import key_of
 from webie.store.schema import posts
@@ -50,21 +50,21 @@ def link_reposts(connection: Connection, rows: Sequence[Row]) -> Links:
     ids = [row["id"] for row in rows]
     dissolved, members = _groups_of(connection, ids)
     rows = [*rows, *_read_texts(connection, members.difference(ids))]
-    prints = dict(_prints(rows))
-    sites = {row["id"]: row["site"] for row in rows if row["id"] in prints}
-    candidates, dropped, keys = _look_up(connection, prints, sites, again=members.union(ids))
+    fingerprints = dict(_fingerprints(rows))
+    sites = {row["id"]: row["site"] for row in rows if row["id"] in fingerprints}
+    candidates, dropped, keys = _find_candidates(connection, fingerprints, sites, again=members.union(ids))
 
-    earlier = {other for others in candidates.values() for other in others} - prints.keys()
+    earlier = {other for others in candidates.values() for other in others} - fingerprints.keys()
     earlier_rows = _read_texts(connection, earlier)
-    prints |= _prints(earlier_rows)
+    fingerprints |= _fingerprints(earlier_rows)
     sites |= {row["id"]: row["site"] for row in earlier_rows}
-    stored = dict(_among(connection, select(reposts), reposts.c.post, earlier))
-    groups = _Groups()
+    stored = dict(select_in(connection, select(reposts), reposts.c.post, earlier))
+    groups = _UnionFind()
     for post, others in candidates.items():
         for other in others:
             known = stored.get(other, other)
-            is_open = other in prints and sites[other] != sites[post] and groups.root(post) != groups.root(known)
-            if is_open and are_copies(prints[post], prints[other]):
+            is_open = other in fingerprints and sites[other] != sites[post] and groups.root(post) != groups.root(known)
+            if is_open and are_copies(fingerprints[post], fingerprints[other]):
                 groups.join(post, known)
 
     originals = _originals(connection, groups)
@@ -78,22 +78,22 @@ def _groups_of(connection: Connection, ids: list[int]) -> tuple[set[int], set[in
     originals = {
         original
         for column in reposts.c
-        for (original,) in _among(connection, select(reposts.c.original).distinct(), column, ids)
+        for (original,) in select_in(connection, select(reposts.c.original).distinct(), column, ids)
     }
-    copies = _among(connection, select(reposts.c.post), reposts.c.original, originals)
+    copies = select_in(connection, select(reposts.c.post), reposts.c.original, originals)
     return originals, originals | {post for (post,) in copies}
 
 
-def _look_up(
-    connection: Connection, prints: dict[int, Print], sites: dict[int, str], again: set[int]
+def _find_candidates(
+    connection: Connection, fingerprints: dict[int, Fingerprint], sites: dict[int, str], again: set[int]
 ) -> tuple[dict[int, list[int]], list[Row], list[Row]]:
     """For each post, the posts of other sites that share most keys with it; then the key rows to drop and to add."""
-    wanted = {post: own.keys() for post, own in prints.items()}
+    wanted = {post: own.keys() for post, own in fingerprints.items()}
     site_keys = {site: key_of(site) >> 32 for site in set(sites.values())}
     holders: dict[int, dict[int, int]] = defaultdict(dict)
     before = set()
     all_keys = set().union(*wanted.values())
-    for key, post, site_key in _among(connection, select(repost_keys), repost_keys.c.shingle, all_keys):
+    for key, post, site_key in select_in(connection, select(repost_keys), repost_keys.c.shingle, all_keys):
         if post in again:
             before.add((key, post, site_key))
         else:
@@ -117,7 +117,7 @@ def _look_up(
     return candidates, dropped, added
 
 
-class _Groups:
+class _UnionFind:
     """Disjoint sets of posts."""
 
     def __init__(self) -> None:
@@ -134,35 +134,37 @@ class _Groups:
         self.parents[self.root(one)] = self.parents[root] = root
 
 
-def _originals(connection: Connection, groups: _Groups) -> dict[int, int]:
+def _originals(connection: Connection, groups: _UnionFind) -> dict[int, int]:
     """Each grouped post but the earliest of its group, with that earliest."""
     earliest: dict[int, int] = {}
-    originals = {post: earliest.setdefault(groups.root(post), post) for post in by_age(connection, groups.parents)}
+    originals = {
+        post: earliest.setdefault(groups.root(post), post) for post in oldest_first(connection, groups.parents)
+    }
     return {post: original for post, original in originals.items() if post != original}
 
 
-def by_age(connection: Connection, ids: Iterable[int]) -> list[int]:
+def oldest_first(connection: Connection, ids: Iterable[int]) -> list[int]:
     """These posts, the first published first, and those with no time last."""
 
     def latest_possible(published: datetime | None, precision: str | None) -> float:
         # A bare date is stored as midnight, which must not win its day.
         return published.timestamp() + 3600 * _HOURS.get(precision or "", 0) if published else inf
 
-    rows = _among(connection, select(posts.c.id, posts.c.published, posts.c.time_precision), posts.c.id, ids)
+    rows = select_in(connection, select(posts.c.id, posts.c.published, posts.c.time_precision), posts.c.id, ids)
     return [post for _, post in sorted((latest_possible(*time), post) for post, *time in rows)]
 
 
-def _prints(rows: Sequence[Row]) -> Iterator[tuple[int, Print]]:
+def _fingerprints(rows: Sequence[Row]) -> Iterator[tuple[int, Fingerprint]]:
     for some in chunks(rows, _AT_ONCE):
-        found = zip(some, prints_of([row["text"] for row in some]), strict=True)
+        found = zip(some, fingerprints_of([row["text"] for row in some]), strict=True)
         yield from ((row["id"], own) for row, own in found if own)
 
 
 def _read_texts(connection: Connection, ids: Collection[int]) -> list[Row]:
-    rows = _among(connection, select(posts.c.id, posts.c.site, posts.c.text), posts.c.id, ids)
+    rows = select_in(connection, select(posts.c.id, posts.c.site, posts.c.text), posts.c.id, ids)
     return [{"id": post, "site": site, "text": text} for post, site, text in rows]
 
 
-def _among(connection: Connection, query: Select[Any], column: Column[Any], values: Iterable[int]) -> Iterator[Any]:
+def select_in(connection: Connection, query: Select[Any], column: Column[Any], values: Iterable[int]) -> Iterator[Any]:
     for some in chunks(sorted(values)):
         yield from connection.execute(query.where(column.in_(bindparam("some", expanding=True))), {"some": some}).all()

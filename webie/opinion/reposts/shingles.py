@@ -1,4 +1,4 @@
-"""A text as the set of its short runs of words, and whether two such texts are copies."""
+"""Near-duplicate detection: a text as its set of shingles (short runs of tokens), with MinHash keys."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,9 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True, slots=True)
-class Print:
+class Fingerprint:
+    """The hashed shingles of one text."""
+
     shingles: NDArray[np.int64]  # sorted, each once
     head: NDArray[np.int64]  # the first, in the text's order
 
@@ -38,8 +40,8 @@ class Print:
         return np.count_nonzero(held) / len(shingles)
 
 
-def prints_of(texts: Sequence[str]) -> list[Print | None]:
-    """None for a text that is too slight to be called a repost."""
+def fingerprints_of(texts: Sequence[str]) -> list[Fingerprint | None]:
+    """None for a text that is too short to be called a repost."""
     own = [_own_text(text) if len(text) >= SHORTEST else "" for text in texts]
     joined = "\0".join(own)
     keys, starts, ends = tokenize(joined)
@@ -54,17 +56,17 @@ def prints_of(texts: Sequence[str]) -> list[Print | None]:
     edges = starts.searchsorted([0, *accumulate(len(text) + 1 for text in own)])
     letters = np.diff(np.append(0, (ends - starts).cumsum())[edges]).tolist()
     return [
-        _print(hashes[start : max(start, end - _RUN + 1)].view(np.int64)) if size >= SHORTEST else None
+        _fingerprint(hashes[start : max(start, end - _RUN + 1)].view(np.int64)) if size >= SHORTEST else None
         for start, end, size in zip(edges[:-1].tolist(), edges[1:].tolist(), letters, strict=True)
     ]
 
 
-def _print(ordered: NDArray[np.int64]) -> Print | None:
+def _fingerprint(ordered: NDArray[np.int64]) -> Fingerprint | None:
     if len(ordered) < _FEWEST_SHINGLES:
         return None
     shingles = np.sort(ordered)
     shingles = shingles[np.append(True, shingles[1:] != shingles[:-1])]
-    return Print(shingles, ordered[:_HEAD]) if len(shingles) >= _FEWEST_SHINGLES else None
+    return Fingerprint(shingles, ordered[:_HEAD]) if len(shingles) >= _FEWEST_SHINGLES else None
 
 
 def _own_text(text: str) -> str:
@@ -78,7 +80,7 @@ def _boilerplate() -> re.Pattern[str]:
     return re.compile("|".join(map(re.escape, data_lines("repost_boilerplate.txt"))))
 
 
-def are_copies(one: Print, other: Print) -> bool:
+def are_copies(one: Fingerprint, other: Fingerprint) -> bool:
     """Whether most of the shorter text is in the longer, and is more than a quotation from it."""
     short, long = (one, other) if len(one.shingles) <= len(other.shingles) else (other, one)
     if 5 * len(short.shingles) < len(long.shingles):

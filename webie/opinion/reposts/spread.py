@@ -22,6 +22,8 @@ _LOOKED_UP = 20_000  # posts; for more, one pass over the table is quicker
 
 @dataclass(frozen=True, slots=True)
 class Spread:
+    """A text's earliest post and its copies."""
+
     original: Hit
     total: int  # copies, without the original
     sites: dict[str, int]  # of the copies, the largest first
