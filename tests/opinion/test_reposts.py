@@ -103,9 +103,9 @@ def test_a_bare_date_does_not_win_its_day(store, put):
     assert links(store) == {"dated": "timed"}
 
 
-def test_one_site_repeating_itself_is_no_repost(store, put):
-    put(prose(1), prose(1))
-    assert links(store) == {}
+def test_copies_within_one_site_are_folded(store, put):
+    put(*[prose(1, 40)] * 40)
+    assert links(store) == {f"p{number}": "p1" for number in range(2, 41)}
 
 
 def test_a_viral_text_keeps_few_keys_and_one_original(store, put):

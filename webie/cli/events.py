@@ -41,7 +41,7 @@ def command(
         found: Sequence[Event | Spread]
         if post is not None:
             found = [spread] if (spread := copies_of(store, post, limit=10_000)) else []
-            summary = "" if found else "No other site has this text."
+            summary = "" if found else "No other post has this text."
         elif reposts:
             found = most_reposted(store, query, where, limit=limit, threads=threads)
             summary = "" if found else "No reposts found."

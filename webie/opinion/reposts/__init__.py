@@ -1,1 +1,1 @@
-"""Copies of one text on several sites, each linked to the earliest."""
+"""Copies of one text on one site or several, each linked to the earliest."""

@@ -55,15 +55,13 @@ def link_reposts(connection: Connection, rows: Sequence[Row]) -> Links:
     candidates, dropped, keys = _find_candidates(connection, fingerprints, sites, again=members.union(ids))
 
     earlier = {other for others in candidates.values() for other in others} - fingerprints.keys()
-    earlier_rows = _read_texts(connection, earlier)
-    fingerprints |= _fingerprints(earlier_rows)
-    sites |= {row["id"]: row["site"] for row in earlier_rows}
+    fingerprints |= _fingerprints(_read_texts(connection, earlier))
     stored = dict(select_in(connection, select(reposts), reposts.c.post, earlier))
     groups = _UnionFind()
     for post, others in candidates.items():
         for other in others:
             known = stored.get(other, other)
-            is_open = other in fingerprints and sites[other] != sites[post] and groups.root(post) != groups.root(known)
+            is_open = other in fingerprints and groups.root(post) != groups.root(known)
             if is_open and are_copies(fingerprints[post], fingerprints[other]):
                 groups.join(post, known)
 
@@ -87,7 +85,7 @@ def _groups_of(connection: Connection, ids: list[int]) -> tuple[set[int], set[in
 def _find_candidates(
     connection: Connection, fingerprints: dict[int, Fingerprint], sites: dict[int, str], again: set[int]
 ) -> tuple[dict[int, list[int]], list[Row], list[Row]]:
-    """For each post, the posts of other sites that share most keys with it; then the key rows to drop and to add."""
+    """For each post, the posts that share most keys with it; then the key rows to drop and to add."""
     wanted = {post: own.keys() for post, own in fingerprints.items()}
     site_keys = {site: key_of(site) >> 32 for site in set(sites.values())}
     holders: dict[int, dict[int, int]] = defaultdict(dict)
@@ -103,9 +101,8 @@ def _find_candidates(
         site_key, shared = site_keys[sites[post]], []
         for key in keys:
             held = holders[key]
-            foreign = [other for other, its_site in held.items() if its_site != site_key]
-            shared += foreign
-            if len(held) < _HOLDERS and len(held) - len(foreign) < _HOLDERS_OF_A_SITE:
+            shared += held
+            if len(held) < _HOLDERS and [*held.values()].count(site_key) < _HOLDERS_OF_A_SITE:
                 held[post] = site_key
                 after.add((key, post, site_key))
         if len(shared) > 1:

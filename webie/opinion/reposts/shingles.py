@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from webie.opinion.folding import data_lines, fold
 from webie.opinion.tokens import tokenize
 
-SHORTEST = 50  # letters and digits; people write shorter texts alike without copying
+SHORTEST = 30  # letters and digits; people write shorter texts alike without copying
 _LONGEST = 50_000  # characters compared
 _RUN = 5  # tokens a shingle
 _FEWEST_SHINGLES = 25  # different ones, which 顶顶顶… lacks at any length

@@ -8,6 +8,7 @@ import numpy as np
 from sqlalchemy import Connection, func, select
 
 from webie.errors import InputError
+from webie.opinion.index import Index
 from webie.opinion.matching import Matches, match, searching
 from webie.opinion.query import Query, parse_query
 from webie.opinion.search import Hit, read_hits
@@ -31,7 +32,7 @@ class Spread:
 
 
 def copies_of(store: Store, post: int, *, limit: int = 100) -> Spread | None:
-    """The spread of this post's text, be it the original or a copy. None if no other site has it."""
+    """The spread of this post's text, be it the original or a copy. None if no other post has it."""
     with searching(store) as index:
         connection = index.connection
         if not (0 < post < 2**63 and connection.execute(select(posts.c.id).where(posts.c.id == post)).first()):
@@ -46,8 +47,13 @@ def most_reposted(
     """The texts with most copies among the matching posts. Each comes with its whole spread, matching or not."""
     parsed = parse_query(query)
     with searching(store) as index:
-        copied = count_copies(index.connection, match(index, parsed, where, threads=threads))
-        return [spread_of(index.connection, original, parsed, 10) for original, _ in copied.most_common(limit)]
+        return most_reposted_among(index, match(index, parsed, where, threads=threads), parsed, limit)
+
+
+def most_reposted_among(index: Index, matches: Matches, query: Query, limit: int = 20) -> list[Spread]:
+    """The same, for posts already found."""
+    copied = count_copies(index.connection, matches).most_common(limit)
+    return [spread_of(index.connection, original, query, 10) for original, _ in copied]
 
 
 def count_copies(connection: Connection, matches: Matches) -> Counter[int]:
