@@ -98,7 +98,8 @@ def _find_candidates(
             holders[key][post] = site_key
     candidates, after = {}, set()
     for post, keys in wanted.items():
-        site_key, shared = site_keys[sites[post]], []
+        site_key = site_keys[sites[post]]
+        shared: list[int] = []
         for key in keys:
             held = holders[key]
             shared += held
