@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 SiteKind = Literal["news", "forum", "blog"]
 PageKind = Literal["list", "article", "thread", "other"]
@@ -76,6 +76,14 @@ class Route:
     keywords: str | None = None  # for the tables extractor, as is `scope`
     scope: str | None = None
     render: bool = False  # the page needs a browser
+    body: str | None = None  # set for an endpoint that is asked by POST
+
+
+class Call(NamedTuple):
+    """A request that a page's script would make: by POST if it has a body."""
+
+    url: str
+    body: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from webie.page import Element, Node, clean_text, parse_html, text_of
 from webie.templates.patterns import Pattern
-from webie.templates.selectors import Selector, compile_selector, optional_selector
+from webie.templates.selectors import Selector, compile_selector, compile_url, optional_selector
 from webie.templates.source import Tag
 
 _JSON_START = re.compile(r"[{\[]")
@@ -42,7 +42,7 @@ Fields = dict[str, tuple[Field, ...]]
 def compile_field(tag: Tag) -> Field:
     field = Field(
         tag.place,
-        compile_selector(tag.text, tag),
+        compile_url(tag.get("url"), tag) if tag.name == "link" and not tag.text else compile_selector(tag.text, tag),
         Pattern(tag.get("regex"), tag) if tag.get("regex") else None,
         optional_selector(tag, "drop"),
         tag.flag("html"),

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal, cast
 
 from webie.page import Html
 from webie.templates.fields import Field, Fields, compile_field, compile_fields
@@ -14,6 +15,8 @@ FIELD_NAMES = tuple(
     "title board thread author published text source post_id parent_id floor reply_count view_count like_count "
     "quoted images".split()
 )
+ROW_FIELD_NAMES = ("link", "title", "author", "published", "reply_count", "last_post", "pinned")
+FollowRole = Literal["content", "list", "part"]
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
@@ -27,6 +30,17 @@ class RecordSpec:
     topic_if: Selector | None
     fields: Fields
     extra: Fields
+    joins: tuple["Join", ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Join:
+    """A side table of a JSON answer, such as its users, whose matching entry is added to each record."""
+
+    name: str
+    select: Selector
+    key: Selector | None  # None: the table is an object, and its keys are the ids
+    on: Selector
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,16 +48,21 @@ class FollowRule:
     """A request that a page leads to without linking to it."""
 
     place: str
+    role: FollowRole
     module: str
+    select: Selector | None  # finds the request on the page, in place of `url` and `body`
     url: str
+    body: str | None
     values: Fields
 
 
 @dataclass(frozen=True, slots=True)
 class PagingRule:
-    """An endpoint's pagination: a parameter that is counted up, or set to a cursor."""
+    """An endpoint's pagination: parameters that are counted up or set to a cursor, or else a URL."""
 
-    param: str
+    params: tuple[str, ...]
+    url: str
+    first_page: int  # what the first page would have for {page} in `url`
     step: int
     cursor: Field | None
     condition: Selector | None
@@ -119,28 +138,45 @@ def _block(tag: Tag, names: tuple[str, ...]) -> RecordSpec:
         optional_selector(tag, "topic-if"),
         compile_fields(tag.children(*names)),
         compile_fields(tag.children("field"), "name"),
+        tuple(map(_join, tag.children("join"))),
     )
     if block.select and block.select.is_json:
-        for child in tag.children():
-            if not child.text.startswith("json:"):
+        for child in tag.children(*names, "field"):
+            if not child.text.startswith("json:") and not child.get("url"):
                 raise child.error(f'<{tag.name}> selects JSON, so <{child.name}> must too: write "json:{child.text}".')
     return block
 
 
 def _rows(tag: Tag) -> RecordSpec:
-    block = _block(tag, ("link", "reply_count", "last_post", "pinned"))
+    block = _block(tag, ROW_FIELD_NAMES)
     if "link" not in block.fields:
         raise tag.error("<rows> needs a <link>.")
     return block
 
 
+def _join(tag: Tag) -> Join:
+    select, on = (compile_selector(tag.get(name), tag) for name in ("select", "on"))
+    join = Join(tag.get("name"), select, optional_selector(tag, "key"), on)
+    if not all(selector.is_json for selector in (select, on, join.key or on)):
+        raise tag.error('<join> reads JSON, so its select, key and on must start with "json:".')
+    return join
+
+
 def _follow(tag: Tag) -> FollowRule:
-    url = tag.get("url").strip()
-    if not url.startswith(("http://", "https://", "/")):
-        raise tag.error(f'<follow> needs a url that starts with http://, https:// or /, not "{url}".')
-    return FollowRule(tag.place, tag.get("module"), url, compile_fields(tag.children("value"), "name"))
+    url, select, role = tag.get("url").strip(), optional_selector(tag, "select"), tag.get("role", "content")
+    if not select and not url.startswith(("http://", "https://", "/", "./", "../")):
+        raise tag.error(f'<follow> needs a select, or a url that starts with http://, https://, / or ./, not "{url}".')
+    if role != "part" and not tag.get("module"):
+        raise tag.error("<follow> needs the module that reads the answer.")
+    values = compile_fields(tag.children("value"), "name")
+    return FollowRule(
+        tag.place, cast(FollowRole, role), tag.get("module"), select, url, tag.element.get("body"), values
+    )
 
 
 def _next(tag: Tag) -> PagingRule:
-    condition = compile_selector(tag.get("while"), tag) if tag.get("while") else None
-    return PagingRule(tag.get("param"), int(tag.get("step", "1")), compile_field(tag) if tag.text else None, condition)
+    params, url = tuple(tag.get("param").split()), tag.get("url")
+    if not (params or tag.text or "{page}" in url):
+        raise tag.error('<next> needs param="...", a url with {page} in it, or a selector for the next address.')
+    cursor, first_page = compile_field(tag) if tag.text else None, int(tag.get("first-page", "1"))
+    return PagingRule(params, url, first_page, int(tag.get("step", "1")), cursor, optional_selector(tag, "while"))

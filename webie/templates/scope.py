@@ -11,7 +11,7 @@ from typing import Any
 from webie.config import default_zone
 from webie.page import Element, Html, Node, stated_zone
 from webie.templates.fields import Field, json_in
-from webie.templates.parse_template import CompiledTemplate, RecordSpec
+from webie.templates.parse_template import CompiledTemplate, Join, RecordSpec
 from webie.templates.selectors import Selector
 from webie.text.counts import parse_count
 from webie.text.times import Moment, day_order, find_time
@@ -98,8 +98,9 @@ class Scope:
         for field in fields:
             for hit in self.hits(field.selector):
                 value = field.value(hit)
-                if value in field.words:
-                    return field.words.index(value) + 1
+                for floor, word in enumerate(field.words, 1):
+                    if value.lstrip("[(【（").startswith(word):  # a date may follow it
+                        return floor
                 if value and (count := parse_count(value)) is not None:
                     return count
         return None
@@ -120,8 +121,24 @@ class Scope:
         if block.select is None:
             return [self]
         if block.select.is_json:
-            return [Scope(self.node, item) for item in block.select.find(self.data)]
+            records = block.select.find(self.data)
+            for join in block.joins:
+                records = _joined(records, join, self.data)
+            return [Scope(self.node, record) for record in records]
         return [Scope(hit, self.data) for hit in block.select.find(self.node) if type(hit) is Element]
+
+
+def _joined(records: list[Any], join: Join, data: Any) -> list[Any]:
+    entries = [entry for entry in join.select.find(data) if isinstance(entry, dict)]
+    if join.key:
+        table = {str(key): entry for entry in entries for key in join.key.find(entry)}
+    else:
+        table = {key: value for entry in entries for key, value in entry.items()}
+    return [
+        {**record, join.name: table.get(str(next(iter(join.on.find(record)), "")))}
+        for record in records
+        if isinstance(record, dict)
+    ]
 
 
 def _time_in_attributes(element: Element, context: PageContext) -> Moment | None:

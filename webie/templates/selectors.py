@@ -50,6 +50,22 @@ def compile_selector(written: str, tag: Tag) -> Selector:
     )
 
 
+def compile_url(pattern: str, tag: Tag) -> Selector:
+    """A selector that builds a URL from a JSON record: /a/{id}_{author.id}.html. A missing key gives no URL."""
+    pieces = re.split(r"\{([^{}]+)\}", pattern)
+    values = [compile_selector(f"json:{path}", tag) for path in pieces[1::2]]
+    if not values:
+        raise tag.error(f'<{tag.name}> needs a selector, or a url with the row\'s keys in it: url="/a/{{id}}".')
+
+    def find(record: Any) -> list[Any]:
+        hits = [value.find(record) for value in values]
+        if not all(hits):
+            return []
+        return [pieces[0] + "".join(f"{hit[0]}{text}" for hit, text in zip(hits, pieces[2::2], strict=True))]
+
+    return Selector(pattern, find, is_json=True, is_css=False, is_absolute=False, plain_css=None, owners=None)
+
+
 def optional_selector(tag: Tag, attribute: str) -> Selector | None:
     return compile_selector(tag.get(attribute), tag) if tag.get(attribute) else None
 

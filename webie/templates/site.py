@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from w3lib.url import safe_url_string
 
-from webie.model import ListRow, Page, Route
+from webie.model import Call, ListRow, Page, Route
 from webie.page import Html, Resolver, bare_host, hrefs
-from webie.templates.endpoints import follow_ups
+from webie.templates.endpoints import follow_ups, parts_of
 from webie.templates.link_filter import LinkFilter
 from webie.templates.parse_template import ParseTemplate
 from webie.templates.posts import PagePosition
@@ -104,19 +104,33 @@ class Site:
             html.encoding,
         )
 
-    def rows(self, html: Html, now: datetime) -> list[ListRow]:
-        """What a list page says of each thread or board."""
-        route = self.route(html.url) if html.url else None
-        layouts = self.layouts(route.module) if route and route.module else []
-        return read_rows([x for x in layouts if x.is_for(html)], PageContext(html, now, self.zone))
+    def rows(self, html: Html, now: datetime, route: Route | None = None) -> list[ListRow]:
+        """What a list page says of each thread or board. An endpoint's `route` is not told by its URL."""
+        route = route or (self.route(html.url) if html.url else None)
+        layouts = [x for x in self._layouts_for(route) if x.is_for(html)] if route else []
+        return read_rows(layouts, PageContext(html, now, self.zone))
 
     def follow_ups(self, html: Html, page: Page, route: Route) -> list[tuple[str, Route]]:
-        """The comment endpoints of an article, or the next page of one."""
-        layouts = [x for x in self.layouts(route.module or "") if (x.parts.follows or x.parts.next) and x.is_for(html)]
-        if not layouts or not page.posts:
-            return []
+        """The list and comment endpoints that a page leads to, or the next page of one."""
+        layouts = self._with_requests(html, route)
+        return follow_ups(layouts, html, page, route, self._groups(html)) if layouts else []
+
+    def parts(self, html: Html, route: Route) -> list[Call]:
+        """The requests whose answers the template puts into a page before it is read."""
+        layouts = self._with_requests(html, route)
+        return parts_of(layouts, html, route, self._groups(html)) if layouts else []
+
+    def _layouts_for(self, route: Route) -> list[ParseTemplate]:
+        if route.module or not self.template.learned:
+            return self.layouts(route.module or "")
+        return self.layouts(f"{self.template.name}_{'list' if route.role == 'list' else 'topic'}")
+
+    def _with_requests(self, html: Html, route: Route) -> list[ParseTemplate]:
+        return [x for x in self._layouts_for(route) if (x.parts.follows or x.parts.next) and x.is_for(html)]
+
+    def _groups(self, html: Html) -> dict[str, str]:
         match = self.match(html.url or "")
-        return follow_ups(layouts, html, page, route, match.groups if match else {})
+        return match.groups if match else {}
 
     def position(self, url: str | None, route: Route | None) -> PagePosition:
         if route is None:

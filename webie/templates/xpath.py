@@ -10,6 +10,7 @@ _MASK = re.compile(r"\0(\d+)\0")
 _HAS_CLASS = re.compile(r"has-class\s*\(((?:\s*\0\d+\0\s*,?)+)\)")
 _ROW_STEP = re.compile(r"(?<!/)/tr(?![\w-])")
 _CALL = re.compile(r"([a-z][\w-]*(?::[\w-]+)?)\s*\(")
+_REGEX_CALL = re.compile(r"(?<![\w-])(?:re:test|re:replace|matches)\s*\(")
 _PREFIXED = re.compile(r"(?<![\w:-])([\w-]+:[\w*-]+)(?![\w:-]|\s*\()")
 _NOT_FUNCTIONS = frozenset("and or div mod text node comment processing-instruction".split())
 _FIRST_SECTION = "/descendant-or-self::*[self::tbody or self::thead or self::tfoot][1]"
@@ -69,8 +70,29 @@ def _check_names(masked: str, literals: list[str]) -> None:
     for name in calls:
         if not _is_function(name):
             raise ValueError(f"there is no function {name}()")
-    if calls & {"re:test", "re:replace", "matches"} and any(re.search(r"\(\?<?[=!]", text) for text in literals):
+    for call in _REGEX_CALL.finditer(masked):
+        if (literal := _second_argument(masked, call.end())) and (mask := _MASK.fullmatch(literal)):
+            _check_regex(literals[int(mask[1])])
+
+
+def _second_argument(masked: str, start: int) -> str | None:
+    depth, edges = 0, []
+    for mark in re.finditer(r"[][(),]", masked[start:]):
+        if depth == 0 and mark[0] in ",)":
+            edges.append(start + mark.start())
+        if len(edges) == 2:
+            return masked[edges[0] + 1 : edges[1]].strip()
+        depth += (mark[0] in "[(") - (mark[0] in "])")
+    return None
+
+
+def _check_regex(literal: str) -> None:
+    if re.search(r"\(\?<?[=!]", literal):
         raise ValueError("look-around is not available in XPath; use the regex attribute")
+    try:
+        XPath(f"re:test('', {literal})")(empty_page())
+    except (ValueError, re.error) as error:
+        raise ValueError(f"{literal} is not a regular expression ({error})") from None
 
 
 @cache
