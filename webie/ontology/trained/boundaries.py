@@ -6,9 +6,9 @@ from zlib import crc32
 
 import numpy as np
 
+from webie.ml import Floats, Rows, Settings
 from webie.ontology.language import words
 from webie.ontology.trained.few_shot_filters import looks_like_name
-from webie.ontology.trained.linear import Floats, Rows, Settings
 from webie.ontology.trained.sample import Sample, Stretch
 
 SETTINGS = Settings(epochs=2, rate=0.06, batch=256, least_count=2)

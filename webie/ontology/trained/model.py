@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from webie.errors import InputError
+from webie.ml import Floats, Linear
 from webie.ontology.arguments import Candidate
 from webie.ontology.model import Ontology
 from webie.ontology.reading import Mention, Sentence
 from webie.ontology.schema import Schema, Slot
 from webie.ontology.trained import boundaries, pairs, reranker, spans
 from webie.ontology.trained.few_shot_filters import telling_words
-from webie.ontology.trained.linear import Floats, Linear
 from webie.ontology.trained.memory import Memory
 from webie.ontology.trained.sample import Sample, Stretch
 from webie.sheets import open_target

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from webie.ml import Floats, Rows, Settings, hash_row, level
 from webie.ontology.language import words
-from webie.ontology.trained.linear import Floats, Rows, Settings, hash_row, level
 from webie.ontology.trained.sample import Sample, Stretch
 from webie.ontology.trained.spans import Found, Types, describe, overlap
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webie.ontology.trained.linear import Floats, Rows, Settings, level
+from webie.ml import Floats, Rows, Settings, level
 from webie.ontology.trained.pairs import Pair
 from webie.ontology.trained.sample import Sample
 from webie.ontology.trained.spans import Found, Types, overlap

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from webie.ml import Floats, Rows, Settings, level
 from webie.ontology.language import words
-from webie.ontology.trained.linear import Floats, Rows, Settings, level
 from webie.ontology.trained.sample import Sample, Stretch, shape
 from webie.text.words import is_known_word
 

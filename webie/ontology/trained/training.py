@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from webie.errors import InputError
+from webie.ml import FOLDS, Floats, Linear, cross_fit
 from webie.ontology.arguments import Candidate
 from webie.ontology.load import SHIPPED, OntologyLike, as_ontology
 from webie.ontology.model import Ontology
@@ -18,7 +19,6 @@ from webie.ontology.schema import Schema
 from webie.ontology.trained import boundaries, pairs, reranker, spans
 from webie.ontology.trained.examples import Examples, read_examples
 from webie.ontology.trained.few_shot_filters import FEW_FACTS, telling_words
-from webie.ontology.trained.linear import FOLDS, Floats, Linear, fit
 from webie.ontology.trained.memory import Memory
 from webie.ontology.trained.model import Model, Verdict
 from webie.ontology.trained.sample import Sample
@@ -94,24 +94,24 @@ def _fit_stages(
 ) -> tuple[dict[str, Linear], list[list[reranker.Claim]], list[Floats]]:
     stages, each_types = {}, [types] * len(samples)
     progress("Learning where names begin and end")
-    stages["edges"], marks = fit(
+    stages["edges"], marks = cross_fit(
         list(map(boundaries.features, samples)), list(map(boundaries.truth, samples)), boundaries.SETTINGS
     )
     stretches = list(map(boundaries.propose, samples, marks))
 
     progress("Learning the types of names")
     rows = list(map(spans.features, samples, stretches, marks))
-    stages["spans"], chances = fit(rows, list(map(spans.truth, samples, stretches, each_types)), spans.SETTINGS)
+    stages["spans"], chances = cross_fit(rows, list(map(spans.truth, samples, stretches, each_types)), spans.SETTINGS)
     names = list(map(spans.select, samples, stretches, chances))
     couples = list(map(pairs.propose, names, each_types))
 
     progress("Learning the properties")
     rows = list(map(pairs.features, samples, names, couples))
-    stages["pairs"], chances = fit(rows, list(map(pairs.truth, samples, couples, each_types)), pairs.SETTINGS)
+    stages["pairs"], chances = cross_fit(rows, list(map(pairs.truth, samples, couples, each_types)), pairs.SETTINGS)
     claims = list(map(reranker.propose, couples, chances, each_types))
 
     rows = list(map(reranker.features, samples, claims, each_types))
-    stages["rivals"], chances = fit(rows, list(map(reranker.truth, samples, claims)), reranker.SETTINGS)
+    stages["rivals"], chances = cross_fit(rows, list(map(reranker.truth, samples, claims)), reranker.SETTINGS)
     return stages, claims, chances
 
 
