@@ -1,40 +1,55 @@
-"""Build the shipped sentiment model. Run: python -m scripts.build_sentiment TRAIN_FILE
+"""Build the shipped sentiment model. Run: python -m scripts.build_sentiment CORPUS_FOLDER
 
-TRAIN_FILE has the columns text, label and domain. Only its domain `comments` is read: the Chinese part of BRIGHTER
-(Muhammad et al., SemEval-2025 Task 11, CC BY 4.0), with joy as positive; anger, disgust, fear and sadness as
-negative; and no emotion as neutral. Other domains have no licence that lets a model of them be shipped.
+It reads train.jsonl.xz of three sets, and takes only the rows whose licence lets a model of them be shipped:
+BRIGHTER's Chinese comments (CC BY 4.0), DiaASQ (MIT) and GoEmotions (Apache-2.0). NOTICE has the credits.
+To these it adds the model-written texts of sentiment_examples/.
 """
 
 import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
-from webie.opinion.sentiment import SHIPPED
+import numpy as np
+
+from webie.ml import Linear
 from webie.opinion.sentiment.examples import Example, parse_label, read_examples
-from webie.opinion.sentiment.training import Settings, fit
+from webie.opinion.sentiment.model import SHIPPED, Model
+from webie.opinion.sentiment.training import SETTINGS, fit_part
 
-SETTINGS = Settings(hidden=0, epochs=8, dropout=0.3, rate=0.3, cue_scale=0.1)
 OWN_WEIGHT = 3  # our few sentences stand for all the kinds of text that are not comments
+REVIEWS = 1500  # of DiaASQ; they are all on phones, and more would tilt the model
+CHINESE = SETTINGS._replace(rate=0.2)  # a model that fits its few texts less closely carries over to others better
+NEGLIGIBLE = 0.03  # a feature with no larger weight is left out of the file
 
 
-def own_examples() -> Iterator[Example]:
-    sections = Path(__file__).with_name("build_sentiment_examples.txt").read_text(encoding="utf-8").split("\n[")[1:]
-    for section in sections:
+def own_examples(language: str) -> Iterator[Example]:
+    text = (Path(__file__).with_name("sentiment_examples") / f"{language}.txt").read_text(encoding="utf-8")
+    for section in text.split("\n[")[1:]:
         heading, *texts = section.split("\n")
         yield from (Example(text, parse_label(heading.rstrip("]"))) for text in texts if text)
 
 
+def pruned(part: Linear) -> Linear:
+    kept = np.abs(part.weights[:-1]).max(axis=1) > NEGLIGIBLE
+    return Linear(part.keys[kept], part.weights[np.append(kept, True)])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("train_file", type=Path)
-    examples = read_examples(parser.parse_args().train_file)
-    licensed = [Example(text, label) for text, label, domain in examples if domain == "comments"]
-    if not licensed:
-        parser.error("the file has no text of the domain `comments`")
-    model = fit(licensed + list(own_examples()) * OWN_WEIGHT, SETTINGS)
+    parser.add_argument("corpus", type=Path)
+    corpus = parser.parse_args().corpus
+
+    def licensed(name: str, domain: str) -> list[Example]:
+        examples = read_examples(corpus / name / "train.jsonl.xz")
+        return [Example(each.text, each.label) for each in examples if each.domain == domain]
+
+    reviews = [each for each in licensed("subject", "diaasq") if each.label != "neutral"][:REVIEWS]
+    chinese = licensed("sentiment", "comments") + reviews + list(own_examples("zh")) * OWN_WEIGHT
+    english = licensed("sentiment-en", "reddit")
+    parts = {"zh": fit_part("zh", chinese, Model(), CHINESE), "en": fit_part("en", english, Model())}
     with SHIPPED.open("wb") as stream:
-        model.save(stream)
-    print(f"{SHIPPED.name}: {len(model.keys):,} features, {SHIPPED.stat().st_size:,} bytes")
+        Model({name: pruned(part) for name, part in parts.items()}).save(stream)
+    print(f"{SHIPPED.name}: {SHIPPED.stat().st_size:,} bytes")
 
 
 if __name__ == "__main__":

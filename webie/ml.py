@@ -211,7 +211,7 @@ def cross_fit(groups: list[Rows], truths: list[Floats], settings: Settings) -> t
     for fold in folds:
         batches = [batch for other in folds if other is not fold for batch in other]
         order = np.concatenate([trainer.random.permutation(len(batches)) for _ in range(epochs)]).astype(int)
-        weights = trainer.train((*batches[number], rate) for number in order.tolist())
+        weights = trainer.train((start, end, rate) for start, end in map(batches.__getitem__, order))
         for start, end in fold:
             held_out[start:end] = sigmoid(_scores(weights, *trainer.batch(start, end)))
         total += weights

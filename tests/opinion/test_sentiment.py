@@ -1,7 +1,8 @@
 import gzip
 import json
 import pickle
-import random
+import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -26,6 +27,9 @@ PLAIN_CASES = {
     "请问月票还能用吗": "neutral",
     "早上几点开门？": "neutral",
     "到底什么时候才能修好？": "negative",
+    "I hate this so much": "negative",
+    "Thanks, that fixed it!": "positive",
+    "They call it 好 in that country": "neutral",
 }
 
 
@@ -40,7 +44,7 @@ def test_plain_cases():
 
 @pytest.mark.parametrize(
     "text",
-    ["", "123 !!", "I hate this so much", "この映画は最高でした", "정말 좋아요", "They call it 好 in that country"],
+    [" ", "この映画は最高でした", "정말 좋아요", "Это ужасно", "Das ist nicht gut und ich bin sehr müde"],
 )
 def test_other_languages_get_no_label(text):
     assert webie.sentiment(text) == Sentiment(None, None)
@@ -60,7 +64,7 @@ def test_corrections_survive_edits_and_new_models(store, put):
 
     put(
         {"text": "真是太棒了", "post_id": "1"},
-        "English",
+        "정말 좋아요",
         {"text": "太开心了", "kind": "reply", "title": "气死 恶心 垃圾"},
     )
     assert column() == ["positive", None, "positive"]
@@ -78,23 +82,17 @@ def test_corrections_survive_edits_and_new_models(store, put):
 
 def test_a_few_examples_teach_a_word_and_spoil_nothing_else():
     texts = [f"{what}又绿了" for what in ("大盘", "基金", "账户", "今天股票", "我的持仓", "创业板")]
-    assert retrain([*(Example(text, "negative") for text in texts), Example("English", "positive")]) == len(texts)
+    assert retrain([*(Example(text, "negative") for text in texts), Example("정말 좋아요", "positive")]) == len(texts)
     assert labels([*texts, "指数又绿了"]) == ["negative"] * 7
     assert labels(PLAIN_CASES) == list(PLAIN_CASES.values())
 
 
-def test_many_examples_teach_what_depends_on_the_kind_of_text(monkeypatch):
-    monkeypatch.setattr("webie.opinion.sentiment.retraining._MANY", 100)
-    truth = {
-        ("股票", "涨"): "positive",
-        ("股票", "跌"): "negative",
-        ("房租", "涨"): "negative",
-        ("房租", "跌"): "positive",
-    }
-    pairs = random.Random(0).choices(list(truth), k=2000)
-    examples = [Example(f"{what}，到这周{how}", truth[what, how], what) for what, how in pairs]
-    retrain(examples)
-    assert measure(examples[:100]).accuracy == 1
+def test_a_model_trained_with_the_first_release_gives_the_same_answers(home):
+    shutil.copy(Path(__file__).with_name("data") / "sentiment-0.1.0.npz", home / "sentiment.npz")
+    found = sentiments(f"{what}，到这周{how}" for what in ("股票", "房租") for how in "涨跌")
+    assert [each.score for each in found] == pytest.approx([0.972, -0.969, -0.973, 0.97], abs=0.002)
+    assert webie.sentiment("I love it").label == "positive"
+    assert webie.sentiment("甲公司涉嫌诈骗，已被立案调查", subject="甲公司").label == "negative"
 
 
 def test_a_broken_or_pickled_model_is_refused(home):

@@ -12,7 +12,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 @click.group("sentiment")
 def command() -> None:
-    """Label Chinese text and stored posts, correct labels and retrain the model.
+    """Label text and stored posts, correct labels and retrain the model.
 
     Example: webie sentiment label 等了两个小时还没送到
     """
@@ -20,7 +20,8 @@ def command() -> None:
 
 @command.command("label")
 @click.argument("texts", nargs=-1)
-def label_texts(texts: tuple[str, ...]) -> None:
+@click.option("--subject", "names", multiple=True, help="Say how each text bears on this. Repeat it for aliases.")
+def label_texts(texts: tuple[str, ...], names: tuple[str, ...]) -> None:
     """Show the label and score (-1 to 1) of each of TEXTS, or of each line of standard input.
 
     Example: webie sentiment label < comments.txt
@@ -30,7 +31,7 @@ def label_texts(texts: tuple[str, ...]) -> None:
     from webie.text.files import decode_text
 
     lines = texts or decode_text(read_limited(sys.stdin.buffer, "Standard input")).splitlines()
-    for text, found in zip(lines, sentiments(lines), strict=True):
+    for text, found in zip(lines, sentiments(lines, subject=names), strict=True):
         verdict = "-\t-" if found.label is None else f"{found.label}\t{found.score:+.2f}"
         click.echo(f"{verdict}\t{harmless(text)}")
 
@@ -73,14 +74,14 @@ def correct_posts(label: str, ids: tuple[int, ...]) -> None:
 def train(files: tuple[Path, ...]) -> None:
     """Train your own model on your corrections and on FILES, then label the stored posts with it.
 
-    A file is CSV, XLSX or JSON Lines, with the columns text and label. With no FILES, those of the last run.
+    A file is CSV, XLSX or JSON Lines, with the columns text, label and perhaps subject. With no FILES, the last ones.
 
     Example: webie sentiment train labelled.csv
     """
     from webie.opinion.indexer import rebuild
-    from webie.opinion.sentiment import user_model_path
     from webie.opinion.sentiment.examples import read_examples
     from webie.opinion.sentiment.labels import corrected_examples
+    from webie.opinion.sentiment.model import user_model_path
     from webie.opinion.sentiment.retraining import earlier_files, retrain
     from webie.store import open_store
 
@@ -90,7 +91,7 @@ def train(files: tuple[Path, ...]) -> None:
         corrections = corrected_examples(store)
         click.echo(f"Training. Texts from files: {len(examples):,}; corrections: {len(corrections):,}", err=True)
         if skipped := len(examples) + len(corrections) - retrain(examples + corrections, files):
-            click.echo(f"Left out as not Chinese: {skipped:,}", err=True)
+            click.echo(f"Left out as neither Chinese nor English: {skipped:,}", err=True)
         relabelled = rebuild(store, show_progress)
     click.echo(f"Saved {user_model_path()}. Stored posts labelled again: {relabelled:,}", err=True)
 

@@ -1,7 +1,9 @@
 """The form in which search and sentiment compare text."""
 
+import re
 import unicodedata
 from array import array
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 
@@ -20,6 +22,16 @@ def data_lines(name: str) -> list[str]:
     """The lines of one of this part's data files, without comments and blanks."""
     lines = files("webie.opinion").joinpath("data", name).read_text(encoding="utf-8").splitlines()
     return [line for line in lines if line and not line.startswith("#")]
+
+
+def data_sections(name: str) -> Iterator[tuple[str, str]]:
+    """Each line of a data file, with the [heading] that it stands under."""
+    heading = ""
+    for line in data_lines(name):
+        if found := re.fullmatch(r"\[([-a-z0-9 ]+)\]", line):
+            heading = found[1]
+        else:
+            yield heading, line
 
 
 @cache

@@ -18,22 +18,26 @@ from webie.sheets import read_rows
 _COLUMNS = {
     "text": ["content", "review", "comment", "sentence", "文本", "内容", "正文", "评论"],
     "label": ["sentiment", "polarity", "标签", "情感", "情感倾向", "倾向"],
-    "domain": ["site", "领域", "站点"],
+    "domain": ["site", "source", "领域", "站点"],
+    "subject": ["target", "entity", "主体", "对象"],
 }
 MAX_BYTES = 200 * 2**20  # of text to label or learn from: some 700,000 comments
 _UNPACKERS: dict[str, Callable[[Path], BufferedIOBase]] = {".xz": lzma.LZMAFile, ".gz": gzip.GzipFile}
 _SPELLINGS: dict[Label, str] = {
     "negative": "negative neg -1 -1.0 负面 负向 消极 负 差评",
-    "neutral": "neutral neu 0 0.0 中性 中立 中 中评",
+    "neutral": "neutral neu 0 0.0 中性 中立 中 中评 not_negative 非负面",
     "positive": "positive pos 1 +1 1.0 正面 正向 积极 正 好评",
 }
 _LABELS = {spelling: label for label, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 
 
 class Example(NamedTuple):
+    """A labelled text."""
+
     text: str
     label: Label
     domain: str = ""  # the kind of text, where the examples are of several
+    subject: str = ""  # what the label is for, if not the text itself
 
 
 def parse_label(text: str) -> Label:
@@ -53,7 +57,7 @@ def read_limited(stream: BufferedIOBase | BinaryIO, name: str) -> bytes:
 
 
 def read_examples(path: str | PathLike[str]) -> list[Example]:
-    """A sheet with the columns text and label, and perhaps domain. Rows that lack either are passed over."""
+    """A sheet with the columns text and label, and perhaps domain and subject. Incomplete rows are skipped."""
     path = Path(path)
     if not (unpack := _UNPACKERS.get(path.suffix.lower())):
         return list(_examples(path))
@@ -75,7 +79,7 @@ def _examples(path: Path) -> Iterator[Example]:
         if row["text"] and row["label"]:
             spellings.add(_plain(row["label"]).removesuffix(".0"))
             try:
-                yield Example(row["text"], parse_label(row["label"]), row["domain"])
+                yield Example(row["text"], parse_label(row["label"]), row["domain"], row["subject"])
             except InputError as error:
                 raise InputError(f"{row.place}: {error}") from None
     if not spellings:

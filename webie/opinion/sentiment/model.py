@@ -1,60 +1,68 @@
-"""The sentiment model: each feature of a text adds a row of weights, and the sum decides.
-
-A row holds a vote for each label and, in a retrained model, the inputs of one hidden layer. That layer votes once
-for each kind of text that it was trained on, since the same words may be neutral in news and harsh in a review.
-"""
+"""Sentiment models and their file: a linear model for Chinese, one for English, and one for a subject."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import IO, Literal, Self
+from typing import IO, Any, Literal, Self
 from zipfile import BadZipFile
 
 import numpy as np
-from numpy.typing import NDArray
 
+from webie import config
 from webie.errors import InputError
-from webie.opinion.sentiment.features import Features, Keys
+from webie.ml import Floats, Linear, Rows, softmax
+from webie.opinion.sentiment.features import CUE, CUE_VALUE, features_of, narrow
 
 Label = Literal["negative", "neutral", "positive"]
-Floats = NDArray[np.float32]
 
 LABELS: tuple[Label, ...] = ("negative", "neutral", "positive")
-_FORMAT = 1  # raise it when features or layout change
+SHIPPED = Path(__file__).parent.parent / "data" / "sentiment.npz"
+_PARTS = ("zh", "en", "subject")
+_FORMAT = 2  # raise it when features or layout change
 
 
 @dataclass(frozen=True, slots=True)
 class Model:
-    keys: Keys  # of the known features, sorted
-    weights: Floats  # (features, labels + hidden)
-    output: Floats  # (hidden, kinds of text * labels)
+    """The contents of a model file. A user's file has only the parts that they trained."""
+
+    parts: dict[str, Linear] = field(default_factory=dict)
     files: tuple[str, ...] = ()  # the user's files that it was trained on
+    # Only in files of format 1: the Chinese part's further outputs are a hidden layer, which votes through this.
+    output: Floats | None = None  # (hidden, kinds of text * labels)
 
-    def votes(self, features: Features) -> Floats:
-        rows = self.keys.searchsorted(features.keys)
-        is_known = self.keys.take(rows, mode="clip") == features.keys
-        return (features.values * is_known) @ self.weights.take(rows, axis=0, mode="clip")  # type: ignore[no-any-return]
-
-    def probabilities(self, votes: Floats) -> Floats:
-        """(texts, labels), from a row of summed votes for each text."""
-        direct, hidden = votes[:, None, : len(LABELS)], np.maximum(votes[:, len(LABELS) :], 0)
-        by_kind = (hidden @ self.output).reshape(len(votes), -1, len(LABELS)) + direct
-        chances: Floats = softmax(by_kind.reshape(len(votes), -1)).reshape(by_kind.shape).sum(axis=1)
-        return chances
+    def scores(self, text: str, language: str) -> Floats:
+        """Log odds of each label, for a normalized text."""
+        hashes, values = features_of(text, language)
+        votes: Floats = self.parts[language].scores(Rows(hashes, np.array([0, len(hashes)]), values))[0]
+        if self.output is None or len(votes) == len(LABELS):
+            return votes
+        by_kind = (np.maximum(votes[len(LABELS) :], 0) @ self.output).reshape(-1, len(LABELS)) + votes[: len(LABELS)]
+        summed: Floats = np.logaddexp.reduce(by_kind)
+        return summed
 
     def save(self, stream: IO[bytes]) -> None:
         """Arrays only, so that loading a model can run no code."""
-        weights, files = self.weights.astype(np.float16), np.array(self.files, str)
-        np.savez_compressed(stream, format=_FORMAT, keys=self.keys, weights=weights, output=self.output, files=files)
+        arrays: dict[str, Any] = {"format": _FORMAT, "files": np.array(self.files, str)}
+        for name, part in self.parts.items():
+            arrays |= {f"{name}_keys": part.keys, f"{name}_weights": part.weights.astype(np.float16)}
+        np.savez_compressed(stream, **arrays)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
             with np.load(path, allow_pickle=False) as arrays:
-                keys, weights, output = arrays["keys"], arrays["weights"].astype(np.float32), arrays["output"]
-                if arrays["format"] == _FORMAT and weights.shape == (len(keys), len(LABELS) + len(output)):
-                    return cls(keys, weights, output, tuple(arrays["files"].tolist()))
-        except (ValueError, KeyError, TypeError, EOFError, BadZipFile, zlib.error):
+                files = tuple(arrays["files"].tolist())
+                if arrays["format"] == 1:
+                    model = cls({"zh": _first_format(arrays["keys"], arrays["weights"])}, files, arrays["output"])
+                else:
+                    found = [(name, f"{name}_keys", f"{name}_weights") for name in _PARTS if f"{name}_keys" in arrays]
+                    model = cls({name: Linear(arrays[k], arrays[w].astype(np.float32)) for name, k, w in found}, files)
+                width = len(LABELS) + (0 if model.output is None else len(model.output))
+                shapes_fit = (part.weights.shape == (len(part.keys) + 1, width) for part in model.parts.values())
+                if arrays["format"] <= _FORMAT and all(shapes_fit):
+                    return model
+        except (ValueError, KeyError, TypeError, IndexError, EOFError, BadZipFile, zlib.error):
             pass
         raise InputError(
             f"{path} is not a sentiment model of this version of webie. "
@@ -62,6 +70,37 @@ class Model:
         )
 
 
-def softmax(scores: Floats) -> Floats:
-    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+def _first_format(keys: Any, weights: Any) -> Linear:
+    """Format 1 has 64-bit keys, and weights for cues whose value is 1."""
+    weights = weights.astype(np.float32) / np.where(keys >= CUE, CUE_VALUE, 1)[:, None]
+    narrowed, rows = np.unique(narrow(keys), return_index=True)
+    return Linear(narrowed, np.pad(weights[rows], ((0, 1), (0, 0))).astype(np.float32))
+
+
+def chances_of(scores: Floats) -> list[float]:
+    chances: list[float] = softmax(scores[None])[0].tolist()
+    return chances
+
+
+def user_model_path() -> Path:
+    return config.home() / "sentiment.npz"
+
+
+def user_model_time() -> int | None:
+    """When the user's model was saved, if they have one."""
+    try:
+        return user_model_path().stat().st_mtime_ns
+    except FileNotFoundError:
+        return None
+
+
+def current_model() -> Model:
+    """The shipped parts, overlaid by those that the user trained."""
+    modified = user_model_time()
+    return _load(None if modified is None else user_model_path(), modified)
+
+
+@lru_cache(maxsize=1)
+def _load(path: Path | None, _modified: int | None) -> Model:
+    own = Model.load(path) if path else Model()
+    return Model(Model.load(SHIPPED).parts | own.parts, own.files, own.output)

@@ -1,48 +1,49 @@
 """The user's own model: the shipped one, adjusted to their labelled texts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
 from webie.errors import InputError
-from webie.opinion.sentiment import SHIPPED, current_model, sentiments, user_model_path
+from webie.opinion.sentiment import sentiments
 from webie.opinion.sentiment.examples import Example
-from webie.opinion.sentiment.features import is_chinese, normalize
-from webie.opinion.sentiment.model import Model
-from webie.opinion.sentiment.training import Settings, fit
+from webie.opinion.sentiment.model import SHIPPED, Model, current_model, user_model_path
+from webie.opinion.sentiment.training import fit_part, part_of
 from webie.sheets import open_target
-
-_MANY = 10_000  # examples; a hidden layer does not pay with fewer
 
 
 @dataclass(frozen=True, slots=True)
 class Quality:
+    """A model's scores on labelled texts."""
+
     texts: int
     accuracy: float
     macro_f1: float
 
 
 def retrain(examples: Sequence[Example], files: Sequence[Path] = ()) -> int:
-    """Save a model in the user's folder, for `sentiment` to use from now on. Gives how many examples were Chinese.
+    """Save a model in the user's folder, for `sentiment` to use from now on. Gives how many examples it used.
 
     The model notes `files`, where the examples came from. Stored posts keep their labels until
     `webie.opinion.indexer.rebuild`.
     """
-    usable = [example for example in examples if is_chinese(normalize(example.text))]
-    if not usable:
+    by_part: dict[str, list[Example]] = {"zh": [], "en": [], "subject": []}  # the last builds on the others
+    for example in examples:
+        if part := part_of(example):
+            by_part[part].append(example)
+    if not any(by_part.values()):
         raise InputError(
-            "There are no labelled Chinese texts to learn from. "
+            "There are no labelled Chinese or English texts to learn from. "
             "Name a file with the columns text and label, or run `webie sentiment correct` first."
         )
-    if len(usable) >= _MANY:
-        settings, trust = Settings(hidden=32, epochs=12, dropout=0.85, rate=0.4), 0.6
-    else:
-        settings, trust = Settings(hidden=0, epochs=12, dropout=0.3, rate=0.5, cue_scale=0.03), 1.0
-    model = fit(usable, settings, Model.load(SHIPPED), trust)
+    shipped, own = Model.load(SHIPPED), Model(files=tuple(str(path.resolve()) for path in files))
+    for part, usable in by_part.items():
+        if usable:
+            own.parts[part] = fit_part(part, usable, Model(shipped.parts | own.parts))
     with open_target(user_model_path()) as stream:
-        replace(model, files=tuple(str(path.resolve()) for path in files)).save(stream)
-    return len(usable)
+        own.save(stream)
+    return sum(map(len, by_part.values()))
 
 
 def earlier_files() -> list[Path]:
@@ -60,7 +61,8 @@ def measure(examples: Sequence[Example], model: Model | None = None) -> Quality:
     """How well a model, by default the one in use, labels these texts."""
     if not examples:
         raise InputError("There are no labelled texts to test on. Name a file with the columns text and label.")
-    found = [own.label for own in sentiments((example.text for example in examples), model)]
+    model = model or current_model()
+    found = [sentiments([each.text], model, subject=each.subject)[0].label for each in examples]
     true = [example.label for example in examples]
     right = [label for label, guess in zip(true, found, strict=True) if label == guess]
     scores = [2 * right.count(label) / (true.count(label) + found.count(label)) for label in set(true)]

@@ -50,6 +50,7 @@ posts = table(
     Column("thread_key", BigInteger, nullable=False),
     Column("page_key", BigInteger, nullable=False),
     Column("parts", Text),
+    Column("spam", Boolean),  # an advert or part of a campaign; NULL until analysed
     Index("ix_posts_hash", "host_id", "hash"),
     Index("ix_posts_thread", "host_id", "thread_key"),
     Index("ix_posts_published", "published"),

@@ -1,8 +1,9 @@
-"""Reposts, saved topics, their alerts, and the key behind pseudonyms."""
+"""Reposts, saved topics, their risks, marks and alerts, and the key behind pseudonyms."""
 
-from sqlalchemy import BigInteger, Column, Float, Index, Integer, String, Text
+from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, String, Text
 
-from webie.store.schema.base import RowId, UtcTime, table
+from webie.store.schema.base import LongText, RowId, UtcTime, table
+from webie.store.schema.opinion import Blob
 
 # One row for each later copy of a text. Both columns are ids in `posts`.
 reposts = table(
@@ -29,6 +30,41 @@ topics = table(
     Column("created_at", UtcTime, nullable=False),
     # Raised with each alert, so that of two processes which saw the same thing only one records it.
     Column("turn", Integer, nullable=False, server_default="0"),
+    Column("subject", Text),
+    Column("aliases", Text),
+    Column("seen_post", BigInteger, nullable=False, server_default="0"),  # later posts are new in the inbox
+)
+
+# What the user said of a post. `topic` is empty, but for the mark `irrelevant`.
+marks = table(
+    "marks",
+    Column("post", BigInteger, primary_key=True),
+    Column("mark", String(16), primary_key=True),
+    Column("topic", String(100), primary_key=True),
+    Column("value", Boolean, nullable=False),
+    Column("marked_at", UtcTime, nullable=False),
+    Index("ix_marks_kind", "mark", "topic", "marked_at"),
+)
+
+# A cache of what a post's text means for a topic. A row holds while the post's `version` and the `basis` do: a hash
+# of the topic's names, the word lists and the model. Reach and the user's marks change often, and are added on reading.
+risks = table(
+    "risks",
+    Column("topic", String(100), primary_key=True),
+    Column("post", BigInteger, primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("basis", BigInteger, nullable=False),
+    Column("log_odds", Float, nullable=False),
+    Column("reasons", Text, nullable=False),
+    Column("words", Text, nullable=False),
+    Column("terms", Text, nullable=False),
+)
+
+# Posts with no like and no reply, by a hash of their site and author: where to look for the rest of a campaign.
+unanswered_posts = table(
+    "unanswered_posts",
+    Column("account", BigInteger, primary_key=True),
+    Column("post", BigInteger, primary_key=True),
 )
 
 # `address` and `secret` are credentials.
@@ -54,6 +90,16 @@ alerts = table(
     Column("expected", Float),
     Column("words", Text, nullable=False),
     Column("ids", Text, nullable=False),
+    Column("grade", String(8)),
+)
+
+# What goes to channels and is no topic's alert. Each has a row of the kind `message` in `alerts`, for its deliveries.
+messages = table(
+    "messages",
+    Column("alert", BigInteger, primary_key=True, autoincrement=False),
+    Column("message_key", BigInteger, nullable=False, unique=True),
+    Column("content", LongText, nullable=False),
+    Column("attachment", Blob),
 )
 
 # The posts, and the words of each thread, that a topic's grave-word alerts have covered.
