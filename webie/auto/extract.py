@@ -7,7 +7,6 @@ from functools import partial
 
 from webie.auto.article import Article, find_article
 from webie.auto.classify import is_evident_list, obstacle, page_kind
-from webie.auto.measures import window_title
 from webie.auto.thread import fill_bylines, may_show_comments, read_comments, read_thread
 from webie.model import Obstacle, Page, PageKind, Post, SiteKind
 from webie.page import Html, text_of
@@ -87,7 +86,7 @@ def _is_plainly_a_thread(page: Page, html: Html) -> bool:
 def _is_plainly_an_article(article: Article, html: Html) -> bool:
     if not article.post.title or len(article.post.text) <= 200:
         return False
-    return article.post.title[:12] in window_title(html) and len(article.body.select("h2 > a, h3 > a, li > a")) < 2
+    return article.post.title[:12] in html.title and len(article.body.select("h2 > a, h3 > a, li > a")) < 2
 
 
 def _with_comments(article: Article | None, html: Html, now: datetime, zone: tzinfo) -> Page:
@@ -104,7 +103,7 @@ def _with_comments(article: Article | None, html: Html, now: datetime, zone: tzi
 
 
 def _empty(html: Html, kind: PageKind, met: Obstacle | None = None) -> Page:
-    title = window_title(html) or None
+    title = html.title or None
     return Page(url=html.url, kind=kind, title=title, obstacle=met, read_text=partial(text_of, html.root))
 
 

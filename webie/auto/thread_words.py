@@ -3,10 +3,9 @@
 import re
 from functools import lru_cache
 
-from webie.text.wordlists import any_word, load_words
+from webie.text.wordlists import load_words
 
 _WORDS = load_words("webie.auto", "thread/words.toml")
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[^A-Za-z]+")
 _TRIM = " :：|·•»›>-–—,，[]【】()（）/"
 
 
@@ -27,39 +26,11 @@ def _compiled(section: str) -> dict[str, Words]:
     return {name: Words(alternatives) for name, alternatives in _WORDS[section].items()}
 
 
-_NAMES = [(piece, hint) for hint, pieces in _WORDS["names"].items() for piece in pieces]
-_ANY_NAME = re.compile(any_word(piece for piece, _ in _NAMES))
 ADDRESSES = _compiled("addresses")
 LABELS = _compiled("labels")
 PHRASES = _compiled("phrases")
 QUOTED_POST = ADDRESSES["quoted_post"].regex.pattern
 FLOORS: dict[str, int] = _WORDS["floors"]
-
-
-@lru_cache(maxsize=8192)
-def hints_in(name: str) -> frozenset[str]:
-    """What a class, id or itemprop suggests: keys of the `names` table."""
-    return frozenset().union(*map(_token_hints, name.split()))
-
-
-@lru_cache(maxsize=8192)
-def _token_hints(token: str) -> frozenset[str]:
-    return _word_hints(_WORD_BREAK.sub(" ", token).strip().lower())
-
-
-@lru_cache(maxsize=8192)
-def _word_hints(words: str) -> frozenset[str]:
-    spellings = f"^ {words} $|{words.replace(' ', '')}"
-    if not _ANY_NAME.search(spellings):
-        return frozenset()
-    hints = frozenset([hint for piece, hint in _NAMES if piece in spellings])
-    return frozenset() if "ignored" in hints else hints
-
-
-def selector_for(hint: str) -> str:
-    """CSS for the elements whose class or id may give a hint."""
-    pieces = [piece.strip() for piece in _WORDS["names"][hint]]
-    return ", ".join(f"[{attribute}*={piece} i]" for piece in pieces for attribute in ("id", "class"))
 
 
 def trimmed(text: str) -> str:

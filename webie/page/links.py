@@ -7,6 +7,14 @@ from urllib.parse import urljoin
 from webie.page.tree import Html
 
 _ORIGIN = re.compile(r"(?:[a-z][a-z0-9+.-]*:)?//(?:[^/?#@]*@)?([^/?#]*)", re.IGNORECASE)
+_PROFILE = re.compile(
+    r"(?<![a-z])(?:(?:users?|members?|memberlist|profiles?|profil|people|u|usr|authors?|autor(?:en)?|space|userinfo"
+    r"|mitglied(?:er)?|membres?|benutzer|uid|home/main)(?:[/?.]|-(?![a-z]+-[a-z]))|(?:u|uid|un|user(?:_?id|name)?"
+    r"|member_?id|showuser|auth(?:or)?)[=-](?![a-z]+-[a-z])|(?:mod|action|do)=(?:space|profile))"
+    r"|/[@~]\w|//(?:space|user|my|i)\.|/(?:staff|by)/[^/?#.]+/?$"
+)
+_ACTION = re.compile(r"log-?(?:in|out|ging)|sign-?(?:in|up)|regist|password|reset|remind|favou?rite|bookmark|subscri")
+_LONGEST_PROFILE = 300
 # Anything but a plain relative or absolute path needs the full rules of URL resolution.
 _PLAIN_PATH = re.compile(r"/?(?:[\w%~+,=&;@!*'()-][\w%~+,=&;@!*'().-]*+/?)*+(?<=.)(?=[?#]|$)")
 
@@ -14,6 +22,13 @@ _PLAIN_PATH = re.compile(r"/?(?:[\w%~+,=&;@!*'()-][\w%~+,=&;@!*'().-]*+/?)*+(?<=
 def hrefs(html: Html) -> list[str]:
     """Each link's `href` as written, once, in page order."""
     return list(dict.fromkeys([link.attr("href") or "" for link in html.root.select("a[href]")]))
+
+
+@lru_cache(maxsize=4096)
+def is_profile_url(href: str) -> bool:
+    """Whether a link leads to a person's page."""
+    address = href[:_LONGEST_PROFILE].lower()
+    return _PROFILE.search(address) is not None and not _ACTION.search(address)
 
 
 def declared_url(html: Html) -> str | None:

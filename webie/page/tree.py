@@ -14,6 +14,7 @@ from webie.errors import LimitError
 __all__ = ["Element", "Html", "Node", "Text", "XPath", "parse_html"]
 
 MAX_ELEMENTS = 300_000  # a long thread or a portal's front page has some 10,000
+_LONGEST_TITLE = 400
 _RAW_TEXT = ("iframe", "textarea", "script[src]")  # one tag at a time is looked up, but a list is searched for
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _ATTRIBUTES = r"""(?:\s++[^\s<>="'/]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>"']++))?)*+\s*+"""
@@ -29,6 +30,18 @@ class Html:
     source: str
     root: Document
     encoding: str = "utf-8"  # a browser sends the queries of the page's links in it
+
+    @cached_property
+    def body(self) -> Element:
+        """The <body>; an empty one for a page of frames."""
+        body = self.root.find("body")
+        return Element("body") if body is None else body
+
+    @cached_property
+    def title(self) -> str:
+        """The <title>, which a picture may have too."""
+        element = next((title for title in self.root.iter_elements("title") if not title.closest("svg")), None)
+        return " ".join(element.text.split())[:_LONGEST_TITLE] if element else ""
 
     @cached_property
     def base_url(self) -> str:

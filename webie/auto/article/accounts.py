@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from webie.auto.article.headline import SEPARATOR
-from webie.auto.article.layout import Line
 from webie.auto.article.metadata import Metadata
 from webie.auto.article.people import blog_owner, clean_name, is_bare_name
 from webie.auto.article.surroundings import Surroundings
-from webie.auto.article.vocabulary import AUTHOR, COMMENT, HEADING, PROFILE, SITE, any_of, pattern
+from webie.auto.article.vocabulary import any_of, pattern
 from webie.page import Element
+from webie.page.blocks import Line
+from webie.page.roles import ACCOUNT, AUTHOR, COMMENT, HEADING, SITE
 
 _FOLLOW = pattern(any_of("follow"))
 _BLOG_HOST = pattern(any_of("blog_host"))
@@ -23,19 +24,19 @@ def accounts(around: Surroundings, metadata: Metadata, sources: set[str]) -> Ite
         yield from _under_headline(around, metadata)
     # A source, or an author that only the metadata gives, may turn out to have a card on the page.
     stated = metadata.author[:1] if around.is_chinese else []
-    for line in around.layout.lines if sources or stated else ():
-        if line.text in sources and line.box.within(PROFILE):
-            yield line.text, line.box.element, 4.5
-        elif line.text in stated and line.box.within(PROFILE | AUTHOR) and not line.box.within(COMMENT):
-            yield line.text, line.box.element, 2  # enough only with the metadata's own weight
+    for line in around.page.lines if sources or stated else ():
+        if line.text in sources and line.block.within(ACCOUNT):
+            yield line.text, line.block.element, 4.5
+        elif line.text in stated and line.block.within(ACCOUNT | AUTHOR) and not line.block.within(COMMENT):
+            yield line.text, line.block.element, 2  # enough only with the metadata's own weight
 
 
 def _owners(around: Surroundings, metadata: Metadata) -> Iterator[Account]:
     """The owner of a blog, from its masthead or from the <title>."""
     parts = SEPARATOR.split(metadata.tab)[1:]
     hosted = parts[:-1] if parts and _BLOG_HOST.search(parts[-1]) else []
-    for line in around.layout.lines[: min(around.top.start, _MASTHEAD)]:
-        if len(line.text) < 40 and line.box.within(SITE | HEADING):
+    for line in around.page.lines[: min(around.top.start, _MASTHEAD)]:
+        if len(line.text) < 40 and line.block.within(SITE | HEADING):
             if owner := blog_owner(line.text):
                 yield owner, None, 4.5
             elif around.is_chinese and (line.text in hosted or (line.linked and is_bare_name(line.text))):
@@ -46,17 +47,17 @@ def _owners(around: Surroundings, metadata: Metadata) -> Iterator[Account]:
 
 def _under_headline(around: Surroundings, metadata: Metadata) -> Iterator[Account]:
     """A name on a line of its own, known by its card, its button, its family name or the metadata."""
-    lines = around.layout.lines[around.top.stop : min(around.text.start, around.top.stop + 6)]
+    lines = around.page.lines[around.top.stop : min(around.text.start, around.top.stop + 6)]
     for at, line in enumerate(lines[:4]):
         if not _is_only_a_name(line):
             continue
         followed = at == 0 and any(_FOLLOW.fullmatch(near.text) for near in lines[1:4])
-        carded = any(box.marks & PROFILE and box.end - box.start < 6 for box in line.box.lineage(3))
+        carded = any(block.roles & ACCOUNT and block.height < 6 for block in line.block.ancestors(3))
         if followed or carded or line.text in metadata.author:
-            yield line.text, line.box.element, 3.1
+            yield line.text, line.block.element, 3.1
             return
         if is_bare_name(line.text) and not _is_told_of(line.text, around):
-            yield line.text, line.box.element, 2.9
+            yield line.text, line.block.element, 2.9
 
 
 def _is_only_a_name(line: Line) -> bool:
@@ -66,5 +67,5 @@ def _is_only_a_name(line: Line) -> bool:
 
 def _is_told_of(name: str, around: Surroundings) -> bool:
     """Then the name is a caption or a tag."""
-    lines = around.layout.lines[around.text.start : around.text.stop]
+    lines = around.page.lines[around.text.start : around.text.stop]
     return name in around.title or any(name in line.text for line in lines)

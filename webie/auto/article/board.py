@@ -1,11 +1,12 @@
 """The section that an article is filed under: the last step of its breadcrumbs, its category link, or its metadata."""
 
-from webie.auto.article.layout import Box, links_in
 from webie.auto.article.metadata import Metadata
 from webie.auto.article.people import up_to_next_label
-from webie.auto.article.surroundings import Surroundings
-from webie.auto.article.vocabulary import CRUMBS, any_of, pattern
+from webie.auto.article.surroundings import Surroundings, links_in
+from webie.auto.article.vocabulary import any_of, pattern
 from webie.page import Element, text_of
+from webie.page.blocks import Block
+from webie.page.roles import CRUMBS
 from webie.text.normalize import squeeze
 
 _TRAIL = pattern(rf"\W*{any_of('trail')}\s?[:：]")
@@ -17,14 +18,14 @@ _LINES_ABOVE = 60
 _LONGEST = 40
 
 
-def find_board(around: Surroundings, metadata: Metadata, body: Box) -> tuple[str | None, Element | None]:
+def find_board(around: Surroundings, metadata: Metadata, body: Block) -> tuple[str | None, Element | None]:
     """The board and the node that shows it."""
-    layout, top = around.layout, around.top.start
+    page, top = around.page, around.top.start
     not_boards = {squeeze(name) for name in (around.title, *metadata.site)}
-    for line in reversed(layout.lines[max(0, top - _LINES_ABOVE) : top + 2]):
-        trail = [box for box in line.box.lineage(5) if box.marks & CRUMBS and box.end - box.start < 9]
+    for line in reversed(page.lines[max(0, top - _LINES_ABOVE) : top + 2]):
+        trail = [block for block in line.block.ancestors(5) if block.roles & CRUMBS and block.height < 9]
         if not trail and line.linked and (_TRAIL.match(line.text) or _FROM_HOME.match(line.text)):
-            trail = [line.box]
+            trail = [line.block]
         if not trail:
             continue
         links = trail[-1].element.select("a")
@@ -44,8 +45,8 @@ def _in_byline(around: Surroundings) -> tuple[str | None, Element | None]:
     for number in (*range(top.stop, min(text.start, top.stop + 5)), text.stop):
         if number not in around.nearness or around.is_prose(number):
             continue
-        line = around.layout.lines[number]
-        element = line.box.element
+        line = around.page.lines[number]
+        element = line.block.element
         if label := FILED.search(line.text):
             name = up_to_next_label(line.text[label.end() :])
             if 1 < len(name) <= _LONGEST:
@@ -56,10 +57,10 @@ def _in_byline(around: Surroundings) -> tuple[str | None, Element | None]:
     return None, None
 
 
-def _category_link(body: Box) -> Element | None:
+def _category_link(body: Block) -> Element | None:
     """A blog's link to the entry's category, looked for no further out than the entry itself."""
-    for box in body.lineage(4):
-        link = box.element.select_one("a[rel~=category]")
-        if link is not None or box.tag == "article":
+    for block in body.ancestors(4):
+        link = block.element.select_one("a[rel~=category]")
+        if link is not None or block.tag == "article":
             return link
     return None

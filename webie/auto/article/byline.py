@@ -17,28 +17,19 @@ from webie.auto.article.credits import (
     read_byline,
     source_name,
 )
-from webie.auto.article.layout import MENU, Box, Line, links_in
 from webie.auto.article.metadata import Metadata
 from webie.auto.article.people import clean_name, continues_names, is_han_name, is_outlet
 from webie.auto.article.published import Stamp
-from webie.auto.article.surroundings import Surroundings
-from webie.auto.article.vocabulary import (
-    AUTHOR,
-    CAPTION,
-    COMMENT,
-    CRUMBS,
-    NOISE,
-    SOURCE,
-    TIME,
-    any_of,
-    pattern,
-)
-from webie.page import Element, Text, text_of
+from webie.auto.article.surroundings import Surroundings, links_in
+from webie.auto.article.vocabulary import any_of, pattern
+from webie.page import Element, text_of
+from webie.page.blocks import MENU, Block, Line, line_text
+from webie.page.links import is_profile_url
+from webie.page.roles import AUTHOR, BOILERPLATE, CAPTION, COMMENT, CRUMBS, SOURCE, TIME
 from webie.text.normalize import squeeze
 
 _DOMAIN = re.compile(r"\w\.[a-z]{2,4}$")
 _GLUE = re.compile(r"[a-z]{2}(?=[A-Z][a-z])")
-_PERSONAL, _ACTION = pattern(any_of("personal_address")), pattern(any_of("action_address"))
 _BLOG_ENGINE = pattern(any_of("blog_engines"))
 _LINKS_IN_MENU = 6
 _Found = tuple[Credits, Element | None, float]
@@ -71,7 +62,7 @@ def find_credits(
 
 
 def _labelled(around: Surroundings, stamp: Stamp | None) -> Iterator[_Found]:
-    lines = around.layout.lines
+    lines = around.page.lines
     for number, nearness in around.nearness.items():
         line = lines[number]
         if line.text == MENU or around.is_prose(number):
@@ -83,36 +74,30 @@ def _labelled(around: Surroundings, stamp: Stamp | None) -> Iterator[_Found]:
         else:
             credits = read_byline(line.text)
             if not credits.author and around.is_chinese and around.top.stop <= number < around.text.start:
-                credits = Credits(read_byline(_spaced(line)).author, credits.source)
+                credits = Credits(read_byline(line_text(line)).author, credits.source)
         poster = None if credits.author else poster_in(line.text)
         if (credits.author or credits.source or poster) and not _is_no_byline(line, around):
-            yield credits, line.box.element, 2.5 + 3 * nearness
-            yield Credits(poster), line.box.element, 1 + 2 * nearness
-
-
-def _spaced(line: Line) -> str:
-    """A line with spaces between its elements, which may be all that parts a label from a name."""
-    box = line.box
-    if box.end - box.start > 1 or not 2 < box.last - box.index < 12:
-        return ""
-    return " ".join(" ".join(node.text for node in box.element if isinstance(node, Element | Text)).split())
+            yield credits, line.block.element, 2.5 + 3 * nearness
+            yield Credits(poster), line.block.element, 1 + 2 * nearness
 
 
 def _is_no_byline(line: Line, around: Surroundings) -> bool:
     """A caption, a trail or a menu may hold the words of a label too."""
-    if any(box.marks & (CAPTION | CRUMBS) and not box.holds(around.top.start) for box in line.box.lineage(3)):
+    if any(
+        block.roles & (CAPTION | CRUMBS) and not block.has_line(around.top.start) for block in line.block.ancestors(3)
+    ):
         return True
-    inner = around.layout.boxes[line.box.index : line.box.last] if line.linked > 0.5 and around.is_chinese else []
-    return sum(box.tag == "a" and box.start == box.end - 1 for box in inner) >= _LINKS_IN_MENU
+    inner = around.page.blocks[line.block.start : line.block.end] if line.linked > 0.5 and around.is_chinese else []
+    return sum(block.tag == "a" and block.first_line == block.end_line - 1 for block in inner) >= _LINKS_IN_MENU
 
 
 def _beside_stamp(around: Surroundings, stamp: Stamp | None) -> Iterator[_Found]:
     if stamp and stamp.line is not None and around.is_chinese:
-        line = around.layout.lines[stamp.line]
+        line = around.page.lines[stamp.line]
         credits = beside_time(line.text[: stamp.moment.start], line.text[stamp.moment.end :])
-        parts = {box.element.text.strip() for box in around.layout.boxes[line.box.index + 1 : line.box.last][:12]}
+        parts = {leaf.text for leaf in line if leaf.parent is not line.block}
         glued = credits.author and any(part != credits.author and part in credits.author for part in parts if part)
-        yield Credits(None if glued else credits.author, credits.source), line.box.element, 3
+        yield Credits(None if glued else credits.author, credits.source), line.block.element, 3
 
 
 def _best_author(shown: list[Credit], around: Surroundings, metadata: Metadata) -> Credit | None:
@@ -129,10 +114,10 @@ def _best_author(shown: list[Credit], around: Surroundings, metadata: Metadata) 
     for name in stated[:3]:
         if squeeze(name) not in keys:
             continue
-        lines = (around.layout.lines[number] for number in around.nearness)
+        lines = (around.page.lines[number] for number in around.nearness)
         line = next((line for line in lines if len(line.text) < 200 and name.casefold() in line.text.casefold()), None)
         if line and not names_other_role(line.text, name) and (not around.is_chinese or is_han_name(name)):
-            credits.append(Credit(name, line.box.element, 5.6 if " " in name else 4))
+            credits.append(Credit(name, line.block.element, 5.6 if " " in name else 4))
         elif not line and (not around.is_chinese or any(map(_BLOG_ENGINE.match, metadata.generator))):
             credits.append(Credit(name, None, 3.5))
     best = max(credits, key=lambda credit: credit.score, default=None)
@@ -145,51 +130,52 @@ def _without_affiliation(shown: str, stated: list[str]) -> str:
     return shown[:end] if end and not continues_names(shown[end:]) else shown
 
 
-def _marked(around: Surroundings, mark: int) -> Iterator[tuple[Box, float]]:
-    for box in around.layout.fields:
+def _marked(around: Surroundings, mark: int) -> Iterator[tuple[Block, float]]:
+    for block in around.page.fields:
         if (
-            box.marks & mark
-            and box.start in around.nearness
-            and 0 < box.end - box.start <= 4
-            and box.last - box.index < 40
+            block.roles & mark
+            and block.first_line in around.nearness
+            and 0 < block.height <= 4
+            and block.end - block.start < 70
         ):
-            yield box, around.nearness[box.start]
+            yield block, around.nearness[block.first_line]
 
 
 def _marked_authors(around: Surroundings) -> Iterator[Credit]:
-    for box, nearness in _marked(around, AUTHOR):
-        unwanted = CAPTION | COMMENT | (NOISE if not around.top.start - 2 <= box.start < around.text.stop else 0)
-        if any(near.marks & unwanted and not near.holds(around.text.start) for near in box.lineage(4)):
+    for block, nearness in _marked(around, AUTHOR):
+        unwanted = (
+            CAPTION | COMMENT | (BOILERPLATE if not around.top.start - 2 <= block.first_line < around.text.stop else 0)
+        )
+        if any(near.roles & unwanted and not near.has_line(around.text.start) for near in block.ancestors(4)):
             continue
-        if around.is_chinese and around.is_prose(box.start):
+        if around.is_chinese and around.is_prose(block.first_line):
             continue
-        first = around.layout.lines[box.start].box
-        if first is not box and box.contains(first) and first.marks & NOISE and not first.marks & AUTHOR:
+        first = around.page.lines[block.first_line].block
+        if first is not block and block.holds(first) and first.roles & BOILERPLATE and not first.roles & AUTHOR:
             continue  # a button, or words for a screen reader
-        text = _first_field(box.element)
+        text = _first_field(block.element)
         name = clean_name(text) if len(text) < 120 else None
-        if text.isdigit() and box.element.attr("rel") == "author":  # an account may be named by a number
+        if text.isdigit() and block.element.attr("rel") == "author":  # an account may be named by a number
             name = text
-        if name and not names_other_role(around.layout.lines[box.start].text, name):
+        if name and not names_other_role(around.page.lines[block.first_line].text, name):
             yield Credit(
-                name, box.element, 2 + 3 * nearness + 0.3 * (box.tag == "a") - bool(box.marks & (TIME | SOURCE))
+                name, block.element, 2 + 3 * nearness + 0.3 * (block.tag == "a") - bool(block.roles & (TIME | SOURCE))
             )
 
 
 def _linked_authors(around: Surroundings) -> Iterator[Credit]:
     """A link to a person's page, between the headline and the text."""
-    lines = around.layout.lines
+    lines = around.page.lines
     for number in range(around.top.stop, min(around.text.start, around.top.stop + 8)):
         line = lines[number]
         for link in links_in(line) if len(line.text) <= 120 else ():
-            if _is_profile(link) and (name := clean_name(text_of(link))) and not names_other_role(line.text, name):
+            if (
+                is_profile_url(link.attr("href") or "")
+                and (name := clean_name(text_of(link)))
+                and not names_other_role(line.text, name)
+            ):
                 yield Credit(name, link, 3.2)
                 return
-
-
-def _is_profile(link: Element) -> bool:
-    address = (link.attr("href") or "")[:300]
-    return _PERSONAL.search(address) is not None and not _ACTION.search(address)
 
 
 def _first_field(element: Element) -> str:
@@ -202,11 +188,11 @@ def _first_field(element: Element) -> str:
 
 
 def _marked_sources(around: Surroundings) -> Iterator[Credit]:
-    for box, nearness in _marked(around, SOURCE):
+    for block, nearness in _marked(around, SOURCE):
         if (
             around.is_chinese
             and nearness > 0.6
-            and not box.marks & TIME
-            and (name := source_name(text_of(box.element).partition("\n")[0]))
+            and not block.roles & TIME
+            and (name := source_name(text_of(block.element).partition("\n")[0]))
         ):
-            yield Credit(name, box.element, 1 + 3 * nearness)
+            yield Credit(name, block.element, 1 + 3 * nearness)

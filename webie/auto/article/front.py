@@ -17,7 +17,7 @@ def is_front_page(around: Surroundings, stamp: Stamp | None, *, titled: bool, cr
     `titled` says that the headline agrees with the <title>; `credited`, that an author or a source was found.
     """
     prose, top, text = around.prose, around.top, around.text
-    page = around.layout.boxes[0]
+    page = around.page.blocks[0]
     share = prose.link_share(page)
     if share <= _LINKED_SHARE or share * prose.size(page) <= _LINKED_SIZE:
         return False
@@ -38,5 +38,5 @@ def is_front_page(around: Surroundings, stamp: Stamp | None, *, titled: bool, cr
 
 def _is_under_h1(around: Surroundings) -> bool:
     """A guide may be undated and full of links, but it has its own <h1> and something to say."""
-    headed = any(box.tag == "h1" for box in around.layout.lines[around.top.start].box.lineage(3))
+    headed = any(block.tag == "h1" for block in around.page.lines[around.top.start].block.ancestors(3))
     return headed and around.prose.between(around.text.start, around.text.stop) >= _SHORT_TEXT

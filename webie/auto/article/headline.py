@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from webie.auto.article.layout import Box, Layout
 from webie.auto.article.metadata import HOME, Metadata
 from webie.auto.article.people import blog_owner
-from webie.auto.article.vocabulary import COMMENT, CRUMBS, HEADING, HIDDEN, NOISE, SITE, TIME, TITLE, any_of, pattern
+from webie.auto.article.vocabulary import any_of, pattern
 from webie.page import Element
+from webie.page.blocks import Block, PageBlocks
+from webie.page.roles import BOILERPLATE, COMMENT, CRUMBS, HEADING, HIDDEN, SITE, TIME, TITLE
 from webie.text.normalize import size_of, squeeze
 
 SEPARATOR = re.compile(r"\s+[-–—·•»/:]+\s+|\s*(?:[|｜_]|::|--+|——)\s*|(?<=[^\x00-\x7f])[-－]|-(?=[^\x00-\x7f])")
@@ -23,7 +24,7 @@ _SECTION = re.compile(r"[一二三四五六七八九十]、|\W*$")
 _HEADINGS = {"h1": 3.0, "h2": 1.5, "h3": 1.0, "h4": 0.6, "h5": 0.4, "h6": 0.4}
 _LONGEST = 300
 _KEPT = 12
-_Span = tuple[Box, int, int, str, float]  # a box, its lines, its text, and what its markup is worth
+_Span = tuple[Block, int, int, str, float]  # a block, its lines, its text, and what its markup is worth
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +36,7 @@ class Headline:
     score: float = 0.0
 
 
-class Witnesses:
+class TitleHints:
     """The titles that a page states in its <title> and metadata."""
 
     def __init__(self, metadata: Metadata) -> None:
@@ -84,87 +85,93 @@ def _pairs(key: str) -> set[str]:
     return {key[at : at + step] for at in range(len(key) - step + 1)} or {key}
 
 
-def headline_candidates(layout: Layout, witnesses: Witnesses) -> list[Headline]:
+def headline_candidates(page: PageBlocks, hints: TitleHints) -> list[Headline]:
     """The likeliest headlines, best first, judged without knowing where the text is."""
     found = []
     best_markup: dict[tuple[int, str], float] = {}
-    for box, start, end, text, markup in chain(_marked(layout, witnesses), _agreeing(layout, witnesses)):
+    for block, start, end, text, markup in chain(_marked(page, hints), _agreeing(page, hints)):
         if markup <= best_markup.get((start, text), -math.inf):
             continue
         best_markup[start, text] = markup
         if 1 < len(text) <= _LONGEST and not _SECTION.match(text):
-            agreement = witnesses.agreement(text) if markup >= 1 or witnesses.may_agree(text) else 0
+            agreement = hints.agreement(text) if markup >= 1 or hints.may_agree(text) else 0
             score = markup + 5 * agreement - (size_of(text) < 12)
             if score > 1:
-                found.append(Headline(text, box.element, start, end, score - _out_of_place(box, text)))
+                found.append(Headline(text, block.element, start, end, score - _out_of_place(block, text)))
     return sorted(found, key=lambda headline: -headline.score)[:_KEPT]
 
 
-def _marked(layout: Layout, witnesses: Witnesses) -> Iterator[_Span]:
-    """Headings and boxes named as titles, and their parts: a heading may hold a kicker or a date as well."""
-    for box in layout.fields:
-        if not box.marks & (HEADING | TITLE) or not 0 < box.end - box.start <= 3:
+def _marked(page: PageBlocks, hints: TitleHints) -> Iterator[_Span]:
+    """Headings and blocks named as titles, and their parts: a heading may hold a kicker or a date as well."""
+    for block in page.fields:
+        if not block.roles & (HEADING | TITLE) or not 0 < block.height <= 3:
             continue
-        lines = layout.lines[box.start : box.end]
+        lines = page.lines[block.first_line : block.end_line]
         whole = " ".join(line.text for line in lines)
-        if len(whole) > 2 * _LONGEST or (box.tag != "h1" and lines[0].linked and not witnesses.may_agree(whole)):
+        if len(whole) > 2 * _LONGEST or (block.tag != "h1" and lines[0].linked and not hints.may_agree(whole)):
             continue
-        named = any(near.marks & TITLE for near in box.lineage(3) if near.end - near.start <= 3)
-        markup = _HEADINGS.get(box.tag, 0.2) + 0.8 * named - 0.7 * lines[0].linked
-        if box.contains(lines[0].box) and (box.marks & HEADING or len(lines) == 1):
-            yield box, box.start, box.end, whole, markup
-        for number, line in enumerate(lines if len(lines) > 1 else (), box.start):
-            yield line.box, number, number + 1, line.text, markup - 0.3
-        parted = box.last - box.index < 10 and (box.last > box.index + 1 or not box.block)
-        for part in layout.boxes[box.index : box.last] if parted else ():
-            text = " ".join(part.element.text.split())
-            if part.marks & TIME and _DATE.search(text) and text != whole and text in whole:
-                yield box, box.start, box.end, whole.replace(text, "").strip(), markup + 0.1
-            elif len(whole) > len(text) > len(whole) / 3 and witnesses.states(text):
-                yield part, part.start, part.end, text, markup - 0.1
+        named = any(near.roles & TITLE for near in block.ancestors(3) if near.height <= 3)
+        markup = _HEADINGS.get(block.tag, 0.2) + 0.8 * named - 0.7 * lines[0].linked
+        if block.holds(lines[0].block) and (block.roles & HEADING or len(lines) == 1):
+            yield block, block.first_line, block.end_line, whole, markup
+        for number, line in enumerate(lines if len(lines) > 1 else (), block.first_line):
+            yield line.block, number, number + 1, line.text, markup - 0.3
+        parted = block.end - block.start < 20 and (len(page.within(block)) > 2 or not block.breaks_line)
+        for part in page.blocks[block.start : block.end] if parted else ():
+            text = " ".join(part.element.text.split()) if part.tag else ""
+            if part.roles & TIME and _DATE.search(text) and text != whole and text in whole:
+                yield block, block.first_line, block.end_line, whole.replace(text, "").strip(), markup + 0.1
+            elif len(whole) > len(text) > len(whole) / 3 and hints.states(text):
+                yield part, part.first_line, part.end_line, text, markup - 0.1
 
 
-def _agreeing(layout: Layout, witnesses: Witnesses) -> Iterator[_Span]:
-    for number, line in enumerate(layout.lines):
-        if 3 < len(line.text) <= _LONGEST and witnesses.may_agree(line.text):
-            yield line.box, number, number + 1, line.text, -1.5 * line.linked
+def _agreeing(page: PageBlocks, hints: TitleHints) -> Iterator[_Span]:
+    for number, line in enumerate(page.lines):
+        if 3 < len(line.text) <= _LONGEST and hints.may_agree(line.text):
+            yield line.block, number, number + 1, line.text, -1.5 * line.linked
 
 
-def _out_of_place(box: Box, text: str) -> float:
-    marks = 0
-    for ancestor in box.lineage(4):
-        marks |= ancestor.marks
-    link = box.element if box.tag == "a" else box.element.select_one("a") if box.last - box.index < 8 else None
+def _out_of_place(block: Block, text: str) -> float:
+    roles = 0
+    for ancestor in block.ancestors(4):
+        roles |= ancestor.roles
+    link = (
+        block.element if block.tag == "a" else block.element.select_one("a") if block.end - block.start < 14 else None
+    )
     home = link is not None and HOME.fullmatch(link.attr("href") or "") is not None
-    site = home or blog_owner(text) or any(near.marks & SITE for near in box.lineage(3) if near.end - near.start < 4)
-    return 1.0 * bool(marks & (NOISE | COMMENT)) + 1.5 * bool(marks & (CRUMBS | HIDDEN)) + 5 * bool(site)
+    site = home or blog_owner(text) or any(near.roles & SITE for near in block.ancestors(3) if near.height < 4)
+    return 1.0 * bool(roles & (BOILERPLATE | COMMENT)) + 1.5 * bool(roles & (CRUMBS | HIDDEN)) + 5 * bool(site)
 
 
-def choose_headline(candidates: list[Headline], witnesses: Witnesses, layout: Layout, text: range) -> Headline | None:
+def choose_headline(candidates: list[Headline], hints: TitleHints, page: PageBlocks, text: range) -> Headline | None:
     """The best candidate, given the lines of the text; else the stated title."""
 
     def score(headline: Headline) -> float:
         if headline.start <= text.start:
             return headline.score + 1.5 - min(2.5, (text.start - headline.start) / 20)
-        passed = sum(line.size for line in layout.lines[text.start : headline.start])
+        passed = sum(line.size for line in page.lines[text.start : headline.start])
         return headline.score + 1.5 - min(4.5, passed / 120)
 
-    best = max([*candidates, *(_above(layout, text.start) if text else ())], key=score, default=None)
+    best = max([*candidates, *(_above(page, text.start) if text else ())], key=score, default=None)
     # A short stated title is often only the site's name, so less is asked of the page's own markup.
-    needed = 2.8 if any(size_of(title) > 30 for title in witnesses.titles) else 1.8
+    needed = 2.8 if any(size_of(title) > 30 for title in hints.titles) else 1.8
     if best and score(best) >= needed:
         return best
-    return Headline(witnesses.titles[0]) if witnesses.titles else best
+    return Headline(hints.titles[0]) if hints.titles else best
 
 
-def _above(layout: Layout, first: int) -> Iterator[Headline]:
+def _above(page: PageBlocks, first: int) -> Iterator[Headline]:
     """Lines just above the text that look like a headline, for pages whose <title> is no help."""
-    for number in range(max(0, first - 6), min(first, len(layout.lines))):
-        line = layout.lines[number]
+    for number in range(max(0, first - 6), min(first, len(page.lines))):
+        line = page.lines[number]
         if 15 <= line.size <= 150 and not _NOT_A_HEADLINE.search(line.text) and not _SECTION.match(line.text):
-            own = [box for box in line.box.lineage(4) if box.end - box.start == 1]
-            marked = any(box.tag in _HEADINGS or box.marks & TITLE for box in own)
-            below = layout.lines[number + 1 : first + 1][:1]
+            own = [block for block in line.block.ancestors(4) if block.height == 1]
+            marked = any(block.tag in _HEADINGS or block.roles & TITLE for block in own)
+            below = page.lines[number + 1 : first + 1][:1]
             marked = marked or any(not line.linked and len(b.text) < 80 and _STAMP.search(b.text) for b in below)
-            score = 1.5 if marked else 0.9 if any(box.tag in _EMPHASIS for box in own) else 0.4 * (number == first - 1)
-            yield Headline(line.text, line.box.element, number, number + 1, score - _out_of_place(line.box, line.text))
+            score = (
+                1.5 if marked else 0.9 if any(block.tag in _EMPHASIS for block in own) else 0.4 * (number == first - 1)
+            )
+            yield Headline(
+                line.text, line.block.element, number, number + 1, score - _out_of_place(line.block, line.text)
+            )

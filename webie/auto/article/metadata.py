@@ -1,4 +1,4 @@
-"""What a page says about itself to machines. These are witnesses: what the page shows comes first."""
+"""What a page says about itself to machines. These are hints: what the page shows comes first."""
 
 import json
 import re
@@ -8,7 +8,6 @@ from html import unescape
 from typing import Any
 
 from webie.auto.article.vocabulary import META_FIELDS
-from webie.auto.measures import window_title
 from webie.page import Html
 
 HOME = re.compile(r"(?:(?:https?:)?//[^/]+/?|/)(?:index\.\w+)?")
@@ -42,7 +41,7 @@ class Metadata:
 
 
 def read_metadata(html: Html) -> Metadata:
-    found = Metadata(tab=window_title(html))
+    found = Metadata(tab=html.title)
     if root := html.root.select_one("html"):
         found.language = root.attr("lang")
     for link in html.root.select("h1 > a[href]"):

@@ -47,7 +47,7 @@ def up_to_next_label(rest: str) -> str:
     return value if "(" in value or "（" in value else value.rstrip(")） ")
 
 
-@lru_cache(maxsize=256)  # a byline is met in each of the boxes around it
+@lru_cache(maxsize=256)  # a byline is met in each of the blocks around it
 def clean_name(text: str) -> str | None:
     """The name or names at the start of a byline, without label, job title or date."""
     text = " ".join(text[:LONGEST_LINE].split())

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 from itertools import takewhile
 
-from webie.auto.article.layout import Box
 from webie.auto.article.metadata import Metadata
 from webie.auto.article.surroundings import Surroundings
-from webie.auto.article.vocabulary import TIME, UPDATED, any_of, pattern
+from webie.auto.article.vocabulary import any_of, pattern
 from webie.page import Element
+from webie.page.blocks import Block
+from webie.page.roles import TIME, UPDATED
 from webie.text.times import Moment, day_order, find_times
 
 _PUBLISHED = pattern(any_of("published"))
@@ -95,14 +96,14 @@ class TimeFinder:
 
     def _on_page(self) -> Iterator[Stamp]:
         around = self.around
-        marked: dict[int, Box] = {}
-        for box in around.layout.fields:
-            if box.marks & TIME and box.start in around.nearness and box.end - box.start <= 2:
-                marked[box.start] = box
-                yield from self._in_attribute(box)
+        marked: dict[int, Block] = {}
+        for block in around.page.fields:
+            if block.roles & TIME and block.first_line in around.nearness and block.height <= 2:
+                marked[block.first_line] = block
+                yield from self._in_attribute(block)
         best = 0.0
         for number, nearness in around.nearness.items():
-            text = around.layout.lines[number].text
+            text = around.page.lines[number].text
             may_win = 3 * nearness + _MOST_EVIDENCE - 0.5 * (number not in marked) > best
             if may_win and len(text) <= _LONGEST_LINE and _DIGIT.search(text) and not around.is_prose(number):
                 for stamp in (*self._in_line(number, marked.get(number)), *self._stacked(number)):
@@ -111,7 +112,7 @@ class TimeFinder:
 
     def _stacked(self, number: int) -> Iterator[Stamp]:
         """A date set like a calendar leaf, with its year, day and hour on lines of their own."""
-        lines = self.around.layout.lines[number : number + 4]
+        lines = self.around.page.lines[number : number + 4]
         parts = [line.text for line in takewhile(lambda line: len(line.text) <= _LONGEST_PIECE, lines)]
         if len(parts) < 2:
             return
@@ -121,22 +122,22 @@ class TimeFinder:
             if joined and moment.has_year and not moment.relative and moment.precision not in ("month", "year"):
                 yield Stamp(moment, score=3 * self.around.nearness[number] + 1.3 + self._agrees(moment))
 
-    def _in_attribute(self, box: Box) -> Iterator[Stamp]:
-        value = box.element.attr("datetime") or box.element.attr("content") or box.element.attr("title")
+    def _in_attribute(self, block: Block) -> Iterator[Stamp]:
+        value = block.element.attr("datetime") or block.element.attr("content") or block.element.attr("title")
         for moment in self._read(value[:_LONGEST_LINE], self.day_first)[:1] if value else ():
             if moment.precision == "day" and self.stated and self._agrees(moment):
                 continue  # both are for machines, and the metadata may give the hour too
-            updated = _marks_update(box) or self._is_update(box)
-            score = 3 * self.around.nearness[box.start] + 0.4 + self._agrees(moment) - 2 * updated
-            yield Stamp(moment, box.element, None, score, updated)
+            updated = _marks_update(block) or self._is_update(block)
+            score = 3 * self.around.nearness[block.first_line] + 0.4 + self._agrees(moment) - 2 * updated
+            yield Stamp(moment, block.element, None, score, updated)
 
-    def _is_update(self, box: Box) -> bool:
-        shown = " ".join(box.element.text.split())
-        before = self.around.layout.lines[box.start].text.partition(shown)[0] if shown else ""
+    def _is_update(self, block: Block) -> bool:
+        shown = " ".join(block.element.text.split())
+        before = self.around.page.lines[block.first_line].text.partition(shown)[0] if shown else ""
         return _UPDATED.search(before[-16:] + shown[:16]) is not None
 
-    def _in_line(self, number: int, marked: Box | None) -> Iterator[Stamp]:
-        line = self.around.layout.lines[number]
+    def _in_line(self, number: int, marked: Block | None) -> Iterator[Stamp]:
+        line = self.around.page.lines[number]
         moments = self._read(line.text, self.day_first)
         if self.stated and _EITHER_ORDER.search(line.text) and not any(map(self._agrees, moments)):
             readings = (self._read(line.text, day_first) for day_first in (True, False))
@@ -159,19 +160,19 @@ class TimeFinder:
             rest = line.size - (moment.end - moment.start)
             is_teaser = line.linked > 0.5 and rest > 40 and number != self.around.top.stop
             if line.linked and rest > 20 and number >= self.around.text.stop:
-                is_teaser |= any(box.tag == "aside" for box in line.box.lineage(4))
+                is_teaser |= any(block.tag == "aside" for block in line.block.ancestors(4))
             score -= 2.5 * is_teaser + (rest > 100 and marked is None)
-            yield Stamp(moment, (marked or line.box).element, number, score, updated)
+            yield Stamp(moment, (marked or line.block).element, number, score, updated)
 
     def _is_page_clock(self, number: int, moment: Moment) -> bool:
         """Today's date in the masthead, known by its weekday or by standing well above the headline."""
         if number >= self.around.top.start or abs(moment.time - self.now) > _DAY or self._agrees(moment):
             return False
-        return number < self.around.top.start - 2 or _WEEKDAY.search(self.around.layout.lines[number].text) is not None
+        return number < self.around.top.start - 2 or _WEEKDAY.search(self.around.page.lines[number].text) is not None
 
     def _agrees(self, moment: Moment) -> bool:
         return self.stated is not None and abs(moment.time - self.stated.time) < 1.5 * _DAY
 
 
-def _marks_update(box: Box) -> bool:
-    return bool(box.marks & UPDATED) and "publi" not in (box.element.attr("class") or "")
+def _marks_update(block: Block) -> bool:
+    return bool(block.roles & UPDATED) and "publi" not in (block.element.attr("class") or "")

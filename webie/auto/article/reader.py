@@ -9,16 +9,16 @@ from webie.auto.article.body import find_core, widen
 from webie.auto.article.byline import find_credits
 from webie.auto.article.credits import credits_in
 from webie.auto.article.front import is_front_page
-from webie.auto.article.headline import Headline, Witnesses, choose_headline, headline_candidates
-from webie.auto.article.layout import Box, Layout, lay_out
+from webie.auto.article.headline import Headline, TitleHints, choose_headline, headline_candidates
 from webie.auto.article.metadata import read_metadata
-from webie.auto.article.prose import Prose, prose_in
+from webie.auto.article.prose import TextDensity, prose_in
 from webie.auto.article.prune import Pruner
 from webie.auto.article.published import TimeFinder
 from webie.auto.article.surroundings import Surroundings
 from webie.auto.article.trim import clean_text
 from webie.model import Post
 from webie.page import Element, Html, content_of
+from webie.page.blocks import Block, PageBlocks, blocks_of
 
 _LIKELY, _AGREED = 3, 5  # scores of a headline
 _ENTRY_ID = re.compile(r"(?:post|entry|article|node)-(\d{1,20})")
@@ -50,32 +50,32 @@ def read_article(html: Html, *, now: datetime, zone: tzinfo) -> Post | None:
 
 
 def find_article(html: Html, *, now: datetime, zone: tzinfo) -> Article | None:
-    layout, metadata = lay_out(html), read_metadata(html)
-    witnesses = Witnesses(metadata)
-    candidates = headline_candidates(layout, witnesses)
-    prose = Prose(layout, _opening(candidates, layout), live=metadata.live)
+    page, metadata = blocks_of(html), read_metadata(html)
+    hints = TitleHints(metadata)
+    candidates = headline_candidates(page, hints)
+    prose = TextDensity(page, _opening(candidates, page), live=metadata.live)
     core = find_core(prose, metadata.description[0] if metadata.description else "")
     if core is None:
         return None
     body = Pruner(prose, widen(prose, core), core).prune()
     span = body.span
-    headline = choose_headline(candidates, witnesses, layout, span)
+    headline = choose_headline(candidates, hints, page, span)
     title = headline.text if headline else None
-    dropped = [box.element for box in body.dropped]
-    text, images, links = content_of(body.box.element, html.base_url, set(dropped))
+    dropped = [block.element for block in body.dropped]
+    text, images, links = content_of(body.block.element, html.base_url, set(dropped))
     around = Surroundings(prose, headline, span)
     stamp = TimeFinder(around, metadata, now=now, zone=zone).find()
     author, source = find_credits(around, metadata, text, stamp)
-    board, board_node = find_board(around, metadata, body.box)
+    board, board_node = find_board(around, metadata, body.block)
     post = Post(kind="article", title=title, text=clean_text(text, title), images=images, links=links, board=board)
     post.author, post.source = author.name if author else None, source.name if source else None
-    post.post_id = _entry_id(body.box)
+    post.post_id = _entry_id(body.block)
     if stamp:
         post.published, post.precision, post.relative = stamp.moment.time, stamp.moment.precision, stamp.moment.relative
-    is_titled = bool(around.top) and witnesses.agreement(around.title) > _TITLED
+    is_titled = bool(around.top) and hints.agreement(around.title) > _TITLED
     return Article(
         post=post,
-        body=body.box.element,
+        body=body.block.element,
         dropped=dropped,
         title=headline.node if headline else None,
         published=stamp.node if stamp else None,
@@ -94,15 +94,15 @@ def find_article(html: Html, *, now: datetime, zone: tzinfo) -> Article | None:
     )
 
 
-def _opening(candidates: list[Headline], layout: Layout) -> Headline | None:
-    """The headline to look for the text under. The best one may be a subhead or a share box that repeats it."""
+def _opening(candidates: list[Headline], page: PageBlocks) -> Headline | None:
+    """The headline to look for the text under. The best one may be a subhead or a share block that repeats it."""
     likely = [headline for headline in candidates if headline.score >= _LIKELY]
     if not likely:
         return None
     best = likely[0]
     for earlier in () if _is_h1(best) else likely[1:]:
-        is_rival = (earlier.text == best.text or _is_h1(earlier)) and not layout.lines[earlier.start].linked
-        if is_rival and sum(map(prose_in, layout.lines[earlier.end : best.start])) >= _AMPLE:
+        is_rival = (earlier.text == best.text or _is_h1(earlier)) and not page.lines[earlier.start].linked
+        if is_rival and sum(map(prose_in, page.lines[earlier.end : best.start])) >= _AMPLE:
             return earlier
     return best
 
@@ -111,9 +111,9 @@ def _is_h1(headline: Headline) -> bool:
     return headline.node is not None and headline.node.closest("h1") is not None
 
 
-def _entry_id(body: Box) -> str | None:
+def _entry_id(body: Block) -> str | None:
     """The number that a blog engine puts in the id of the element around an entry."""
-    matches = (_ENTRY_ID.fullmatch(box.element.attr("id") or "") for box in body.lineage(5))
+    matches = (_ENTRY_ID.fullmatch(block.element.attr("id") or "") for block in body.ancestors(5))
     return next((found[1] for found in matches if found), None)
 
 

@@ -2,7 +2,6 @@
 
 from webie.auto.classify.lines import SENTENCE, Line, lines_of, post_stamps
 from webie.auto.classify.vocabulary import pattern
-from webie.auto.measures import window_title
 from webie.model import Obstacle
 from webie.page import Html
 from webie.text.normalize import size_of
@@ -15,7 +14,7 @@ _MOUNTS = "#app, #root, #__next, #__nuxt, app-root, [ng-view], [data-reactroot]"
 
 def obstacle(html: Html) -> Obstacle | None:
     """Why the page has no content of its own. A page that shows a dated post or real prose has none."""
-    title = window_title(html)
+    title = html.title
     # A challenge may explain itself at length, under a title that says nothing else.
     said = pattern("obstacles", "blocked").search(title.lower())
     is_titled = said is not None and len(title) <= len(said[0]) + 2

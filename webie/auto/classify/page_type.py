@@ -9,7 +9,6 @@ from itertools import islice, takewhile
 from webie.auto.classify.lines import SENTENCE, Line, is_stamp, lines_of, look, post_stamps
 from webie.auto.classify.teasers import teasers_of
 from webie.auto.classify.vocabulary import pattern, thread_cues
-from webie.auto.measures import window_title
 from webie.model import PageKind
 from webie.page import Element, Html, Node, declared_url
 from webie.text.normalize import size_of
@@ -103,7 +102,7 @@ def _layout_score(outline: Outline) -> int:
 
 
 def _outline(html: Html) -> Outline:
-    title = window_title(html)
+    title = html.title
     rows = [teaser.row for teaser in teasers_of(html, title)]
     zones: dict[Node, str] = dict.fromkeys(rows, "teaser") | dict.fromkeys(_chrome(html, title), "chrome")
     shown = sum(zones[row] == "teaser" and _zone(row.parent, zones) != "chrome" for row in rows)

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
 from webie.auto.article import find_article
-from webie.auto.measures import window_title
 from webie.auto.thread import search
 from webie.auto.thread.comments import comment_layouts, may_show_comments
 from webie.auto.thread.groups import Record, Survey
 from webie.auto.thread.heading import find_board, is_later_page
-from webie.auto.thread.outline import Part
 from webie.auto.thread.posts import Found, link_parents, make_posts
 from webie.model import Page, PageKind, Post
 from webie.page import Element, Html, text_of
+from webie.page.blocks import Block
 
 __all__ = [
     "Found",
@@ -32,7 +31,7 @@ class Thread:
 
     found: list[Found]
     survey: Survey
-    board: Part | None = None
+    board: Block | None = None
     repeated: int = 0  # how many of the posts share their markup with another
     topic_apart: bool = False  # the first post has markup of its own, as an article above its comments has
 
@@ -92,9 +91,9 @@ def find_thread(html: Html, *, now: datetime, zone: tzinfo) -> Thread:
     found = make_posts(survey, [[topic], *layouts] if topic else layouts, html.base_url)
     if not found:
         return Thread([], survey)
-    window, first = window_title(html), found[0]
-    board = find_board(survey.outline, survey.title, window, first.record.body.part.start)
-    if topic_apart or not ((first.post.floor or 0) > 1 or is_later_page(html, survey.outline, window, survey.title)):
+    window, first = html.title, found[0]
+    board = find_board(survey.page, survey.title, window, first.record.body.block.start)
+    if topic_apart or not ((first.post.floor or 0) > 1 or is_later_page(html, survey.page, window, survey.title)):
         first.post.kind = "topic"
     for each in found:
         each.post.board = board.text if board else None
@@ -104,8 +103,8 @@ def find_thread(html: Html, *, now: datetime, zone: tzinfo) -> Thread:
 
 def _end_of(record: Record) -> int:
     body = record.body
-    kept = [kid for kid in body.part.kids if kid not in set(body.beside)] if body.beside else [body.part]
-    return max(part.end for part in (*kept[-1:], record.author, record.stamp and record.stamp.last) if part)
+    kept = [child for child in body.block.children if child not in set(body.beside)] if body.beside else [body.block]
+    return max(block.end for block in (*kept[-1:], record.author, record.stamp and record.stamp.last) if block)
 
 
 def find_comments(html: Html, *, now: datetime, zone: tzinfo, after: Element | None = None) -> list[Found]:

@@ -1,4 +1,4 @@
-"""Which part of a post holds the writer's words, and what in it is not theirs."""
+"""Which block of a post holds the writer's words, and what in it is not theirs."""
 
 import re
 from collections import defaultdict
@@ -7,9 +7,19 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from math import log1p
 
-from webie.auto.thread.outline import Outline, Part, line_text
+from webie.auto.thread.outline import flows
 from webie.auto.thread.slots import Slot
 from webie.auto.thread_words import LABELS, PHRASES
+from webie.page.blocks import Block, PageBlocks, line_text
+from webie.page.roles import (
+    INSERTED,
+    QUOTE,
+    SIGNATURE,
+    TEXT,
+    USER_CARD,
+    USER_FACT,
+    WRITER,
+)
 
 _NEVER_BODY = frozenset("a b strong i em u h1 h2 h3 h4 h5 h6 img button label time br cite small dt tbody tr".split())
 _PARAGRAPHS = frozenset("p pre ul ol li table code figure".split())
@@ -19,121 +29,123 @@ _FILLER = re.compile(r"(?!.*[A-Za-z]{3})[ -~\xa0]{2,48}")
 
 @dataclass(slots=True)
 class Body:
-    part: Part
-    beside: list[Part] = field(default_factory=list)  # children that are the post's heading or foot
-    quotes: list[Part] = field(default_factory=list)
-    chrome: list[Part] = field(default_factory=list)
+    block: Block
+    beside: list[Block] = field(default_factory=list)  # children that are the post's heading or foot
+    quotes: list[Block] = field(default_factory=list)
+    boilerplate: list[Block] = field(default_factory=list)
 
     @property
     def weight(self) -> int:
-        return max(self.part.free - sum(part.free for part in self.beside), 0)
+        return max(self.block.unlinked_size - sum(block.unlinked_size for block in self.beside), 0)
 
 
-def name_score(part: Part) -> float:
+def name_score(block: Block) -> float:
     """What a box's class and id say of its being the body."""
-    hints = part.hints
-    score = 0.7 * ("body" in hints) - 2 * ("profile" in hints) - ("author" in hints)
-    if "body" in hints:
-        score += part.attr("itemprop") in ("text", "articleBody", "commentText")
+    roles = block.roles
+    score = 0.7 * bool(roles & TEXT) - 2 * bool(roles & USER_FACT) - bool(roles & WRITER)
+    if roles & TEXT:
+        score += block.attr("itemprop") in ("text", "articleBody", "commentText")
     else:
-        score -= 1.5 * ("chrome" in hints) + 0.7 * ("quote" in hints)
-    return score - 4 * part.hinted("signature", 3) - (part.tag in ("span", "font", "dd", "li", "ul", "dl")) * 0.3
+        score -= 1.5 * bool(roles & INSERTED) + 0.7 * bool(roles & QUOTE)
+    return score - 4 * block.within(SIGNATURE, 3) - (block.tag in ("span", "font", "dd", "li", "ul", "dl")) * 0.3
 
 
-def may_be_body(part: Part) -> bool:
-    return bool(part.tag) and part.tag not in _NEVER_BODY and not part.link
+def may_be_body(block: Block) -> bool:
+    return bool(block.tag) and block.tag not in _NEVER_BODY and not block.link
 
 
-def loose_run(part: Part, heading: list[Part]) -> list[Part]:
+def loose_run(block: Block, heading: list[Block]) -> list[Block]:
     """Of a box that also holds the name or the time, the longest run of children between those."""
-    runs: list[list[Part]] = [[]]
-    for kid in part.kids:
-        if any(kid.holds(leaf) or (not kid.is_block and _on_line(kid, leaf)) for leaf in heading):
+    runs: list[list[Block]] = [[]]
+    for child in block.children:
+        if any(child.holds(leaf) or (not child.breaks_line and _on_line(child, leaf)) for leaf in heading):
             runs.append([])
         else:
-            runs[-1].append(kid)
+            runs[-1].append(child)
     return max(runs, key=own_weight)
 
 
-def _on_line(kid: Part, leaf: Part) -> bool:
+def _on_line(child: Block, leaf: Block) -> bool:
     """Whether a child is a label or a separator on the line of a name or a time."""
-    if not leaf.line or kid.end <= leaf.line[0].start or kid.start > leaf.line[-1].start:
+    if not leaf.line or child.end <= leaf.line[0].start or child.start > leaf.line[-1].start:
         return False
-    return kid.own < 2 or (kid.size < 12 and kid.node.text.rstrip().endswith((":", "：")))
+    return child.direct_size < 2 or (child.size < 12 and child.node.text.rstrip().endswith((":", "：")))
 
 
-def own_weight(kids: list[Part]) -> int:
-    return sum(kid.own for kid in kids if kid.flows)
+def own_weight(children: list[Block]) -> int:
+    return sum(child.direct_size for child in children if flows(child))
 
 
-def body_at(part: Part, heading: list[Part]) -> Body:
-    inside = [leaf for leaf in heading if part.holds(leaf)]
+def body_at(block: Block, heading: list[Block]) -> Body:
+    inside = [leaf for leaf in heading if block.holds(leaf)]
     if not inside:
-        return Body(part)
-    kept = {kid for kid in loose_run(part, inside) if kid.flows or kid.tag == "blockquote" or "quote" in kid.hints}
-    return Body(part, [kid for kid in part.kids if kid not in kept])
+        return Body(block)
+    kept = {
+        child for child in loose_run(block, inside) if flows(child) or child.tag == "blockquote" or child.roles & QUOTE
+    }
+    return Body(block, [child for child in block.children if child not in kept])
 
 
 def choose_bodies(
-    outline: Outline, slots: list[Slot], headings: dict[int, list[Part]], writers: dict[int, str], title: str | None
+    page: PageBlocks, slots: list[Slot], headings: dict[int, list[Block]], writers: dict[int, str], title: str | None
 ) -> dict[int, Body]:
     """`headings` gives each box's name and time, which a body does not hold."""
-    count = len(slots[0].parts)
+    count = len(slots[0].blocks)
     scored = {
-        slot: _slot_score(outline, slot, count, headings, writers, title)
+        slot: _slot_score(page, slot, count, headings, writers, title)
         for slot in slots
-        if len(slot.parts) * 2 >= count and any(part.own for part in slot.parts.values())
-        if may_be_body(next(iter(slot.parts.values())))
+        if len(slot.blocks) * 2 >= count and any(block.direct_size for block in slot.blocks.values())
+        if may_be_body(next(iter(slot.blocks.values())))
     }
     if not scored:
         return {}
     # A signature can outweigh short posts, but it comes after them.
     best = max(reversed(scored), key=scored.__getitem__)
     best = _narrowed(_widened(_earlier_rival(best, scored, headings)), headings)
-    bodies = {number: body_at(part, headings[number]) for number, part in best.parts.items()}
-    for number in slots[0].parts.keys() - bodies.keys():
-        if part := _stand_in(outline, best, number, headings[number]):
-            bodies[number] = body_at(part, headings[number])
+    bodies = {number: body_at(block, headings[number]) for number, block in best.blocks.items()}
+    for number in slots[0].blocks.keys() - bodies.keys():
+        if block := _stand_in(page, best, number, headings[number]):
+            bodies[number] = body_at(block, headings[number])
     return bodies
 
 
 def _slot_score(
-    outline: Outline,
+    page: PageBlocks,
     slot: Slot,
     count: int,
-    headings: dict[int, list[Part]],
+    headings: dict[int, list[Block]],
     writers: dict[int, str],
     title: str | None,
 ) -> float:
-    sample = list(slot.parts.items())[:20]
+    sample = list(slot.blocks.items())[:20]
     weights, texts = [], {}
     placing = 0.0
-    for number, part in sample:
-        inside = [leaf for leaf in headings[number] if part.holds(leaf)]
-        run = loose_run(part, inside) if inside else [part]
-        weights.append(log1p(own_weight(run) if inside else part.own))
-        opening = outline.parts[run[0].start : min(run[-1].end, run[0].start + 12)] if run else []
+    for number, block in sample:
+        inside = [leaf for leaf in headings[number] if block.holds(leaf)]
+        run = loose_run(block, inside) if inside else [block]
+        weights.append(log1p(own_weight(run) if inside else block.direct_size))
+        opening = page.blocks[run[0].start : min(run[-1].end, run[0].start + 12)] if run else []
         texts[number] = "".join([leaf.text for leaf in opening])
-        later = sum([part.start < leaf.start for leaf in headings[number]])
-        placing -= (0.6 if inside else 0.22 * later**2) + 2 * _in_card(part, headings[number])
+        later = sum([block.start < leaf.start for leaf in headings[number]])
+        placing -= (0.6 if inside else 0.22 * later**2) + 2 * _in_card(block, headings[number])
     score = (sum(weights) + placing) / len(sample) + name_score(sample[0][1])
     if len(sample) > 1:
         score += 1.5 * (len(set(texts.values())) - 1) / (len(sample) - 1) - 1.5 * _follows_writer(texts, writers)
         score -= 1.5 * (len(set(texts.values())) == 1 and len(texts[sample[0][0]]) > 3)
     if title and sum(title[:30] in text and len(text) < len(title) + 12 for text in texts.values()) * 2 > len(texts):
         score -= 3
-    return score - 6 * (1 - len(slot.parts) / count)
+    return score - 6 * (1 - len(slot.blocks) / count)
 
 
-def _in_card(part: Part, heading: list[Part]) -> bool:
+def _in_card(block: Block, heading: list[Block]) -> bool:
     """Whether a part shares a cell or a writer's card with the name, away from the time."""
-    for above in part.lineage(7) if heading else ():
+    for above in block.ancestors(7) if heading else ():
         if len(heading) > 1 and above.holds(heading[1]):
             break
-        if "card" in above.hints:
-            return above is part or "body" not in part.hints
+        if above.roles & USER_CARD:
+            return above is block or not block.roles & TEXT
         if len(heading) > 1 and above.tag in _CELLS and above.holds(heading[0]):
-            return "body" not in above.hints
+            return not above.roles & TEXT
     return False
 
 
@@ -146,154 +158,161 @@ def _follows_writer(texts: dict[int, str], writers: dict[int, str]) -> bool:
     return bool(repeated) and all(len(set(own)) == 1 and len(own[0]) > 2 for own in repeated)
 
 
-def _earlier_rival(best: Slot, scored: dict[Slot, float], headings: dict[int, list[Part]]) -> Slot:
+def _earlier_rival(best: Slot, scored: dict[Slot, float], headings: dict[int, list[Block]]) -> Slot:
     """The first box after the heading is the body, unless it is far less like one."""
-    number, part = next(iter(best.parts.items()))
-    if "body" in part.hints or max(each.own for each in best.parts.values()) > 400:
+    number, block = next(iter(best.blocks.items()))
+    if block.roles & TEXT or max(each.direct_size for each in best.blocks.values()) > 400:
         return best
-    after = max((leaf.end for leaf in headings[number]), default=part.start)
+    after = max((leaf.end for leaf in headings[number]), default=block.start)
     for slot, score in scored.items():
-        rival = slot.parts.get(number)
-        if rival and rival.is_block and after <= rival.start and rival.end <= part.start:
-            margin = 2.5 if rival.id[-1:].isdecimal() and not part.id else 1
-            worded = max(each.own for each in slot.parts.values()) > 20
-            if worded and score > scored[best] - margin and len(slot.parts) >= len(best.parts):
+        rival = slot.blocks.get(number)
+        if rival and rival.breaks_line and after <= rival.start and rival.end <= block.start:
+            margin = 2.5 if rival.is_numbered and not block.id else 1
+            worded = max(each.direct_size for each in slot.blocks.values()) > 20
+            if worded and score > scored[best] - margin and len(slot.blocks) >= len(best.blocks):
                 return slot
     return best
 
 
 def _widened(slot: Slot) -> Slot:
     """A paragraph that has others like it is only a piece of the body."""
-    while slot.parent and any(_has_twin(part) for part in slot.parts.values()):
+    while slot.parent and any(_has_twin(block) for block in slot.blocks.values()):
         slot = slot.parent
     return slot
 
 
-def _has_twin(part: Part) -> bool:
-    if part.parent is None or part.id or (part.tag != "p" and not part.classes):
+def _has_twin(block: Block) -> bool:
+    if block.parent is None or block.id or (block.tag != "p" and not block.classes):
         return False
     return any(
-        kid is not part and kid.own and (kid.tag, kid.classes) == (part.tag, part.classes) for kid in part.parent.kids
+        child is not block and child.direct_size and (child.tag, child.classes) == (block.tag, block.classes)
+        for child in block.parent.children
     )
 
 
-def _narrowed(slot: Slot, headings: dict[int, list[Part]]) -> Slot:
+def _narrowed(slot: Slot, headings: dict[int, list[Block]]) -> Slot:
     """A bare paragraph stands for the box around it, where other posts may have more."""
-    while slot.parent and all(_is_bare(part) for part in slot.parts.values()):
-        if any(part.holds(leaf) for number, part in slot.parent.parts.items() for leaf in headings[number]):
+    while slot.parent and all(_is_bare(block) for block in slot.blocks.values()):
+        if any(block.holds(leaf) for number, block in slot.parent.blocks.items() for leaf in headings[number]):
             break
         slot = slot.parent
     return slot
 
 
-def _is_bare(part: Part) -> bool:
-    return not (part.classes or part.id) and (part.tag in _PARAGRAPHS or not part.is_block)
+def _is_bare(block: Block) -> bool:
+    return not (block.classes or block.id) and (block.tag in _PARAGRAPHS or not block.breaks_line)
 
 
-def _stand_in(outline: Outline, usual: Slot, number: int, heading: list[Part]) -> Part | None:
+def _stand_in(page: PageBlocks, usual: Slot, number: int, heading: list[Block]) -> Block | None:
     """In a box whose markup differs, the part with the body's class, or else what is nearest to its place."""
-    model = next(iter(usual.parts.values()))
+    model = next(iter(usual.blocks.values()))
     slot, level = usual.parent, 0
-    while slot and number not in slot.parts:
+    while slot and number not in slot.blocks:
         slot, level = slot.parent, level + 1
     if slot is None:
         return None
-    box = slot.parts[number]
+    box = slot.blocks[number]
     if model.label:
-        for part in outline.within(box):
-            if part.tag == model.tag and part.label == model.label:
-                return part
+        for block in page.within(box):
+            if block.tag == model.tag and block.label == model.label:
+                return block
     return box if level < 3 and slot.parent and not any(map(box.holds, heading)) else None
 
 
-def clean(outline: Outline, body: Body, apart: Container[Part], title: str | None) -> None:
+def clean(page: PageBlocks, body: Body, apart: Container[Block], title: str | None) -> None:
     """Note the quoted posts and the site's own additions inside a body."""
     beside = set(body.beside)
-    place, end = body.part.start + (body.part.tag != "rows"), body.part.end
+    place, end = body.block.start + (body.block.tag != "rows"), body.block.end
     while place < end:
-        part = outline.parts[place]
-        found: Part | None = part
-        if part in beside:
+        block = page.blocks[place]
+        found: Block | None = block
+        if block in beside:
             pass
-        elif part in apart and not beside:
+        elif block in apart and not beside:
             # After an unclosed tag, later posts and the page's foot all lie in this body.
-            spine = takewhile(lambda above: above is not body.part, part.lineage())
-            body.chrome += [
-                part,
-                *(kid for above in spine if above.parent for kid in above.parent.kids if kid.start > above.start),
+            spine = takewhile(lambda above: above is not body.block, block.ancestors())
+            body.boilerplate += [
+                block,
+                *(
+                    child
+                    for above in spine
+                    if above.parent
+                    for child in above.parent.children
+                    if child.start > above.start
+                ),
             ]
             return
-        elif part in apart or _is_chrome(part, body.part):
-            body.chrome.append(part)
-        elif part.tag == "blockquote" or ("quote" in part.hints and (part.is_block or outline.text(part)[:1] == ">")):
-            body.quotes.append(part)
-        elif (part.tag == "a" and _is_button(outline, part)) or (title and _is_subject(part.text, title)):
-            body.chrome.append(_alone_with(part, [part], body.part))
-        elif part.text and part is part.line[0]:
-            found = _by_wording(part, body)
+        elif block in apart or _is_chrome(block, body.block):
+            body.boilerplate.append(block)
+        elif block.tag == "blockquote" or (block.roles & QUOTE and (block.breaks_line or page.text(block)[:1] == ">")):
+            body.quotes.append(block)
+        elif (block.tag == "a" and _is_button(page, block)) or (title and _is_subject(block.text, title)):
+            body.boilerplate.append(_alone_with(block, [block], body.block))
+        elif block.text and block is block.line[0]:
+            found = _by_wording(block, body)
         else:
             found = None
         place = max(found.end, place + 1) if found else place + 1
 
 
-def _is_chrome(part: Part, body: Part) -> bool:
-    if part.tag in ("button", "ignore_js_op", "form") or "signature" in part.hints:
+def _is_chrome(block: Block, body: Block) -> bool:
+    if block.tag in ("button", "ignore_js_op", "form") or block.roles & SIGNATURE:
         return True
-    if "chrome" in part.hints:
-        return part.free < 300 or part.free * 2 < body.free
-    return is_filler(part)
+    if block.roles & INSERTED:
+        return block.unlinked_size < 300 or block.unlinked_size * 2 < body.unlinked_size
+    return is_filler(block)
 
 
 def _is_subject(text: str, title: str) -> bool:
     return text.endswith(title) and bool(PHRASES["reply_subject"].search(text))
 
 
-def _is_button(outline: Outline, link: Part) -> bool:
+def _is_button(page: PageBlocks, link: Block) -> bool:
     """A "Reply" that leads nowhere is not a link that the writer made."""
     if not 0 < link.size < 20 or not link.attr("href").startswith(("#", "javascript")):
         return False
-    return bool(LABELS["control"].fullmatch(outline.text(link)))
+    return bool(LABELS["control"].fullmatch(page.text(link)))
 
 
-def is_filler(part: Part) -> bool:
+def is_filler(block: Block) -> bool:
     """Random characters that a style sheet hides, put there to spoil copying. A writer's <font> has no class."""
-    return part.tag == "font" and bool(part.classes) and part.size < 50 and bool(_FILLER.fullmatch(part.node.text))
+    return block.tag == "font" and bool(block.classes) and block.size < 50 and bool(_FILLER.fullmatch(block.node.text))
 
 
-def _by_wording(leaf: Part, body: Body) -> Part | None:
+def _by_wording(leaf: Block, body: Body) -> Block | None:
     """Drop a line that is an edit notice, or what a quote's heading or a signature's rule opens."""
-    line = [part for part in leaf.line if body.part.holds(part)]
-    if sum(part.size for part in line) > 300:
+    line = [block for block in leaf.line if body.block.holds(block)]
+    if sum(block.size for block in line) > 300:
         return None
     text = line_text(line)
     if PHRASES["edit_notice"].search(text):
-        notice = _alone_with(leaf, line, body.part)
+        notice = _alone_with(leaf, line, body.block)
         if notice.tag and PHRASES["edit_notice"].search(notice.node.text.strip()):
-            body.chrome.append(notice)  # the writer's words may follow it on the same line
+            body.boilerplate.append(notice)  # the writer's words may follow it on the same line
             return notice
-        body.chrome += dict.fromkeys(_alone_with(part, line, body.part) for part in line)
+        body.boilerplate += dict.fromkeys(_alone_with(block, line, body.block) for block in line)
         return line[-1]
     if PHRASES["quote_head"].search(text):
-        head = _alone_with(leaf, line, body.part)
+        head = _alone_with(leaf, line, body.block)
         box = head.parent
-        if box and box is not body.part and box.is_block and box.tag != "p" and box.size < body.part.size + 1:
+        if box and box is not body.block and box.breaks_line and box.tag != "p" and box.size < body.block.size + 1:
             body.quotes.append(box)
             return box
-        if head.is_block:
-            body.chrome.append(head)
+        if head.breaks_line:
+            body.boilerplate.append(head)
             return head
     if text[0] == "_" and PHRASES["signature_rule"].search(text) and leaf.parent:
-        rest = [kid for kid in leaf.parent.kids if kid.start >= leaf.start]
-        if sum(kid.size for kid in rest) < 600 and leaf.parent.end >= body.part.end - 3:
-            body.chrome += rest
+        rest = [child for child in leaf.parent.children if child.start >= leaf.start]
+        if sum(child.size for child in rest) < 600 and leaf.parent.end >= body.block.end - 3:
+            body.boilerplate += rest
             return rest[-1]
     return None
 
 
-def _alone_with(leaf: Part, line: list[Part], body: Part) -> Part:
-    """The largest part around a text that holds nothing beyond its line."""
-    size = sum(part.size for part in line)
-    part = leaf
-    while part.parent and part.parent.start > body.start and part.parent.size <= size:
-        part = part.parent
-    return part
+def _alone_with(leaf: Block, line: list[Block], body: Block) -> Block:
+    """The largest block around a text that holds nothing beyond its line."""
+    size = sum(block.size for block in line)
+    block = leaf
+    while block.parent and block.parent.start > body.start and block.parent.size <= size:
+        block = block.parent
+    return block

@@ -7,11 +7,23 @@ from itertools import takewhile
 
 from webie.auto.thread.groups import Record, Survey
 from webie.auto.thread.search import find_groups, find_only_reply, is_full, survey_page
-from webie.auto.thread_words import PHRASES, hints_in, selector_for
+from webie.auto.thread_words import PHRASES
 from webie.page import Element, Html, Node, text_of
 from webie.page.render import UNSEEN
+from webie.page.roles import (
+    ANSWER,
+    ASIDE,
+    COLUMN,
+    COMMENT,
+    COMMENT_FEED,
+    roles_of,
+)
 
-_MARKED = selector_for("comment")
+_MARKED = ", ".join(
+    f"[{name}*={piece} i]"
+    for piece in "comment cmt reply replies answer response pinglun".split()
+    for name in ("id", "class")
+)
 _NEVER_COMMENTS = UNSEEN | {"nav", "header"}
 _TIME = re.compile(r"\d[:/-]\d|\d ?[年月]|\d\d?,? 20\d\d|\w 20\d\d")
 
@@ -31,32 +43,32 @@ def comment_layouts(
 
 
 def _belongs(survey: Survey, comment: Record) -> bool:
-    return not survey.is_aside(comment.box) and not comment.box.hinted("other_comments", 4)
+    return not survey.is_aside(comment.box) and not comment.box.within(COMMENT_FEED, 4)
 
 
 def _regions(entry: Element) -> list[Element]:
     """The boxes after the text that are named as comments and show a time; else those that talk of replies."""
     around = {entry, *entry.ancestors}
-    siblings = (box for part in (entry, *entry.ancestors) for box in part.next_siblings if isinstance(box, Element))
+    siblings = (box for block in (entry, *entry.ancestors) for box in block.next_siblings if isinstance(box, Element))
     after = [box for box in siblings if len(box) and box.tag not in _NEVER_COMMENTS]
     named = entry.select(_MARKED)
     for box in after:
         named += [box] if box.matches(_MARKED) else box.select(_MARKED)
     if dated := _dated(named, around):
-        # A comment's parts may be named though the comment is not.
+        # A comment's blocks may be named though the comment is not.
         return [box.parent if isinstance(box.parent, Element) and box.parent not in around else box for box in dated]
     return [box for box in after if not _is_aside(box, around) and _talks_of_replies(box)]
 
 
 def _is_aside(box: Element, around: Container[Node]) -> bool:
     """The site's latest comments, in a side column or a foot, are about other articles."""
-    for part in takewhile(lambda part: part not in around, (box, *box.ancestors)):
-        if isinstance(part, Element):
-            hints = hints_in(f"{part.attr('class') or ''} {part.attr('id') or ''}")
+    for block in takewhile(lambda block: block not in around, (box, *box.ancestors)):
+        if isinstance(block, Element):
+            roles = roles_of(f"{block.attr('class') or ''} {block.attr('id') or ''}")
             if (
-                part.tag in ("aside", "nav")
-                or "other_comments" in hints
-                or ("aside" in hints and "comment" not in hints)
+                block.tag in ("aside", "nav")
+                or roles & COMMENT_FEED
+                or (roles & (ASIDE | COLUMN) and not roles & (COMMENT | ANSWER))
             ):
                 return True
     return False

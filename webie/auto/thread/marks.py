@@ -6,9 +6,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from webie.auto.thread.groups import Record
-from webie.auto.thread.outline import Outline, Part
-from webie.auto.thread_words import ADDRESSES, floor_in, hints_in
+from webie.auto.thread_words import ADDRESSES, floor_in
 from webie.page import Element
+from webie.page.blocks import Block, PageBlocks
+from webie.page.roles import (
+    ICON,
+    USER_FACT,
+    roles_of,
+)
 
 _NUMBERED = re.compile(r"(\D{0,40})(\d{1,20})(?:[_-][a-z]+)?")
 _ID_ATTRIBUTES = ("id", "name", "data-post-id", "data-pid", "data-comment-id", "data-cid", "data-id")
@@ -17,17 +22,17 @@ _ID_ATTRIBUTES = ("id", "name", "data-post-id", "data-pid", "data-comment-id", "
 @dataclass(frozen=True, slots=True)
 class Mark:
     value: str
-    part: Part
+    block: Block
     attribute: str | None = None
 
 
-def post_ids(outline: Outline, records: list[Record]) -> dict[Record, Mark]:
+def post_ids(page: PageBlocks, records: list[Record]) -> dict[Record, Mark]:
     """The number that each box's ids repeat most, if it differs from box to box."""
     columns: dict[tuple[str, str], dict[Record, Mark]] = defaultdict(dict)
     for record in records:
-        for part, attribute in _carriers(outline, record):
-            if (match := _NUMBERED.fullmatch(part.attr(attribute))) and not hints_in(match[1]) & {"picture", "profile"}:
-                columns[attribute, match[1]].setdefault(record, Mark(match[2], part, attribute))
+        for block, attribute in _carriers(page, record):
+            if (match := _NUMBERED.fullmatch(block.attr(attribute))) and not roles_of(match[1]) & (ICON | USER_FACT):
+                columns[attribute, match[1]].setdefault(record, Mark(match[2], block, attribute))
     usable = [
         column
         for column in columns.values()
@@ -49,38 +54,38 @@ def _counts_places(column: dict[Record, Mark]) -> bool:
     return numbers[0] < 2 or (len(numbers) > 2 and numbers[0] < 2000 and all(b - a == 1 for a, b in pairwise(numbers)))
 
 
-def _carriers(outline: Outline, record: Record) -> list[tuple[Part, str]]:
+def _carriers(page: PageBlocks, record: Record) -> list[tuple[Block, str]]:
     box = record.box
-    opening = outline.parts[box.start : min(box.start + 4, box.end)]
-    spine = [part for part in record.body.part.lineage(12) if box.holds(part)]
-    elements = [(part, part.node) for part in opening if isinstance(part.node, Element) and part.tag != "img"]
-    found = [(part, name) for part, element in elements for name in _ID_ATTRIBUTES if element.attr(name)]
-    return found + [(part, "id") for part in reversed(spine) if part.id]
+    opening = page.blocks[box.start : min(box.start + 4, box.end)]
+    spine = [block for block in record.body.block.ancestors(12) if box.holds(block)]
+    elements = [(block, block.node) for block in opening if isinstance(block.node, Element) and block.tag != "img"]
+    found = [(block, name) for block, element in elements for name in _ID_ATTRIBUTES if element.attr(name)]
+    return found + [(block, "id") for block in reversed(spine) if block.id]
 
 
-def floor_of(outline: Outline, record: Record) -> Mark | None:
+def floor_of(page: PageBlocks, record: Record) -> Mark | None:
     body = record.body
-    before = outline.parts[record.box.start : body.part.start][-200:]
-    after = outline.parts[body.part.end : min(record.box.end, body.part.end + 60)]
+    before = page.blocks[record.box.start : body.block.start][-200:]
+    after = page.blocks[body.block.end : min(record.box.end, body.block.end + 60)]
     named = None
     for leaf in before + after:
         if leaf.text and leaf.size < 16 and leaf.parent:
-            part = leaf.link if leaf.link and leaf.link.size < 16 else leaf.parent
-            text = outline.text(part) if part.size < 16 else leaf.text
+            block = leaf.link if leaf.link and leaf.link.size < 16 else leaf.parent
+            text = page.text(block) if block.size < 16 else leaf.text
             if text.isdecimal() and leaf is not leaf.line[-1]:  # the unit may stand outside the number's element
                 text += leaf.line[leaf.line.index(leaf) + 1].text
             if (floor := floor_in(text)) is not None:
                 if any(map(str.isdigit, text)):
-                    return Mark(str(floor), part)
+                    return Mark(str(floor), block)
                 if leaf.link and not named:  # the same word, unlinked, badges all of the starter's posts
-                    named = Mark(str(floor), part)
+                    named = Mark(str(floor), block)
     return named
 
 
-def quoted_post(outline: Outline, record: Record) -> Mark | None:
+def quoted_post(page: PageBlocks, record: Record) -> Mark | None:
     """The id of the post that the first quote links to."""
     for quote in record.body.quotes[:1]:
-        for part in outline.parts[quote.start : min(quote.end, quote.start + 20)]:
-            if part.tag == "a" and (match := ADDRESSES["quoted_post"].search(part.attr("href"))):
-                return Mark(match[1], part, "href")
+        for block in page.blocks[quote.start : min(quote.end, quote.start + 20)]:
+            if block.tag == "a" and (match := ADDRESSES["quoted_post"].search(block.attr("href"))):
+                return Mark(match[1], block, "href")
     return None

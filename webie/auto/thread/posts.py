@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from webie.auto.thread.bodies import clean, is_filler
 from webie.auto.thread.groups import Record, Survey
 from webie.auto.thread.marks import Mark, floor_of, post_ids, quoted_post
-from webie.auto.thread.outline import Outline, Part, is_smiley, line_text
+from webie.auto.thread.outline import is_smiley
 from webie.auto.thread_words import LABELS, PHRASES
 from webie.model import Post
 from webie.page import content_of, text_of
+from webie.page.blocks import Block, PageBlocks, line_text
 
 
 @dataclass(slots=True, eq=False)
@@ -28,37 +29,37 @@ def make_posts(survey: Survey, layouts: list[list[Record]], base_url: str) -> li
     boxes = {record.box for records in layouts for record in records}
     found = []
     for layout, records in enumerate(layouts):
-        ids = post_ids(survey.outline, records)
+        ids = post_ids(survey.page, records)
         for record in records:
             if record.author and LABELS["advert"].fullmatch(record.author.text):
                 continue
-            clean(survey.outline, record.body, boxes, survey.title)
-            mark, floor = ids.get(record), floor_of(survey.outline, record)
+            clean(survey.page, record.body, boxes, survey.title)
+            mark, floor = ids.get(record), floor_of(survey.page, record)
             post = _post(survey, record, base_url)
             post.post_id = mark.value if mark else None
             post.floor = int(floor.value) if floor else None
-            answers = quoted_post(survey.outline, record) if mark else None
+            answers = quoted_post(survey.page, record) if mark else None
             post.parent_id = answers.value if answers else None
             found.append(Found(post, record, layout, mark, floor, answers))
-    found.sort(key=lambda each: each.record.body.part.start)
+    found.sort(key=lambda each: each.record.body.block.start)
     return _once(found)
 
 
 def _post(survey: Survey, record: Record, base_url: str) -> Post:
     body = record.body
     post = Post(kind="reply", title=survey.title)
-    left_out = [*body.beside, *body.quotes, *body.chrome]
-    if body.part.tag == "rows" and body.part.parent:
-        node = body.part.parent.node
-        drop = set(node.children) - {kid.node for kid in body.part.kids}
+    left_out = [*body.beside, *body.quotes, *body.boilerplate]
+    if body.block.tag == "rows" and body.block.parent:
+        node = body.block.parent.node
+        drop = set(node.children) - {child.node for child in body.block.children}
     else:
-        node, drop = body.part.node, set()
-    drop.update(part.node for part in left_out)
-    drop.update(part.node for part in survey.outline.within(body.part) if part.tag == "img" and is_smiley(part))
+        node, drop = body.block.node, set()
+    drop.update(block.node for block in left_out)
+    drop.update(block.node for block in survey.page.within(body.block) if block.tag == "img" and is_smiley(block))
     post.text, post.images, post.links = content_of(node, base_url, drop)
-    if not body.part.is_block or body.beside:
+    if not body.block.breaks_line or body.beside:
         post.text = post.text.lstrip(":： ")
-    post.quoted = "\n".join(filter(None, (_quoted_text(survey.outline, quote) for quote in body.quotes))) or None
+    post.quoted = "\n".join(filter(None, (_quoted_text(survey.page, quote) for quote in body.quotes))) or None
     if record.author:
         post.author = survey.names.name(record.author) or record.author.text
     if record.stamp:
@@ -67,16 +68,16 @@ def _post(survey: Survey, record: Record, base_url: str) -> Post:
     return post
 
 
-def _quoted_text(outline: Outline, quote: Part) -> str:
+def _quoted_text(page: PageBlocks, quote: Block) -> str:
     """Without the line that names who is quoted."""
-    parts = outline.within(quote)
-    heads = {part.node for part in parts if part.tag == "cite"}
-    first = next((part for part in parts if part.text), None)
+    blocks = page.within(quote)
+    heads = {block.node for block in blocks if block.tag == "cite"}
+    first = next((block for block in blocks if block.text), None)
     if first and not heads:
-        text = line_text([leaf for leaf in first.line if not any(map(is_filler, leaf.lineage(2)))])
+        text = line_text([leaf for leaf in first.line if not any(map(is_filler, leaf.ancestors(2)))])
         if len(text) < 120 and PHRASES["quote_head"].search(text):
             heads = {leaf.node for leaf in first.line}
-    return text_of(quote.node, heads | {part.node for part in parts if is_filler(part)})
+    return text_of(quote.node, heads | {block.node for block in blocks if is_filler(block)})
 
 
 def link_parents(found: list[Found]) -> None:

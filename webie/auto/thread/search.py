@@ -5,15 +5,24 @@ from bisect import bisect_right
 from collections.abc import Collection
 from datetime import datetime, tzinfo
 
-from webie.auto.measures import window_title
 from webie.auto.thread.authors import Names
 from webie.auto.thread.groups import Group, Record, Survey, has_headline, read_group
 from webie.auto.thread.heading import find_title
-from webie.auto.thread.outline import Outline, Part, is_profile, outline_of, weigh
+from webie.auto.thread.outline import is_profile, weigh
 from webie.auto.thread.records import guesses_by_time, guesses_without_time, promise
 from webie.auto.thread.single_post import lone_posts, read_lone
 from webie.auto.thread.stamps import Stamp, discounts_for, find_stamps
 from webie.page import Html, Node
+from webie.page.blocks import Block, PageBlocks, blocks_of, read_blocks
+from webie.page.roles import (
+    ANSWER,
+    COMMENT,
+    INSERTED,
+    QUOTE,
+    SIGNATURE,
+    TEXT,
+    WRITER,
+)
 
 _COUNTS = re.compile(r"\d[\d,]*(?: / [\d,]+)?")
 _MOST_GUESSES = 9
@@ -23,43 +32,43 @@ _PLAIN_POST = 6.0
 
 
 def survey_page(html: Html, now: datetime, zone: tzinfo, left_out: Collection[Node] = ()) -> Survey:
-    outline = outline_of(html, left_out)
+    page = read_blocks(html.body, left_out) if left_out else blocks_of(html)
     root = html.root.root
-    stamps = find_stamps(outline, now, zone, root.attr("lang") if root else None)
-    weigh(outline, discounts_for(outline, stamps))
-    title, heading = find_title(outline, window_title(html))
+    stamps = find_stamps(page, now, zone, root.attr("lang") if root else None)
+    weigh(page, discounts_for(page, stamps))
+    title, heading = find_title(page, html.title)
     stamps = [
-        stamp for stamp in stamps if not (title and stamp.shown and stamp.shown in title and title in stamp.part.text)
+        stamp for stamp in stamps if not (title and stamp.shown and stamp.shown in title and title in stamp.block.text)
     ]
-    listed = _counted_rows(outline, stamps)
-    stamps = [stamp for stamp in stamps if stamp.part not in listed]
-    return Survey(outline, stamps, Names(outline, stamps, title, listed), title, heading)
+    listed = _counted_rows(page, stamps)
+    stamps = [stamp for stamp in stamps if stamp.block not in listed]
+    return Survey(page, stamps, Names(page, stamps, title, listed), title, heading)
 
 
-def _counted_rows(outline: Outline, stamps: list[Stamp]) -> set[Part]:
+def _counted_rows(page: PageBlocks, stamps: list[Stamp]) -> set[Block]:
     """The parts of dated table rows that have cells of bare numbers, as a list of boards, threads or members has."""
-    dated = {next((part for part in stamp.part.lineage(7) if part.tag == "tr"), None) for stamp in stamps}
-    rows = [row for row in dated if row and _numbers_in(outline, row) > 1]
-    return {part for row in rows for part in outline.within(row)} if len(rows) > 2 else set()
+    dated = {next((block for block in stamp.block.ancestors(7) if block.tag == "tr"), None) for stamp in stamps}
+    rows = [row for row in dated if row and _numbers_in(page, row) > 1]
+    return {block for row in rows for block in page.within(row)} if len(rows) > 2 else set()
 
 
-def _numbers_in(outline: Outline, row: Part) -> int:
-    cells = [outline.text(cell) for cell in row.kids if 0 < cell.size < 20]
+def _numbers_in(page: PageBlocks, row: Block) -> int:
+    cells = [page.text(cell) for cell in row.children if 0 < cell.size < 20]
     return sum(cell.count("/") + 1 for cell in cells if _COUNTS.fullmatch(cell))
 
 
 def find_groups(survey: Survey, start: int = 0) -> list[Group]:
     """The page's repeated posts from a place on, outermost first. Empty if nothing repeats as posts do."""
     guesses = _from(guesses_by_time(survey.stamps), start)
-    best = _best(survey, guesses, start) or _best(survey, _from(guesses_without_time(survey.outline), start), start)
+    best = _best(survey, guesses, start) or _best(survey, _from(guesses_without_time(survey.page), start), start)
     return _with_nested(survey, best, guesses) if best else []
 
 
-def _from(guesses: list[list[Part]], start: int) -> list[list[Part]]:
+def _from(guesses: list[list[Block]], start: int) -> list[list[Block]]:
     return [later for boxes in guesses if len(later := [box for box in boxes if box.start >= start]) > 1]
 
 
-def _best(survey: Survey, guesses: list[list[Part]], start: int) -> Group | None:
+def _best(survey: Survey, guesses: list[list[Block]], start: int) -> Group | None:
     best = None
     for boxes in guesses[:_MOST_GUESSES]:
         # A list of dated lines that someone wrote in a post may outnumber the posts.
@@ -79,7 +88,7 @@ def _merit(group: Group) -> float:
     return float(group.score * (len(group.records) / len(group.boxes)) ** 0.25)
 
 
-def _may_hold(survey: Survey, boxes: list[Part], inner: Group) -> bool:
+def _may_hold(survey: Survey, boxes: list[Block], inner: Group) -> bool:
     """Whether boxes lie around a group, and have times of their own."""
     taken = {record.stamp for record in inner.records}
     dated = sum(not taken.issuperset(survey.stamps_in(box.start, box.end)[:1]) for box in boxes)
@@ -89,11 +98,11 @@ def _may_hold(survey: Survey, boxes: list[Part], inner: Group) -> bool:
 def _has_members(group: Group) -> bool:
     """Whether the markup sets the writers' names apart, by a link or a class."""
     names = [record.author for record in group.records[:10] if record.author]
-    return any(name.link or name.hinted("author", 3) for name in names)
+    return any(name.link or name.within(WRITER, 3) for name in names)
 
 
 def _is_written_in(inner: Group, outer: Group) -> bool:
-    bodies = [record.body.part for record in outer.records if not record.body.beside]
+    bodies = [record.body.block for record in outer.records if not record.body.beside]
     return is_full(outer) and _enclosed(inner.boxes, bodies)
 
 
@@ -106,15 +115,15 @@ def _is_sound(survey: Survey, group: Group, start: int) -> bool:
         return False
     if sum(bool(record.body.weight) for record in records) < 0.3 * len(records):
         return False
-    if all(record.body.part is record.box and record.body.weight < 4 for record in records):  # bare bylines
+    if all(record.body.block is record.box and record.body.weight < 4 for record in records):  # bare bylines
         return False
-    if not timed and any(not survey.names.barred.isdisjoint(survey.outline.within(r.box)) for r in records[:10]):
+    if not timed and any(not survey.names.barred.isdisjoint(survey.page.within(r.box)) for r in records[:10]):
         return False  # the tables around listed rows
     if len(records) < 4 and all(record.stamp in survey.teased for record in records):  # boxes of teasers
         return False
     if (timed < 0.5 and worded < 12) or (timed <= 0.5 and survey.is_aside(records[0].box)):
         return False
-    numbered = named == timed == 1 and all(record.body.part.id[-3:].isdecimal() for record in records)
+    numbered = named == timed == 1 and all(record.body.block.id[-3:].isdecimal() for record in records)
     plenty = len(records) > 3 or bool(start) or numbered
     if named > 0.5 and timed > 0.5 and plenty and _has_members(group) and not survey.is_aside(records[0].box):
         return True
@@ -124,17 +133,17 @@ def _is_sound(survey: Survey, group: Group, start: int) -> bool:
 def _agrees_with_lone(survey: Survey, group: Group, start: int) -> bool:
     """A few boxes may be alike by chance. They must then hold the page's plainest post, or follow it as replies."""
     if start not in survey.plainest:
-        survey.plainest[start] = read_lone(survey, start, len(survey.outline.parts))
+        survey.plainest[start] = read_lone(survey, start, len(survey.page.blocks))
     score, lone = survey.plainest[start] or (0, None)
     if lone is None or score < _PLAIN_POST or not lone.stamp:
         return True
-    body, records = lone.body.part, group.records
+    body, records = lone.body.block, group.records
     for record in records:
-        if record.body.part.holds(body) or body.holds(record.body.part):
+        if record.body.block.holds(body) or body.holds(record.body.block):
             return record.body.weight * 2 >= lone.body.weight and bool(record.author or not lone.author)
     if any(record.box.holds(body) for record in records):
         outweighed = all(3 * record.body.weight < lone.body.weight for record in records)
-        return is_full(group) and group.score > 12 and not (outweighed and "body" in body.hints)
+        return is_full(group) and group.score > 12 and not (outweighed and body.roles & TEXT)
     if survey.is_aside(records[0].box) and not survey.is_aside(body):
         return False
     if is_full(group):
@@ -144,12 +153,12 @@ def _agrees_with_lone(survey: Survey, group: Group, start: int) -> bool:
     return follows and signed > 0.8 and group.score > 4 * len(records)
 
 
-def _enclosed(inner: list[Part], outer: list[Part]) -> bool:
+def _enclosed(inner: list[Block], outer: list[Block]) -> bool:
     starts = [box.start for box in outer]
     return all((at := bisect_right(starts, box.start - 1)) and outer[at - 1].holds(box) for box in inner)
 
 
-def _with_nested(survey: Survey, best: Group, guesses: list[list[Part]]) -> list[Group]:
+def _with_nested(survey: Survey, best: Group, guesses: list[list[Block]]) -> list[Group]:
     """Comments on a reply often have markup of their own."""
     taken = {record.stamp for record in best.records}
     for boxes in guesses[: 3 * _MOST_GUESSES]:
@@ -172,32 +181,28 @@ def _only_nested(survey: Survey, group: Group) -> Group | None:
     spare = [
         record
         for record in group.records
-        if any(s is not record.stamp and s.score >= 0 for s in survey.stamps_in(record.body.part.end, record.box.end))
+        if any(s is not record.stamp and s.score >= 0 for s in survey.stamps_in(record.body.block.end, record.box.end))
     ]
     if len(spare) != 1 or any(map(spare[0].box.holds, set(group.boxes) - {spare[0].box})):
         return None
     host = spare[0]
-    start = max(host.body.part.end, host.stamp.last.end if host.stamp else 0)
+    start = max(host.body.block.end, host.stamp.last.end if host.stamp else 0)
     reply = find_only_reply(survey, start, host.box.end)
     if reply is None or not reply.body.weight or not (reply.author and reply.author.link):
         return None
-    if (
-        reply.box.size > 2 * reply.body.weight + 150
-        or reply.box.hinted("signature", 3)
-        or reply.box.hinted("chrome", 3)
-    ):
+    if reply.box.size > 2 * reply.body.weight + 150 or reply.box.within(SIGNATURE, 3) or reply.box.within(INSERTED, 3):
         return None
     return Group([reply], boxes=[reply.box])
 
 
-def _stand_clear(survey: Survey, boxes: list[Part], group: Group) -> bool:
+def _stand_clear(survey: Survey, boxes: list[Block], group: Group) -> bool:
     """Whether boxes inside posts are neither their headings nor quotes."""
     taken = {record.stamp for record in group.records}
     starts = [record.box.start for record in group.records]
     for box in boxes:
         stamps = survey.stamps_in(box.start, box.end)
         host = group.records[bisect_right(starts, box.start) - 1]
-        if not taken.isdisjoint(stamps) or box.hinted("quote", 3) or box.start < host.body.part.end:
+        if not taken.isdisjoint(stamps) or box.within(QUOTE, 3) or box.start < host.body.block.end:
             return False
     return True
 
@@ -215,19 +220,19 @@ def find_topic(survey: Survey, first: Record) -> Record | None:
     if not _has_room_for_topic(survey, first):
         return None
     start = max(heading.start - 150, 0) if heading else 0
-    found = read_lone(survey, start, first.box.start, first.body.part)
+    found = read_lone(survey, start, first.box.start, first.body.block)
     if found is None:
         return None
     score, topic = found
-    body = topic.body.part
+    body = topic.body.block
     if heading and body.end <= heading.start:
         return None
-    if body.classes and body.classes == first.body.part.classes and not topic.body.beside and _is_signed(topic):
+    if body.classes and body.classes == first.body.block.classes and not topic.body.beside and _is_signed(topic):
         return topic
     if not topic.stamp and not topic.author:
         return (
             topic
-            if heading and "body" in body.hints and body.attr("itemprop") and body.start - heading.end < 100
+            if heading and body.roles & TEXT and body.attr("itemprop") and body.start - heading.end < 100
             else None
         )
     return topic if score >= _LONE_POST + 1 and not _describes_thread(topic, first) else None
@@ -236,7 +241,7 @@ def find_topic(survey: Survey, first: Record) -> Record | None:
 def _has_room_for_topic(survey: Survey, first: Record) -> bool:
     """A quick look, which spares most pages the search: a topic has words, and a time of its own or many words."""
     top = survey.heading.end if survey.heading else 0
-    words = max((part.own for part in survey.outline.parts[top : first.box.start]), default=0)
+    words = max((block.direct_size for block in survey.page.blocks[top : first.box.start]), default=0)
     if words < 3 or words >= 40 or not first.stamp:
         return words >= 3
     stamps = survey.stamps_in(max(top - 150, 0), first.box.start)
@@ -246,7 +251,7 @@ def _has_room_for_topic(survey: Survey, first: Record) -> bool:
 def _describes_thread(topic: Record, first: Record) -> bool:
     """A line such as "Started by A on 3 May" is about the first post, and a notice near it is no post."""
     same_writer = bool(topic.author and first.author and topic.author.text == first.author.text)
-    named, weight = "body" in topic.body.part.hints, topic.body.weight
+    named, weight = topic.body.block.roles & TEXT, topic.body.weight
     if not topic.stamp or not first.stamp:
         return (same_writer and bool(first.stamp)) or weight < (20 if named else 120)
     ours, theirs = topic.stamp.moment, first.stamp.moment
@@ -255,7 +260,7 @@ def _describes_thread(topic: Record, first: Record) -> bool:
     if exact and (gap == 0 or (same_writer and gap < 60 and ours.precision != theirs.precision)):
         return True
     if gap < -86400 or (gap < 0 and exact):  # no reply is older than its topic
-        return same_writer or weight < 200 or not named or topic.body.part.holds(first.box)
+        return same_writer or weight < 200 or not named or topic.body.block.holds(first.box)
     if not exact and abs(gap) < 86400 and (same_writer or not topic.author):
         return weight < 200 or not named
     return not named and weight < (12 if topic.author and not same_writer and not topic.body.beside else 80)
@@ -269,7 +274,7 @@ def repeats_heading(above: Record, post: Record) -> bool:
 
 
 def find_only_post(survey: Survey) -> Record | None:
-    found = survey.plainest.get(0) or read_lone(survey, 0, len(survey.outline.parts))
+    found = survey.plainest.get(0) or read_lone(survey, 0, len(survey.page.blocks))
     if found is None or found[0] < _LONE_POST or not _is_signed(found[1]):
         return None
     # The better of two unlike posts may be the reply.
@@ -282,11 +287,11 @@ def _is_signed(record: Record) -> bool:
 
 def find_only_reply(survey: Survey, start: int, end: int | None = None, *, marked: bool = False) -> Record | None:
     """`marked` asks for a number or a comment's class too, since an article's foot also has a name and a time."""
-    found = lone_posts(survey, start, end or len(survey.outline.parts))
+    found = lone_posts(survey, start, end or len(survey.page.blocks))
     for score, reply in sorted(found, key=lambda pair: -pair[0]):
         if not reply.author or not reply.stamp or reply.box.start < start or has_headline(survey, reply):
             continue
-        is_marked = reply.box.id[-1:].isdecimal() or reply.box.hinted("comment", 4)
+        is_marked = reply.box.is_numbered or reply.box.within(COMMENT | ANSWER, 4)
         if marked and not is_marked:
             continue
         is_member = bool(reply.author.link and is_profile(reply.author.link))

@@ -5,9 +5,14 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
 
-from webie.auto.thread.outline import Outline, Part, line_text
 from webie.auto.thread_words import LABELS, PHRASES
 from webie.page import Element
+from webie.page.blocks import Block, PageBlocks, line_text
+from webie.page.roles import (
+    OTHER_TIME,
+    TIME,
+    UPDATED,
+)
 from webie.text.times import Moment, day_order, find_times
 
 _DIGIT = re.compile(r"\d")
@@ -26,12 +31,12 @@ _LONGEST_TEXT = 110
 
 @dataclass(slots=True, eq=False)
 class Stamp:
-    part: Part  # the text where the time starts, or an element with no readable time in it
-    last: Part  # where it ends
+    block: Block  # the text where the time starts, or an element with no readable time in it
+    last: Block  # where it ends
     moment: Moment
     shown: str
     score: float
-    attribute: tuple[Part, str] | None = None  # where `moment` was read, if not from the text
+    attribute: tuple[Block, str] | None = None  # where `moment` was read, if not from the text
     is_edit: bool = False
 
 
@@ -48,33 +53,33 @@ class Clock:
         return self.read[text]
 
 
-def find_stamps(outline: Outline, now: datetime, zone: tzinfo, language: str | None) -> list[Stamp]:
+def find_stamps(page: PageBlocks, now: datetime, zone: tzinfo, language: str | None) -> list[Stamp]:
     lines = [
         (number, text)
-        for number, line in enumerate(outline.lines)
+        for number, line in enumerate(page.lines)
         if len(line) < 30 and _may_hold_time(text := line[0].text if len(line) == 1 else line_text(line))
     ]
     clock = Clock(now, zone, day_order([text for _, text in lines], language))
-    stamps = [stamp for number, text in lines for stamp in _in_line(outline, number, text, clock)]
-    read = {stamp.part.parent for stamp in stamps} | {stamp.attribute[0] for stamp in stamps if stamp.attribute}
-    for part in outline.parts:
+    stamps = [stamp for number, text in lines for stamp in _in_line(page, number, text, clock)]
+    read = {stamp.block.parent for stamp in stamps} | {stamp.attribute[0] for stamp in stamps if stamp.attribute}
+    for block in page.blocks:
         if (
-            part.tag in _TIME_TAGS or (part.end - part.start < 3 and part.tag and _may_carry_time(part))
-        ) and read.isdisjoint(outline.within(part)):
-            for stamp in _in_attribute(part, clock):
+            block.tag in _TIME_TAGS or (block.end - block.start < 3 and block.tag and _may_carry_time(block))
+        ) and read.isdisjoint(page.within(block)):
+            for stamp in _in_attribute(block, clock):
                 stamps.append(stamp)
-                for above in part.lineage(30):
-                    above.dated = True
+                for above in block.ancestors(30):
+                    above.has_time = True
     latest = now + timedelta(days=2)
-    stamps = [stamp for stamp in stamps if stamp.moment.time <= latest and not _is_quoted(stamp.part)]
-    return sorted(stamps, key=lambda stamp: stamp.part.start)
+    stamps = [stamp for stamp in stamps if stamp.moment.time <= latest and not _is_quoted(stamp.block)]
+    return sorted(stamps, key=lambda stamp: stamp.block.start)
 
 
-def _may_carry_time(part: Part) -> bool:
+def _may_carry_time(block: Block) -> bool:
     """Scripts fill these in from an attribute, or they show a time in words that we cannot read."""
-    if "time" in part.hints:
+    if block.roles & TIME:
         return True
-    return part.tag == "span" and (not part.kids or bool(_SHORT_AGE.fullmatch(part.kids[0].text)))
+    return block.tag == "span" and (not block.children or bool(_SHORT_AGE.fullmatch(block.children[0].text)))
 
 
 def _may_hold_time(text: str) -> bool:
@@ -92,13 +97,13 @@ def _has_time_word(text: str) -> bool:
     return bool(PHRASES["time_cue"].search(text))
 
 
-def _is_quoted(part: Part) -> bool:
+def _is_quoted(block: Block) -> bool:
     """A <blockquote> with a numbered id is a comment, not a quotation."""
-    return any(above.tag == "blockquote" and not above.id[-1:].isdecimal() for above in part.lineage(6))
+    return any(above.tag == "blockquote" and not above.is_numbered for above in block.ancestors(6))
 
 
-def _in_line(outline: Outline, number: int, text: str, clock: Clock) -> list[Stamp]:
-    line = outline.lines[number]
+def _in_line(page: PageBlocks, number: int, text: str, clock: Clock) -> list[Stamp]:
+    line = page.lines[number]
     if _is_quoted(line[0]) and _is_quoted(line[-1]):
         return []
     if all(len(leaf.text) > _LONGEST_TEXT or _SENTENCE.search(leaf.text) for leaf in line):
@@ -109,9 +114,11 @@ def _in_line(outline: Outline, number: int, text: str, clock: Clock) -> list[Sta
         if len(first.text) > _LONGEST_TEXT or _SENTENCE.search(first.text):
             continue
         label = text[max(read_to, moment.start - 32) : moment.start]
-        if not moment.start and number and len(before := line_text(outline.lines[number - 1])) < 20:
+        if not moment.start and number and len(before := line_text(page.lines[number - 1])) < 20:
             labels = (
-                first.block.tag in ("dd", "td") or before.endswith((":", "：")) or LABELS["joined"].fullmatch(before)
+                first.paragraph.tag in ("dd", "td")
+                or before.endswith((":", "："))
+                or LABELS["joined"].fullmatch(before)
             )
             label = before if labels else ""
         stamp = Stamp(first, last, moment, text[moment.start : moment.end], 0)
@@ -126,7 +133,7 @@ def _in_line(outline: Outline, number: int, text: str, clock: Clock) -> list[Sta
     return stamps
 
 
-def _moments(line: list[Part], text: str, clock: Clock) -> list[Moment]:
+def _moments(line: list[Block], text: str, clock: Clock) -> list[Moment]:
     found = clock.times_in(text)
     if found or len(line) == 1:
         return found
@@ -143,7 +150,7 @@ def _read(text: str, clock: Clock) -> Moment | None:
     return next(iter(clock.times_in(text)), None)
 
 
-def _leaf_at(line: list[Part], offset: int) -> Part:
+def _leaf_at(line: list[Block], offset: int) -> Block:
     for leaf in line:
         offset -= len(leaf.text) + 1
         if offset < 0:
@@ -151,8 +158,8 @@ def _leaf_at(line: list[Part], offset: int) -> Part:
     return leaf
 
 
-def _attribute_times(part: Part, clock: Clock) -> list[tuple[Moment, str]]:
-    if not isinstance(node := part.node, Element):
+def _attribute_times(block: Block, clock: Clock) -> list[tuple[Moment, str]]:
+    if not isinstance(node := block.node, Element):
         return []
     values = [(value, name) for name in _ATTRIBUTES if (value := node.attr(name)) and 5 < len(value) < 80]
     return [(moment, name) for value, name in values if (moment := _read(value, clock)) and not moment.relative]
@@ -164,21 +171,21 @@ def _consult_attributes(stamp: Stamp, clock: Clock) -> None:
     firm = shown.has_year and not shown.relative
     if firm and shown.precision == "second":
         return
-    for part in list(stamp.part.lineage(4))[1:]:
-        for moment, name in _attribute_times(part, clock):
+    for block in list(stamp.block.ancestors(4))[1:]:
+        for moment, name in _attribute_times(block, clock):
             if not firm or _refines(moment, shown):
-                stamp.moment, stamp.attribute = moment, (part, name)
+                stamp.moment, stamp.attribute = moment, (block, name)
                 return
-        if part.is_block:
+        if block.breaks_line:
             return
 
 
 def _tooltip_tells_posting(stamp: Stamp, clock: Clock) -> bool:
     """An edited post may show the time of the edit, and keep that of its posting in a tooltip."""
-    for part in stamp.part.lineage(3):
-        for moment, name in _attribute_times(part, clock):
-            if PHRASES["posted"].search(part.attr(name)):
-                stamp.moment, stamp.attribute = moment, (part, name)
+    for block in stamp.block.ancestors(3):
+        for moment, name in _attribute_times(block, clock):
+            if PHRASES["posted"].search(block.attr(name)):
+                stamp.moment, stamp.attribute = moment, (block, name)
                 return True
     return False
 
@@ -188,22 +195,24 @@ def _refines(exact: Moment, shown: Moment) -> bool:
     return _EXACTNESS[exact.precision] >= fields and exact.time.timetuple()[:fields] == shown.time.timetuple()[:fields]
 
 
-def _in_attribute(part: Part, clock: Clock) -> list[Stamp]:
-    score = -3.0 if part.hinted("other_time", 2) else 0.9
-    return [Stamp(part, part, moment, "", score, (part, name)) for moment, name in _attribute_times(part, clock)[:1]]
+def _in_attribute(block: Block, clock: Clock) -> list[Stamp]:
+    score = -3.0 if block.within(OTHER_TIME | UPDATED, 2) else 0.9
+    return [
+        Stamp(block, block, moment, "", score, (block, name)) for moment, name in _attribute_times(block, clock)[:1]
+    ]
 
 
 def _score(stamp: Stamp, label: str, after: str) -> float:
     # A bare year may be any number, but "2 years ago" is how old posts are dated.
     score = {"year": -1.0 if stamp.moment.relative else -3.0, "month": -1.0, "day": 0.0}.get(stamp.moment.precision, 1)
-    score += 0.7 * bool(stamp.attribute or stamp.moment.relative) + 0.3 * bool(stamp.part.link)
+    score += 0.7 * bool(stamp.attribute or stamp.moment.relative) + 0.3 * bool(stamp.block.link)
     if by_label := _label_score(label):
         score += by_label
     elif after and len(label) > 8 and PHRASES["edited"].search(after):
         score -= 4
-    elif stamp.part.hinted("other_time", 3):
+    elif stamp.block.within(OTHER_TIME | UPDATED, 3):
         score -= 2.5
-    words_beside = len(stamp.part.text) - len(stamp.shown) if stamp.part is stamp.last else 0
+    words_beside = len(stamp.block.text) - len(stamp.shown) if stamp.block is stamp.last else 0
     return score - min(words_beside, 60) / 40
 
 
@@ -214,10 +223,10 @@ def _label_score(label: str) -> float:
     return -4 if PHRASES["other_time"].search(label) else 0
 
 
-def discounts_for(outline: Outline, stamps: list[Stamp]) -> dict[Part, int]:
+def discounts_for(page: PageBlocks, stamps: list[Stamp]) -> dict[Block, int]:
     """A time, and the few words that label it, are not prose."""
     return {
         leaf: len(stamp.shown.encode()) + 14
         for stamp in stamps
-        for leaf in outline.parts[stamp.part.start : stamp.last.end]
+        for leaf in page.blocks[stamp.block.start : stamp.last.end]
     }

@@ -12,7 +12,7 @@ Column = dict[int, Stamp]
 
 def choose_stamps(stamps: list[Stamp], slots: list[Slot]) -> Column:
     """The time of each box, by its number."""
-    count = len(slots[0].parts)
+    count = len(slots[0].blocks)
     columns = [column for column in _columns(stamps, slots) if len(column) * 2 >= count]
     best = max(columns, key=lambda column: _score(column, columns, count), default={})
     # Where the only time shown is that of the last edit, it is still the post's.
@@ -20,19 +20,23 @@ def choose_stamps(stamps: list[Stamp], slots: list[Slot]) -> Column:
 
 
 def _is_in_link(column: Column) -> bool:
-    return all(stamp.part.link for stamp in column.values())
+    return all(stamp.block.link for stamp in column.values())
 
 
 def _columns(stamps: list[Stamp], slots: list[Slot]) -> list[Column]:
     """Times are compared by the block they are in, since a recent one often has a wrapper that an old one lacks."""
-    places = {part: (slot, number) for slot in slots if slot.tag for number, part in slot.parts.items()}
+    places = {block: (slot, number) for slot in slots if slot.tag for number, block in slot.blocks.items()}
     columns: dict[tuple[Slot, int], Column] = defaultdict(dict)
     seen: Counter[tuple[Slot, int]] = Counter()
     for stamp in stamps:
-        block = stamp.part.block
+        block = stamp.block.paragraph
         # The boxes themselves may be inline, or made up of several rows.
         place = places.get(block) or next(
-            (places[part] for part in reversed(list(stamp.part.lineage(6))) if part in places and block.holds(part)),
+            (
+                places[block]
+                for block in reversed(list(stamp.block.ancestors(6)))
+                if block in places and block.holds(block)
+            ),
             None,
         )
         if place:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, product
 
-from webie.auto.thread_words import hints_in
 from webie.page import Element, Node
+from webie.page.roles import CRUMBS, TEXT, WRITER, roles_of
 from webie.text.wordlists import load_words
 
 MARKUP = load_words("webie.learn.selectors", "markup.toml")
@@ -35,6 +35,10 @@ class SelectorPath:
         )
 
 
+def _suits(name: str, hint: str) -> bool:
+    return bool(roles_of(name) & {"author": WRITER, "body": TEXT, "crumbs": CRUMBS}.get(hint, 0))
+
+
 def steps_for(element: Element, hint: str = "") -> list[SelectorPath]:
     """`hint` names the vocabulary that suits the field, such as "author"."""
     tag = element.tag if _IDENTIFIER.fullmatch(element.tag) else "*"
@@ -58,9 +62,7 @@ def steps_for(element: Element, hint: str = "") -> list[SelectorPath]:
         if _IDENTIFIER.fullmatch(name):
             cost = 1 + 0.05 * place + 1.6 * bool(_VOLATILE.search(name)) + 0.8 * bool(re.search(r"\d{3}|-\d+$", name))
             cost += 1.8 * bool(_SCRAMBLED.fullmatch(name))
-            steps.append(
-                SelectorPath(f"{tag}.{name}", f"{tag}[has-class('{name}')]", cost - 0.25 * (hint in hints_in(name)))
-            )
+            steps.append(SelectorPath(f"{tag}.{name}", f"{tag}[has-class('{name}')]", cost - 0.25 * _suits(name, hint)))
     return steps
 
 

@@ -8,9 +8,9 @@ from typing import Literal
 from webie.auto.article import Article, find_article
 from webie.auto.classify import is_evident_list, obstacle, page_kind
 from webie.auto.thread import Found, find_comments, find_thread
-from webie.auto.thread.outline import Part
 from webie.model import Post, SiteKind
 from webie.page import Element, Html, Node
+from webie.page.blocks import Block
 from webie.templates.scope import PageContext
 
 Role = Literal["article", "topic", "post", "reply", "nested"]  # a "post" is a topic or a reply, by its place
@@ -102,27 +102,27 @@ def _samples(posts: list[Found], roles: tuple[Role, ...], context: PageContext) 
 
 def _sample(found: Found, context: PageContext) -> LabelledPost | None:
     record, stamp = found.record, found.record.stamp
-    body = _element(record.body.part)
+    body = _element(record.body.block)
     if body is None or not isinstance(record.box.node, Element):
         return None
     sample = LabelledPost(found.post, context, record.box.node, body)
     sample.beside = [part.node for part in record.body.beside]
-    sample.boilerplate = [part.node for part in record.body.chrome]
+    sample.boilerplate = [part.node for part in record.body.boilerplate]
     sample.quotes = [part.node for part in record.body.quotes]
-    shown = next(part for part in stamp.part.lineage() if part.holds(stamp.last)) if stamp else None
-    floor = found.floor.part if found.floor else None
+    shown = next(part for part in stamp.block.ancestors() if part.holds(stamp.last)) if stamp else None
+    floor = found.floor.block if found.floor else None
     for name, part in (("author", record.author), ("published", shown), ("floor", floor)):
         if (element := _element(part)) is not None:
             sample.nodes[name] = element
     if stamp and stamp.attribute and (element := _element(stamp.attribute[0])) is not None:
         sample.attributes["published"] = element, stamp.attribute[1]
     for name, mark in (("post_id", found.post_id), ("parent_id", found.answers)):
-        if mark and mark.attribute and (element := _element(mark.part)) is not None:
+        if mark and mark.attribute and (element := _element(mark.block)) is not None:
             sample.attributes[name] = element, mark.attribute
     return sample
 
 
-def _element(part: Part | None) -> Element | None:
+def _element(part: Block | None) -> Element | None:
     """The element that a part is, or that holds its text."""
     node = None if part is None else part.node.parent if part.tag in ("", "rows") else part.node
     return node if isinstance(node, Element) else None

@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 from webie.auto.classify import page_kind
 from webie.auto.classify.lines import is_stamp, lines_of
 from webie.auto.classify.teasers import teasers_of
-from webie.auto.measures import window_title
 from webie.learn.urls.patterns import segments_of
 from webie.learn.urls.vocabulary import vocabulary
 from webie.model import PageKind
@@ -100,7 +99,7 @@ def says(path: str, meaning: str) -> bool:
 
 
 def read_fetched(asked: str, html: Html) -> FetchedPage:
-    title = window_title(html)
+    title = html.title
     seen = FetchedPage(address_of(asked), address_of(html.url or asked), html, page_kind(html), title, [])
     teasers = teasers_of(html, title)
     headlines = {teaser.link for teaser in teasers}
