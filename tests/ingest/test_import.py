@@ -16,8 +16,9 @@ from webie.model import Post
 from webie.sheets import write_rows
 from webie.store import open_store
 from webie.store.export import POST_COLUMNS, post_record
+from webie.store.posts import imports
 from webie.store.posts.writer import PagePosts, save_posts
-from webie.store.queries import stream_rows
+from webie.store.queries import read_thread, stream_rows
 from webie.store.schema import posts as table
 
 BEIJING = timezone(timedelta(hours=8))
@@ -213,3 +214,104 @@ def test_text_that_no_database_takes_is_cleaned(load):
 def test_an_iso_time_keeps_its_offset(time, quarters):
     text = time.replace(microsecond=0, tzinfo=timezone(timedelta(minutes=15 * quarters))).isoformat()
     assert DateReader().read(text, datetime.now(UTC))[0].time.isoformat() == text
+
+
+COMMENTS = "网址,类型,昵称,发布时间,评论内容\n"
+
+
+def test_other_comments_under_one_address_are_added(database, load):
+    for text in ("票价涨得太快了", "支持调整，服务好多了"):
+        load(f"{COMMENTS}http://town.test/1,评论,匿名,2024-03-05 14:02,{text}")
+    assert [post.text for post in posts()] == ["票价涨得太快了", "支持调整，服务好多了"]
+
+
+def test_a_stored_text_is_never_replaced(database, load):
+    row = "url,post_id,author,time,text,likes\nhttp://town.test/1,7,老周,2024-03-05 14:02,{},{}"
+    load(row.format("小区的停车费从下个月起要涨到每月三百元", 1))
+    assert load(row.format("（该内容已折叠）", 5)).stored.new == 0
+    assert [(post.text[:3], post.like_count) for post in posts()] == [("小区的", 5)]
+
+
+def test_a_headline_gets_its_text_later(load):
+    load("title,url\n大桥通车,http://town.test/1")
+    load("title,url,text\n大桥通车,http://town.test/1,今天通车。")
+    assert [post.text for post in posts()] == ["今天通车。"]
+
+
+def test_one_headline_at_two_addresses_is_two_posts(database, load):
+    load("标题,链接,日期\n大桥通车,http://town.test/a/1,2024-03-05\n大桥通车,http://town.test/b/2,2024-03-05")
+    assert len(posts()) == 2
+
+
+def test_rows_with_no_address_make_no_thread(database, load):
+    load("title,author,time,text\n地铁,甲,2024-03-05,又晚点\n地铁,甲,2024-03-09,又晚点\n地铁,乙,2024-03-05,很挤")
+    with open_store() as store:
+        rows = list(stream_rows(store, table))
+    assert len({row["thread_key"] for row in rows}) == 3
+    assert "reply" not in {row["kind"] for row in rows}
+
+
+@pytest.mark.parametrize(
+    "head", ["title,author,text\n今日要闻,编辑部,{}", "url,kind,text\nhttp://town.test/1,reply,{}"]
+)
+def test_a_crowd_of_like_rows_is_read_from_the_store_once(database, load, monkeypatch, head):
+    monkeypatch.setattr("webie.ingest.storing._BATCH_POSTS", 60)
+    header, row = head.split("\n")
+    first, second = ([row.format(f"第{n}条") for n in numbers] for numbers in (range(300), range(200, 500)))
+    load("\n".join([header, *first]))
+    compared = []
+    is_same = imports._is_same
+    monkeypatch.setattr(imports, "_is_same", lambda *pair: compared.append(1) or is_same(*pair))
+    stored = load("\n".join([header, *second])).stored
+    assert (stored.new, stored.known, len(compared)) == (200, 100, 100)
+
+
+NOTES = "aweme_id,title,desc,create_time,nickname,liked_count,aweme_url\n71a,夜市,夜市今晚开张了,1709618520,老周,1.2万,http://v.test/71a"
+REPLIES = "comment_id,aweme_id,content,nickname,parent_comment_id\nc1,71a,去看看,小吴,0\nc2,71a,一起,阿飞,c1"
+
+
+@pytest.mark.parametrize("files", [(NOTES, REPLIES, REPLIES), (REPLIES, NOTES, NOTES)])
+def test_an_apps_notes_and_comments_join_in_any_order(database, load, files):
+    for text in files:
+        load(text)
+    with open_store() as store:
+        thread = read_thread(store, 1)
+    assert [(row["kind"], row["author"], row["parent_id"], row["like_count"]) for row in thread] == [
+        ("topic", "老周", None, 12000),
+        ("reply", "小吴", None, None),
+        ("reply", "阿飞", "c1", None),
+    ]
+    assert len(posts()) == 3
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"text": "今天通车。", "user": {"id": 5, "screen_name": "老周"}},
+        {"user": {"nickname": "老周"}, "weibo": [{"content": "今天通车。"}]},
+        {"ok": 1, "data": {"list": [{"text": "今天通车。", "author": {"name": "老周"}}]}},
+    ],
+)
+def test_nested_json(load, data):
+    load(json.dumps(data, indent=2))
+    assert [(post.author, post.text) for post in posts()] == [("老周", "今天通车。")]
+
+
+def test_a_web_page_named_as_a_workbook(load):
+    rows = "<tr><th>作者<th>正文<tr><td rowspan=2>老周<td>甲<br>乙<tr><td>A&amp;B"
+    load(f"<html><table><tr><td colspan=2>导出{rows}</table>")
+    assert [(post.author, post.text) for post in posts()] == [("老周", "甲\n乙"), ("老周", "A&B")]
+
+
+def test_text_in_a_column_of_an_unknown_name_is_refused(load):
+    with pytest.raises(InputError, match="'情况' holds sentences"):
+        load("标题,情况\n大桥通车,大桥今天通车，比计划早了一个月。")
+    load("标题,地区\n大桥通车,江城市滨江区")
+    assert len(posts()) == 1
+
+
+def test_a_row_with_a_cell_too_many_costs_only_itself(load):
+    text = "标题,日期\n甲,2024-03-05\n乙,多余,2024-03-05\n丙,2024-03-05"
+    with pytest.raises(InputError, match="csv:3: this row has 3 cells"):
+        load(text)
+    assert load(text, skip_bad=True).stored.new == 2

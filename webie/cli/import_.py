@@ -15,7 +15,7 @@ import click
 def command(
     files: tuple[Path, ...], site: str | None, day_first: bool | None, fetched_at: str | None, skip_bad: bool
 ) -> None:
-    """Store posts that were collected elsewhere: CSV, XLSX or JSON Lines, one post a row.
+    """Store posts that were collected elsewhere: CSV, XLSX, JSON or an HTML table, one post a row.
 
     Columns may have Chinese or English names, such as 标题, 作者, 发布时间, 正文 and 网址. Others are kept in `extra`.
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby, islice
 from operator import itemgetter
 from pathlib import Path
 
@@ -14,27 +15,34 @@ from webie.errors import InputError
 from webie.ingest.pages import UNNAMED_SITE, folder_of
 from webie.ingest.places import Places
 from webie.ingest.storing import Tally, store_sightings
-from webie.ingest.table_rows import COLUMNS, Entry, RowReader
-from webie.model import Post
+from webie.ingest.table_rows import COLUMNS, Entry, RowReader, check_text_column
 from webie.sheets import read_rows
 from webie.store import Store
 from webie.store.posts.identity import digest
+from webie.store.posts.imports import ImportBatch
 from webie.store.posts.writer import PagePosts
 from webie.store.schema import utc_now
 from webie.templates import load_library
 
 _FAULTS_SHOWN = 10
+_ROWS_CHECKED = 200
 # A page's posts are stored together, wherever they lie in the file: only so can two like posts stay two.
 _BY_PAGE = """SELECT page, file, entry FROM entries
-    ORDER BY min(rowid) OVER (PARTITION BY page), rowid"""
+    ORDER BY min(rowid) OVER (PARTITION BY thread), min(rowid) OVER (PARTITION BY page), rowid"""
 
 
 @dataclass
 class Imported:
+    """What an import stored and left out."""
+
     stored: Tally = field(default_factory=Tally)
     repeats: int = 0  # rows that the files hold more than once
     bad: int = 0
     faults: list[str] = field(default_factory=list)  # of the first bad rows
+
+    def add_fault(self, fault: object) -> None:
+        self.bad += 1
+        self.faults += [str(fault)] * (self.bad <= _FAULTS_SHOWN)
 
     def bad_rows(self) -> str:
         more = self.bad - len(self.faults)
@@ -55,17 +63,19 @@ def import_posts(
     try:
         # A database with no name is a temporary file, which keeps large imports out of memory.
         with closing(sqlite3.connect("")) as staged:
-            staged.execute("CREATE TABLE entries (page BLOB, file INTEGER, entry BLOB)")
+            staged.execute("CREATE TABLE entries (thread BLOB, page BLOB, file INTEGER, entry BLOB)")
             orders = []
             for number, path in enumerate(paths):
                 file = _File(path, number, site, RowReader(fetched_at), imported)
-                staged.executemany("INSERT INTO entries VALUES (?, ?, ?)", file.entries())
+                staged.executemany("INSERT INTO entries VALUES (?, ?, ?, ?)", file.entries())
                 orders.append(file.day_first() if day_first is None else day_first)
             if imported.bad and not skip_bad:
                 raise InputError(f"{imported.bad_rows()}\nMend these rows, or leave them out with --skip-bad.")
             pages = _pages(staged.execute(_BY_PAGE), orders, imported)
             places, now = Places(store, load_library()), fetched_at or utc_now()
-            imported.stored = store_sightings(store, (_sighting(page, places, now) for page in pages))
+            imported.stored = store_sightings(
+                store, (_sighting(page, places, now) for page in pages), partial(ImportBatch, crowds={})
+            )
     except InputError as error:
         raise InputError(f"{error}\nNothing was stored.") from None
     except sqlite3.OperationalError as error:
@@ -82,17 +92,17 @@ class _File:
     imported: Imported
     doubt: str | None = None  # about the first date that can be read in two ways
 
-    def entries(self) -> Iterator[tuple[bytes, int, bytes]]:
-        is_empty = True
-        for row in read_rows(self.path, COLUMNS):
-            if is_empty and row.cells.keys().isdisjoint(("text", "title")):
-                raise InputError(f"{row.place}: there is no column of text. Name one text, content, 正文 or 内容.")
-            is_empty = False
+    def entries(self) -> Iterator[tuple[bytes, bytes, int, bytes]]:
+        rows = read_rows(self.path, COLUMNS, whole=["extra"], on_bad=self.imported.add_fault)
+        first = list(islice(rows, _ROWS_CHECKED))
+        if not first and not self.imported.bad:
+            raise InputError(f"{self.path} has no rows.")
+        check_text_column(first)
+        for row in chain(first, rows):
             try:
                 entry = self.reader.read(row)
             except InputError as error:
-                self.imported.bad += 1
-                self.imported.faults += [f"{row.place}: {error}"] * (self.imported.bad <= _FAULTS_SHOWN)
+                self.imported.add_fault(f"{row.place}: {error}")
                 continue
             if entry is None:
                 continue
@@ -102,9 +112,8 @@ class _File:
                 self.doubt = (
                     f"{row.place}: its date could be {post.published:%Y-%m-%d} or {entry.day_first.time:%Y-%m-%d}"
                 )
-            yield digest(_page_of(post), 16), self.number, pickle.dumps(entry)
-        if is_empty:
-            raise InputError(f"{self.path} has no rows.")
+            page = digest(_page_of(entry), 16)
+            yield digest(post.thread, 16) if post.thread else page, page, self.number, pickle.dumps(entry)
 
     def day_first(self) -> bool:
         order = self.reader.dates.day_first
@@ -113,11 +122,16 @@ class _File:
         return bool(order)
 
 
-def _page_of(post: Post) -> str:
+def _page_of(entry: Entry) -> str:
+    post = entry.post
+    if entry.is_app_post:
+        return f"{post.site}\n{post.thread}"
     if post.url:
         return f"{post.url.partition('://')[2]}\n{post.thread}"
     # With no page to go by, only the same words are the same post.
-    return f"{post.site}\n{post.thread}\n{post.title}\n{post.author}\n{post.text}\n{post.images}"
+    words = f"{post.site}\n{post.thread}\n{post.title}\n{post.author}\n{post.text}\n{post.images}"
+    is_dated = post.published and not post.relative and not post.thread and (post.author or post.title)
+    return f"{words}\n{post.published:%Y-%m-%d}" if is_dated else words
 
 
 def _pages(rows: Iterable[tuple[bytes, int, bytes]], orders: list[bool], imported: Imported) -> Iterator[list[Entry]]:
@@ -140,7 +154,14 @@ def _pages(rows: Iterable[tuple[bytes, int, bytes]], orders: list[bool], importe
 def _sighting(entries: list[Entry], places: Places, now: datetime) -> PagePosts:
     posts = [entry.post for entry in entries]
     first = posts[0]
-    label = places.label(first.url, first.site) or UNNAMED_SITE
+    url = first.url
+    if entries[0].is_app_post:  # its comments have no address, so the thread is placed by its id alone
+        url, opening_url = None, next((post.url for post in posts if post.url), None)
+        label = (
+            first.site or places.site_of_thread(first.thread or "") or places.label(opening_url, None) or UNNAMED_SITE
+        )
+    else:
+        label = places.label(url, first.site) or UNNAMED_SITE
     for entry in entries:
         post = entry.post
         if post.site and post.site != label:
@@ -148,28 +169,31 @@ def _sighting(entries: list[Entry], places: Places, now: datetime) -> PagePosts:
         post.site = label
     _guess_kinds(entries)
     seen_at = max((entry.history.get("last_seen") or now for entry in entries), default=now)
-    sighting = PagePosts(first.url, posts, seen_at, doubtful=True, partial=True, secondhand=True)
+    sighting = PagePosts(url, posts, seen_at, thread=first.thread, doubtful=True, partial=True)
     if any(entry.history for entry in entries):
         sighting.history = [{name: time for name, time in entry.history.items() if time} for entry in entries]
-    if located := places.locate(first):
+    if url and (located := places.locate(first)):
         site, route = located
         sighting.folder, sighting.identity = folder_of(site), route.identity
         sighting.thread = route.thread or route.series
-    elif not first.url:
-        sighting.identity = _page_of(first)
-        # Articles may share a title; a topic and its replies do.
-        sighting.thread = first.title if first.title and first.kind != "article" else sighting.identity
+    elif not url:
+        sighting.identity = _page_of(entries[0])
+        # A title joins only what the file itself calls a topic and its replies.
+        is_in_thread = entries[0].has_kind and first.kind != "article"
+        sighting.thread = first.thread or (first.title if is_in_thread else None) or sighting.identity
     return sighting
 
 
 def _guess_kinds(entries: list[Entry]) -> None:
-    """Of several rows with one URL, the earliest opens the thread. A row with no title is a remark on something."""
+    """Of several rows with one URL, the earliest opens the thread. A lone row with no title is a topic."""
     unknown = [entry.post for entry in entries if not entry.has_kind]
     is_opened = any(entry.has_kind and entry.post.kind != "reply" for entry in entries)
-    if not unknown or (len(entries) == 1 and unknown[0].title and not unknown[0].thread):
+    if unknown and not unknown[0].thread and (len(entries) == 1 or not unknown[0].url):
+        for post in unknown:
+            post.kind = "article" if post.title else "topic"
         return
     for post in unknown:
         post.kind = "reply"
-    if not is_opened and (unknown[0].url or not unknown[0].thread):
+    if unknown and not is_opened and unknown[0].url:
         is_dated = all(post.published for post in unknown)
         (min(unknown, key=lambda post: post.published or datetime.min) if is_dated else unknown[0]).kind = "topic"

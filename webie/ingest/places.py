@@ -9,7 +9,8 @@ from sqlalchemy import select
 from webie.model import Post, Route
 from webie.page import Resolver, bare_host
 from webie.store import Store
-from webie.store.schema import hosts, sources
+from webie.store.posts.identity import thread_key
+from webie.store.schema import hosts, posts, sources
 from webie.templates import Library, Site
 from webie.text.urls import host_of
 
@@ -18,14 +19,19 @@ _TRIES = 20  # pages of a host that no engine knows, before the engines are left
 
 
 class Places:
+    """Looks up sites and routes in the store and the templates."""
+
     def __init__(self, store: Store, library: Library) -> None:
-        self._library = library
+        self._store, self._library = store, library
         self._engines = [template.name for template in library.url_templates if template.is_engine]
         self._installs: dict[str, list[Site]] = defaultdict(list)
         self._misses: Counter[str] = Counter()
         with store.reading() as connection:
-            self._labels: dict[str, str] = {row.host: row.site for row in connection.execute(select(hosts))}
+            known = connection.execute(select(hosts)).all()
             crawled = connection.execute(select(sources.c.template, sources.c.base).distinct()).all()
+        self._labels: dict[str, str] = {row.host: row.site for row in known}
+        crawled_hosts = {host_of(base) for _, base in crawled}
+        self._uncrawled = [row.id for row in known if row.host == row.site and row.host not in crawled_hosts]
         for name, base in crawled:
             if site := library.site(name, base):
                 self._installs[host_of(base)].append(site)
@@ -39,6 +45,13 @@ class Places:
             site = self._by_host(url)
             self._labels[host] = given or (site.label if site else bare_host(url)) or host
         return self._labels[host]
+
+    def site_of_thread(self, thread: str) -> str | None:
+        """The site under which an earlier import stored a thread that has an id and no address."""
+        key = thread_key("/", thread)
+        query = select(posts.c.site).where(posts.c.host_id.in_(self._uncrawled), posts.c.thread_key == key).limit(1)
+        with self._store.reading() as connection:
+            return connection.execute(query).scalar() if self._uncrawled else None
 
     def locate(self, post: Post) -> tuple[Site, Route] | None:
         if not post.url:

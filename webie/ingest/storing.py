@@ -1,17 +1,22 @@
 """Storing a stream of sightings in batches."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+
+from sqlalchemy import Connection
 
 from webie.errors import StoreError
 from webie.store import Store
-from webie.store.posts.writer import PagePosts, save_posts
+from webie.store.posts.writer import PagePosts, PostBatch
 
+NewBatch = Callable[[Connection, int], PostBatch]
 _BATCH_POSTS, _BATCH_CHARACTERS = 2000, 8 * 2**20
 
 
 @dataclass
 class Tally:
+    """What became of the posts."""
+
     new: int = 0
     updated: int = 0
     known: int = 0
@@ -27,24 +32,26 @@ class Tally:
         return counts
 
 
-def store_sightings(store: Store, sightings: Iterable[PagePosts]) -> Tally:
+def store_sightings(store: Store, sightings: Iterable[PagePosts], new_batch: NewBatch = PostBatch) -> Tally:
+    """A thread's pages that follow one another share a batch, so that its rows are read once."""
     tally = Tally()
     batch: list[PagePosts] = []
     posts = characters = 0
     for sighting in sightings:
+        is_full = posts >= _BATCH_POSTS and not (sighting.thread and sighting.thread == batch[-1].thread)
+        if is_full or characters >= _BATCH_CHARACTERS:
+            _save(store, batch, new_batch, tally)
+            batch, posts, characters = [], 0, 0
         batch.append(sighting)
         posts += len(sighting.posts)
         characters += sum(len(post.text) for post in sighting.posts)
-        if posts >= _BATCH_POSTS or characters >= _BATCH_CHARACTERS:
-            _save(store, batch, tally)
-            batch, posts, characters = [], 0, 0
-    _save(store, batch, tally)
+    _save(store, batch, new_batch, tally)
     return tally
 
 
-def _save(store: Store, batch: list[PagePosts], tally: Tally) -> None:
+def _save(store: Store, batch: list[PagePosts], new_batch: NewBatch, tally: Tally) -> None:
     try:
-        results = save_posts(store, batch)
+        results = store.write(lambda connection: new_batch(connection, store.largest_statement).store(batch))
     except StoreError as error:
         raise StoreError(f"{error}\nStored until then: {tally}. The same command adds the rest.") from error
     for result in results:

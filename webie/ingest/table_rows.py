@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -24,25 +25,50 @@ _EMPTY = frozenset(["", *_WORDS["cells"]["empty"]])
 _TOTALS = frozenset(_WORDS["cells"]["totals"])
 _TEXTS = ("site", "board", "title", "author", "source", "quoted")
 _IDS = ("thread", "post_id", "parent_id")
+_ID_COLUMNS = {"note_id": "thread", "comment_id": "post_id"}  # these columns also tell a row's kind
 _PLACING = ("url", "published", "date", "post_id")
 _HISTORY = ("first_seen", "last_seen", "gone_at")
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d", re.IGNORECASE)
 _NUMBER = re.compile(r"-?\d{1,18}|\d(?:\.\d+)?E\+?[01]?\d", re.IGNORECASE)
 _BARE_HOST = re.compile(r"(?://)?([\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?].*)?)")
 _CLOCK = re.compile(r"\D{0,3}\d\d?[:：]\d\d")
+_PROSE = re.compile(
+    r"(?!https?:|[\[{])(?=.{8})(?:.*[，。！？；]|.*[a-z][,.!?] \w|[\u3400-\u9fff ]{30}|(?:\S+ ){8})", re.DOTALL
+)
+_PROSE_SHARE = 0.3
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 @dataclass(slots=True)
 class Entry:
+    """A row as a post, with what else the row says."""
+
     post: Post
     has_kind: bool
     history: dict[str, datetime | None]  # when it was seen, if the file says
     is_exported: bool  # by webie, so that the row is known to be a post of its own
+    is_app_post: bool = False  # a note or a video, or a comment on one, joined by that one's id
     day_first: Dated | None = None  # its time if the day comes first, where that is another time
 
 
+def check_text_column(rows: list[Row]) -> None:
+    """Refuse a file whose text is in a column of an unknown name. A list of headlines has none, and passes."""
+    if not rows or any("text" in row.cells for row in rows):
+        return
+    prose = Counter(name for row in rows for name, cell in row.extra.items() if _PROSE.match(cell))
+    for name, count in prose.most_common(1):
+        if count > _PROSE_SHARE * len(rows):
+            raise InputError(
+                f"{rows[0].place}: no column of text is known, though '{name[:40]}' holds sentences. "
+                "Name that one text or 正文, or add an empty column of that name to import headlines alone."
+            )
+    if "title" not in rows[0].cells:
+        raise InputError(f"{rows[0].place}: there is no column of text. Name one text, content, 正文 or 内容.")
+
+
 class RowReader:
+    """Reads the rows of one file."""
+
     def __init__(self, fetched_at: datetime | None) -> None:
         self.dates = DateReader()
         self._fetched_at = fetched_at
@@ -58,6 +84,10 @@ class RowReader:
             if name in cells:
                 setattr(post, name, clean_text(cells[name]) or None)
         post.site = post.site and post.site[:255]
+        for name, field in _ID_COLUMNS.items():
+            if _filled(cells, name):
+                post.extra |= {field: _storable(cells[field])} if field in cells else {}
+                cells[field] = cells[name]
         _fill_numbers(post, cells)
         post.url = cells.get("url") if is_exported else _url(_filled(cells, "url"))
         post.images, post.links = _urls(_filled(cells, "images")), _urls(_filled(cells, "links"))
@@ -65,7 +95,7 @@ class RowReader:
         is_headline = post.title and (is_placed or "text" not in row.cells)
         if not (post.text or is_headline or post.images or post.quoted or is_exported):
             raise InputError("it has no text, so it does not look like a post.")
-        entry = Entry(post, _fill_kind(post, cells), self._history(cells), is_exported)
+        entry = Entry(post, _fill_kind(post, cells), self._history(cells), is_exported, "note_id" in cells)
         self._fill_time(entry, cells)
         return entry
 
@@ -110,7 +140,9 @@ def _fill_kind(post: Post, cells: dict[str, str]) -> bool:
         return True
     if "kind" in cells:
         post.extra["kind"] = _storable(cells["kind"])
-    if post.floor is not None or post.parent_id:
+    if "note_id" in cells:
+        post.kind = "reply" if "comment_id" in cells else "topic"
+    elif post.floor is not None or post.parent_id:
         post.kind = "reply" if post.parent_id or (post.floor or 0) > 1 else "topic"
     return post.kind != "article"
 
@@ -121,7 +153,7 @@ def _fill_numbers(post: Post, cells: dict[str, str]) -> None:
             if _ROUNDED.fullmatch(text):
                 raise InputError(f"a spreadsheet has rounded the {name} to {text}. Save that column as text.")
             setattr(post, name, _storable(text.removesuffix(".0") if text[:-2].isdecimal() else text))
-    if post.parent_id == "0":
+    if post.parent_id in ("0", post.post_id):
         post.parent_id = None
     for name in ("floor", *COUNTS):
         if text := _filled(cells, name):

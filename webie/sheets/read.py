@@ -1,17 +1,17 @@
 """Rows from a file as people save it: any separator, encoding or letter case, under a title or none."""
 
 import csv
-import json
 import os
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
 from webie.errors import InputError
 from webie.sheets.cells import cell_text, unguarded
+from webie.sheets.json_records import json_records
 from webie.sheets.xlsx import Line, read_sheets
 from webie.text.files import read_text
 
@@ -19,6 +19,8 @@ HEADER_WITHIN = 30  # rows
 _SEPARATORS = ",\t;|，；"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _JSON = re.compile(r"\s*(?:\{\s*[\"}]|\[\s*[{\]])")
+_HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|meta|style|body|table)\b", re.IGNORECASE)
+_HTML_BREAK = re.compile(r"<br\b[^>]*>|</p>", re.IGNORECASE)
 _PASTED = re.compile(r"\s*(```\w*|// [^\r\n]*)(?=[\r\n])")
 _NOT_OF_A_NAME = re.compile(r"[\W_]+")
 
@@ -41,21 +43,26 @@ def read_rows(
     *,
     required: Collection[str] = (),
     headerless: bool = False,
+    whole: Collection[str] = (),
+    on_bad: Callable[[InputError], None] | None = None,
 ) -> Iterator[Row]:
-    """The filled rows of a CSV, TSV, text, XLSX, JSON or JSON Lines file, told apart by content.
+    """The filled rows of a CSV, TSV, text, XLSX, HTML, JSON or JSON Lines file, told apart by content.
 
     `columns` gives each name its synonyms, best first. With `headerless`, a file that has no header is read
-    too, its cells in the order of `columns`.
+    too, its cells in the order of `columns`. A JSON object within a row gives columns such as `user.name`, unless its
+    key is in `whole`. A row with too many cells goes to `on_bad`; without that, it ends the reading.
     """
-    path, wanted = Path(path), _Columns(columns, required, headerless)
+    path, wanted = Path(path), _Columns(columns, required, headerless, on_bad)
     with path.open("rb") as stream:
         magic = stream.read(4) if path.is_file() else b""  # a pipe can be read only once
     if magic == b"\xd0\xcf\x11\xe0":
         raise InputError(f"{path} is an old or password-protected Excel file. Save it as a plain .xlsx or .csv.")
     if magic == b"PK\x03\x04":
-        return _workbook_rows(path, wanted)
+        return _sheet_rows(path, read_sheets(path), wanted)
     text = _unfenced(read_text(path))
-    return _json_rows(path, text, wanted) if _JSON.match(text) else _text_rows(path, text, wanted)
+    if _HTML.match(text):
+        return _sheet_rows(path, _html_tables(text), wanted)
+    return _json_rows(path, text, wanted, whole) if _JSON.match(text) else _text_rows(path, text, wanted)
 
 
 def _unfenced(text: str) -> str:
@@ -70,7 +77,14 @@ def _key(heading: str) -> str:
 
 
 class _Columns:
-    def __init__(self, columns: Mapping[str, Iterable[str]], required: Collection[str], headerless: bool) -> None:
+    def __init__(
+        self,
+        columns: Mapping[str, Iterable[str]],
+        required: Collection[str],
+        headerless: bool,
+        on_bad: Callable[[InputError], None] | None,
+    ) -> None:
+        self.on_bad = on_bad
         self.spellings = {name: [name, *synonyms] for name, synonyms in columns.items()}
         self.required, self.headerless = required, headerless
         self._keys = {name: [_key(each) for each in spellings] for name, spellings in self.spellings.items()}
@@ -89,6 +103,10 @@ class _Columns:
         """How many columns these cells name; 0 if they cannot be the header."""
         names = self.places(cells).values()
         return len(names) if all(name in names for name in self.required) else 0
+
+    def has_main(self, headings: Iterable[str]) -> bool:
+        """Whether the first column that was asked for is among these."""
+        return next(iter(self.spellings)) in self.places(headings).values()
 
     def missing(self, place: str, headings: list[str]) -> InputError:
         present = self.places(headings).values()
@@ -126,19 +144,30 @@ def _grid_rows(label: str, top: list[Line], rest: Iterator[Line], wanted: _Colum
     places = wanted.places(headings or wanted.spellings)
     for number, cells in chain(top, rest):
         if split and headings and any(cell.strip() for cell in cells[len(headings) :]):
-            raise InputError(
+            error = InputError(
                 f"{label}:{number}: this row has {len(cells)} cells and the header has {len(headings)}. "
                 "Put double quotes around a cell that holds the separator."
             )
-        if cells != headings:  # files joined end to end repeat their header
+            if not wanted.on_bad:
+                raise error
+            wanted.on_bad(error)
+        elif cells != headings:  # files joined end to end repeat their header
             yield _row(label, number, cells, headings, places)
 
 
-def _workbook_rows(path: Path, wanted: _Columns) -> Iterator[Row]:
+def _html_tables(text: str) -> Iterator[tuple[str, Iterator[Line]]]:
+    """Many a system's "export to Excel" is a web page."""
+    from webie.page import parse_html
+
+    for number, table in enumerate(parse_html(_HTML_BREAK.sub("\n", text)).root.tables(), 1):
+        yield f"table {number}", enumerate(table, 1)
+
+
+def _sheet_rows(path: Path, sheets: Iterable[tuple[str, Iterator[Line]]], wanted: _Columns) -> Iterator[Row]:
     """The rows of every sheet that has the columns; or else of the first sheet that has anything."""
     first: list[Row] | InputError | None = None
     found = False
-    for name, lines in read_sheets(path):
+    for name, lines in sheets:
         rest = _filled(lines)
         top = list(islice(rest, HEADER_WITHIN))
         rows = _grid_rows(f"{path}[{name}]", top, rest, wanted, split=False)
@@ -205,31 +234,13 @@ def _typed(text: str, start: int, separator: str, padded: bool) -> list[str]:
     return [quoted.replace('""', '"') or (bare.lstrip(" ") if padded else bare) for quoted, bare in cell.findall(line)]
 
 
-def _json_rows(path: Path, text: str, wanted: _Columns) -> Iterator[Row]:
+def _json_rows(path: Path, text: str, wanted: _Columns, whole: Collection[str]) -> Iterator[Row]:
     headings: list[str] | None = None
     places: dict[int, str] = {}
-    for number, record in _json_objects(path, text):
+    for number, record in json_records(path, text, wanted.has_main, whole):
         if list(record) != headings:
             places = wanted.places(record)
             if headings is None and not wanted.fit(list(record)):
                 raise wanted.missing(f"{path}:{number}", list(record))
             headings = list(record)
         yield _row(str(path), number, [cell_text(value) for value in record.values()], list(record), places)
-
-
-def _json_objects(path: Path, text: str) -> Iterator[tuple[int, dict[str, object]]]:
-    """Objects one a line, spread over lines, or in one array; each with the line that it starts on."""
-    decode, between = json.JSONDecoder(strict=False).raw_decode, re.compile(r"[^\s,\[\]]")
-    number, counted, end = 1, 0, 0
-    while opening := between.search(text, end):
-        number += text.count("\n", counted, opening.start())
-        counted = opening.start()
-        try:
-            record, end = decode(text, counted)
-        except (ValueError, RecursionError) as error:
-            cause = error.msg if isinstance(error, json.JSONDecodeError) else "too deep or too long"
-            raise InputError(f"{path}:{number}: this is not valid JSON ({cause}). Mend or remove it.") from None
-        if not isinstance(record, dict):
-            raise InputError(f'{path}:{number}: each row must be a JSON object, such as {{"name": "value"}}.')
-        if record:
-            yield number, record

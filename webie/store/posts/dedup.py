@@ -21,7 +21,7 @@ SPANS: dict[str | None, timedelta] = {
 _CLOCK_SKEW = timedelta(minutes=2)
 _STOCK_REPLY = 12  # characters; people repeat a shorter text word for word
 _ALIKE = 0.8
-_CROWD = 50  # rows; past this, a shared author, title or thread no longer singles any out
+CROWD = 50  # rows; past this, a shared author, title or thread no longer singles any out
 _PREFIXED_NUMBER = re.compile(r"[A-Za-z]+[-_]?(\d+)")
 
 
@@ -52,7 +52,7 @@ def compatible_times(first: Row, second: Row) -> bool:
     )
 
 
-def _bare_id(row: Row) -> str | None:
+def bare_id(row: Row) -> str | None:
     """`post_12` from one reader and `12` from another are one id."""
     found = row["post_id"] and _PREFIXED_NUMBER.fullmatch(row["post_id"])
     return found[1] if found else row["post_id"]
@@ -72,15 +72,15 @@ def _same_page(post: Row, row: Row) -> bool:
     )
 
 
-def _ids_differ(post: Row, row: Row) -> bool:
+def ids_differ(post: Row, row: Row) -> bool:
     """An article has an id of its own in each channel; a topic or a reply has only one, and so has a file."""
     if (post["url"] or "").startswith("file:") and not same_thread(post, row):
         return bool(post["text"] != row["text"])  # a copy is the same document, and a second draft is not
-    return bool(post["post_id"] and row["post_id"]) and post["kind"] != "article" and _bare_id(post) != _bare_id(row)
+    return bool(post["post_id"] and row["post_id"]) and post["kind"] != "article" and bare_id(post) != bare_id(row)
 
 
 def _by_id(post: Row, row: Row) -> bool:
-    if not post["post_id"] or _bare_id(post) != _bare_id(row):
+    if not post["post_id"] or bare_id(post) != bare_id(row):
         return False
     # A blog numbers its entries and its comments apart.
     return _opens(post) == _opens(row) or (post["author"] == row["author"] and post["published"] == row["published"])
@@ -183,7 +183,7 @@ class Candidates:
         for rule in (_by_id, _by_text, _by_opening, _by_edit, _by_other_reader):
             for at, post, groups in waiting:
                 fits = _by_text_in_place if rule is _by_id and not post["post_id"] else rule
-                free = (row for rows in groups for row in rows if id(row) not in taken and not _ids_differ(post, row))
+                free = (row for rows in groups for row in rows if id(row) not in taken and not ids_differ(post, row))
                 if row := next((row for row in free if fits(post, row)), None):
                     paired[at] = row
                     taken.add(id(row))
@@ -200,8 +200,8 @@ class Candidates:
             (thread, "by", None) if author else (thread, post["page_key"]),
         )
         near = [(key, rows) for key in keys if (rows := self._rows.get(key))]
-        groups = [rows if len(rows) <= _CROWD else self._with_text(key, post["text"]) for key, rows in near]
-        if any(len(rows) > _CROWD for _, rows in near):
+        groups = [rows if len(rows) <= CROWD else self._with_text(key, post["text"]) for key, rows in near]
+        if any(len(rows) > CROWD for _, rows in near):
             groups.append(self.on_page(*thread, post["page_key"]))
         return groups
 
@@ -210,4 +210,4 @@ class Candidates:
         for row in rows[self._sorted[crowd] :]:
             self._rows[crowd, "text", squash(row["text"])].append(row)
         self._sorted[crowd] = len(rows)
-        return self._rows.get((crowd, "text", squash(text)), [])[:_CROWD]
+        return self._rows.get((crowd, "text", squash(text)), [])[:CROWD]

@@ -1,7 +1,7 @@
 """Storing a batch of pages' posts, each post once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -13,7 +13,7 @@ from webie.store.database import Store
 from webie.store.hosts import Host, lock_hosts
 from webie.store.posts.dedup import Candidates, is_named
 from webie.store.posts.identity import key_of, thread_key
-from webie.store.posts.merge import PLACE, WORDING, is_cut_short, merge, parts_column
+from webie.store.posts.merge import WORDING, Change, is_cut_short, merge, parts_column
 from webie.store.posts.rows import hash_of, in_site_zone, row_of
 from webie.store.schema import posts, revisions, utc_now
 from webie.text.urls import host_of
@@ -52,8 +52,7 @@ class PagePosts:
     number: int | None = None  # the page's place in its thread
     doubtful: bool = False  # read without the template that should have fitted
     partial: bool = False  # some of the page's posts were left out
-    secondhand: bool = False  # from a file of posts: it moves no row, and brings back none that is gone
-    history: Sequence[Row] = ()  # for each such post: first_seen, last_seen and gone_at, as the file gives them
+    history: Sequence[Row] = ()  # for each imported post: first_seen, last_seen and gone_at, as the file gives them
     confirmed: bool = False  # a repeated answer, so a shorter text is no accident
 
     @property
@@ -82,23 +81,7 @@ def save_posts(store: Store, sightings: Sequence[PagePosts]) -> list[Stored]:
 
 
 def write_posts(connection: Connection, sightings: Sequence[PagePosts], largest: int) -> list[Stored]:
-    by_host: dict[str, list[int]] = defaultdict(list)
-    labels = {}
-    for at, sighting in enumerate(sightings):
-        if sighting.posts:
-            label = sighting.posts[0].site
-            name = host_of(sighting.url) or (label or "")[:255]
-            by_host[name].append(at)
-            labels[name] = label or name
-    batch = _Batch(connection, largest)
-    results = [Stored() for _ in sightings]
-    for name, host in lock_hosts(connection, labels).items():
-        pages = [(sightings[at], _rows_of(sightings[at], host), results[at]) for at in by_host[name]]
-        candidates = batch.load(host, [post for _, rows, _ in pages for post in rows])
-        for sighting, rows, result in pages:
-            batch.take(sighting, rows, candidates, result)
-    batch.write()
-    return results
+    return PostBatch(connection, largest).store(sightings)
 
 
 def _rows_of(sighting: PagePosts, host: Host) -> list[Row]:
@@ -123,20 +106,42 @@ def _rows_of(sighting: PagePosts, host: Host) -> list[Row]:
     return rows
 
 
-class _Batch:
+class PostBatch:
     """Pairs pages with rows in memory, then writes all the changes together."""
 
-    def __init__(self, connection: Connection, largest: int) -> None:
+    def __init__(self, connection: Connection, largest: int, candidates: type[Candidates] = Candidates) -> None:
         self._connection = connection
         self._largest = largest
-        self._by_site: dict[str, Candidates] = defaultdict(Candidates)
+        self._by_site: dict[str, Candidates] = defaultdict(candidates)
         self._loaded: set[int] = set()
         self._new: list[Row] = []
         self._changes: dict[int, Row] = defaultdict(dict)
         self._revisions: list[Row] = []
 
-    def load(self, host: Host, incoming: list[Row]) -> Candidates:
-        candidates = self._by_site[host.site]
+    def store(self, sightings: Sequence[PagePosts]) -> list[Stored]:
+        by_host: dict[str, list[int]] = defaultdict(list)
+        labels = {}
+        for at, sighting in enumerate(sightings):
+            if sighting.posts:
+                label = sighting.posts[0].site
+                name = host_of(sighting.url) or (label or "")[:255]
+                by_host[name].append(at)
+                labels[name] = label or name
+        results = [Stored() for _ in sightings]
+        for name, host in lock_hosts(self._connection, labels).items():
+            pages = [(sightings[at], _rows_of(sightings[at], host), results[at]) for at in by_host[name]]
+            candidates = self._by_site[host.site]
+            for row in self._read(host, [post for _, rows, _ in pages for post in rows]):
+                if row["id"] not in self._loaded:
+                    self._loaded.add(row["id"])
+                    candidates.add(row)
+            for sighting, rows, result in pages:
+                self.take(sighting, rows, candidates, result)
+        self.write()
+        return results
+
+    def _read(self, host: Host, incoming: list[Row]) -> Iterator[Row]:
+        """The stored rows that these posts may be."""
         for some in chunks(incoming, 1000):
             by_hash = {"hosts": host.family, "hashes": _distinct(filter(is_named, some), "hash")}
             by_thread = {
@@ -149,11 +154,8 @@ class _Batch:
                 "openings": any(post["kind"] == "article" or not (post["post_id"] and post["title"]) for post in some),
             }
             for query, values in ((_BY_HASH, by_hash), (_BY_THREAD, by_thread)):
-                for row in self._connection.execute(query, values).mappings().all():
-                    if row["id"] not in self._loaded:
-                        self._loaded.add(row["id"])
-                        candidates.add(in_site_zone(row))
-        return candidates
+                rows = self._connection.execute(query, values).mappings().all()
+                yield from (in_site_zone(row) for row in rows if row["id"] not in self._loaded)
 
     def take(self, sighting: PagePosts, incoming: list[Row], candidates: Candidates, result: Stored) -> None:
         first = incoming[0]
@@ -197,17 +199,18 @@ class _Batch:
         self._new.append(post)
         candidates.add(post)
 
+    def _merge(self, post: Row, row: Row, sighting: PagePosts) -> Change:
+        return merge(post, row, sighting.number, doubtful=sighting.doubtful)
+
     def _update(self, post: Row, row: Row, sighting: PagePosts) -> bool:
         # An old copy from an archive must not undo a later edit.
         is_older = sighting.seen_at < row["last_seen"]
-        change = merge(post, row, sighting.number, doubtful=sighting.doubtful)
+        change = self._merge(post, row, sighting)
         if is_older and change.revised:
             return False
         values = change.values
         if is_older:
             values = {name: value for name, value in values.items() if row[name] is None or name in _JOINED}
-        if sighting.secondhand:
-            values = {name: value for name, value in values.items() if name not in PLACE}
         if post["first_seen"] < row["first_seen"]:
             values["first_seen"] = post["first_seen"]
         values["last_seen"] = max(post["last_seen"], row["last_seen"])
@@ -218,8 +221,10 @@ class _Batch:
                 self._revisions.append(earlier | {"replaced_at": sighting.seen_at})
             if reworded or "thread_key" in values:
                 values |= {"version": row["version"] + 1, "analysed": False}
-            if row["gone_at"] and sighting.seen_at >= row["gone_at"] and not sighting.secondhand:
-                values["gone_at"] = None
+            elif "reply_count" in values or "like_count" in values:
+                values["analysed"] = False  # the index ranks by them
+            if row["gone_at"] and sighting.seen_at >= row["gone_at"]:
+                values.setdefault("gone_at", None)
             self._changes[row["id"]] |= values
         elif change.revised:  # the row needs its id before an earlier text can point to it
             self._insert_alone(row)

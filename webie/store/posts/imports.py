@@ -1,0 +1,132 @@
+"""Storing posts from another tool's files. An import only adds: it replaces no text and moves no row.
+
+A file shows a part of a page at an unknown time, so the crawl's rules for edits would take one person's comment
+for another's. Here a post is a stored row only if its id or its words say so.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from webie.store.bulk import Row, chunks
+from webie.store.hosts import Host
+from webie.store.posts.dedup import CROWD, Candidates, alike, bare_id, compatible_times, ids_differ, is_named
+from webie.store.posts.identity import key_of
+from webie.store.posts.merge import PLACE, Change, merge
+from webie.store.posts.rows import hash_of, in_site_zone
+from webie.store.posts.writer import PagePosts, PostBatch
+from webie.store.schema import posts
+from webie.text.normalize import squash
+
+# The ids of the rows that share a site and a hash, by the key of their text.
+Crowds = dict[tuple[str, bytes], dict[int, list[int]]]
+
+
+class ImportBatch(PostBatch):
+    """One transaction of an import. `crowds` lasts through the import, so that each is read from the store once."""
+
+    def __init__(self, connection: Connection, largest: int, crowds: Crowds) -> None:
+        super().__init__(connection, largest, _ImportCandidates)
+        self._crowds = crowds
+
+    def _read(self, host: Host, incoming: list[Row]) -> Iterator[Row]:
+        for threads in chunks(sorted({post["thread_key"] for post in incoming})):
+            yield from self._rows(posts.c.host_id == host.id, posts.c.thread_key.in_(threads))
+        for some in chunks([post for post in incoming if is_named(post)]):
+            if ids := self._with_hash_and_text(host, some) - self._loaded:
+                yield from (row for part in chunks(sorted(ids)) for row in self._rows(posts.c.id.in_(part)))
+
+    def _rows(self, *conditions: ColumnElement[bool]) -> Iterable[Row]:
+        return map(in_site_zone, self._connection.execute(select(posts).where(*conditions)).mappings().all())
+
+    def _with_hash_and_text(self, host: Host, incoming: Iterable[Row]) -> set[int]:
+        wanted = {((host.site, post["hash"]), _text_key(post["text"])) for post in incoming}
+        unread = sorted({key[1] for key, _ in wanted if key not in self._crowds})
+        query = select(posts.c.id, posts.c.hash, posts.c.text).where(posts.c.host_id.in_(host.family))
+        found: Crowds = defaultdict(lambda: defaultdict(list))
+        for row_id, digest, text in self._connection.execute(query.where(posts.c.hash.in_(unread))):
+            found[host.site, digest][_text_key(text)].append(row_id)
+        self._crowds |= {key: texts for key, texts in found.items() if sum(map(len, texts.values())) > CROWD}
+        by_text = ((self._crowds.get(key) or found.get(key, {})).get(text, []) for key, text in wanted)
+        return {row_id for ids in by_text for row_id in ids[:CROWD]}
+
+    def _merge(self, post: Row, row: Row, sighting: PagePosts) -> Change:
+        """Gaps are filled and counts updated. A row that is gone stays so."""
+        kept = (*PLACE, "hash", "text", "parts") if row["text"] else (*PLACE, "hash")
+        values = merge(post, row, None, doubtful=True).values
+        values = {name: value for name, value in values.items() if name not in kept}
+        if (digest := hash_of(row | values)) != row["hash"]:
+            values["hash"] = digest
+        return Change(values | {"gone_at": row["gone_at"]})
+
+
+def _text_key(text: str) -> int:
+    return key_of(squash(text))
+
+
+class _ImportCandidates(Candidates):
+    def __init__(self) -> None:
+        super().__init__()
+        self._by_key: dict[Hashable, list[Row]] = defaultdict(list)
+
+    def add(self, row: Row) -> None:
+        if row["kind"] != "reply":
+            self._rows[row["host_id"], row["thread_key"]].append(row)
+        for key in filter(None, _keys(row)):
+            self._by_key[key].append(row)
+
+    def pair(self, posts: list[Row]) -> list[Row | None]:
+        paired: list[Row | None] = [None] * len(posts)
+        taken: set[int] = set()
+        free: dict[Hashable, deque[Row]] = {}
+        for keys in zip(*map(_keys, posts), strict=True):
+            for at, key in enumerate(keys):
+                if paired[at] or key not in self._by_key:
+                    continue
+                rows = free[key] = free[key] if key in free else deque(self._by_key[key])
+                while rows and id(rows[0]) in taken:
+                    rows.popleft()
+                untaken = (row for row in islice(rows, CROWD) if id(row) not in taken)
+                paired[at] = row = next((row for row in untaken if _is_same(posts[at], row)), None)
+                taken.add(id(row))
+        return paired
+
+
+def _keys(row: Row) -> tuple[Hashable, ...]:
+    """The ways to find a row, the surest first."""
+    thread, text = (row["host_id"], row["thread_key"]), squash(row["text"])
+    return (
+        row["post_id"] and (thread, "id", bare_id(row)),
+        (thread, text, row["author"], row["published"]),
+        (thread, text),
+        (row["hash"], text) if is_named(row) else None,
+        (thread, "opening") if row["url"] and row["kind"] != "reply" else None,
+    )
+
+
+def _is_same(post: Row, row: Row) -> bool:
+    if post["author"] and row["author"] and post["author"] != row["author"]:
+        return False
+    if ids_differ(post, row) or not compatible_times(post, row):
+        return False
+    if post["thread_key"] != row["thread_key"] and post["url"] and row["url"] and not _is_other_channel(post, row):
+        return False
+    if squash(post["text"]) == squash(row["text"]):
+        return bool(post["text"]) or (post["title"] == row["title"] and _same_images(post, row))
+    if not (post["text"] and row["text"]):  # a headline, and the post that it leads to
+        return bool(post["title"]) and post["title"] == row["title"] and _same_images(post, row)
+    is_exact = post["author"] and post["post_id"] and post["published"] and post["published"] == row["published"]
+    return alike(post["text"], row["text"]) or bool(is_exact and row["post_id"])
+
+
+def _is_other_channel(post: Row, row: Row) -> bool:
+    """One address read by other rules, or one article in two sections of its site."""
+    if post["url"] == row["url"]:
+        return True
+    return bool(post["kind"] == row["kind"] == "article" and post["text"] and post["source"] == row["source"])
+
+
+def _same_images(post: Row, row: Row) -> bool:
+    return not (post["images"] and row["images"]) or bool(post["images"] == row["images"])
