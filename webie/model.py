@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 SiteKind = Literal["news", "forum", "blog"]
 PageKind = Literal["list", "article", "thread", "other"]
 PostKind = Literal["article", "topic", "reply"]
+Sort = Literal["newest", "oldest", "relevance", "hottest"]
 Precision = Literal["second", "minute", "hour", "day", "month", "year"]
 # Why a page that should hold posts gave none: a block or captcha page, a login wall,
 # a script shell with no content, the site's own "no such thread" page, or its notice of maintenance.

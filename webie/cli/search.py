@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from webie.cli.filters import query_options
 from webie.errors import InputError
+from webie.model import Sort
 from webie.opinion.wording import shown_time
 
 if TYPE_CHECKING:
@@ -92,11 +93,12 @@ def echo_json(record: Any) -> None:
 @query_options
 @click.option("--limit", default=20, show_default=True, type=click.IntRange(0), help="Posts to show.")
 @click.option("--offset", default=0, type=click.IntRange(0), help="Posts to skip.")
-@click.option("--oldest", is_flag=True, help="Show the oldest first: where it started.")
+@click.option("--sort", default="newest", type=click.Choice(get_args(Sort)), help="relevance forgives missing words.")
+@click.option("--oldest", is_flag=True, help="The same as --sort oldest.")
 @click.option("--json", "as_json", is_flag=True, help="One JSON object a post.")
 @click.option("--reindex", is_flag=True, help="First label and index all posts afresh.")
 def command(query: str, where: PostFilter, as_json: bool, reindex: bool, **options: Any) -> None:
-    """Find stored posts, newest first.
+    """Find stored posts, newest first unless --sort says otherwise.
 
     All words of QUERY must occur. It may also hold OR, NOT, "phrases" and brackets.
 
@@ -114,16 +116,20 @@ def command(query: str, where: PostFilter, as_json: bool, reindex: bool, **optio
         (echo_json if as_json else show_hit)(hit)
     shown = f", {len(results.hits):,} shown" if len(results.hits) < results.total else ""
     click.echo(f"{results.total:,} {'post' if results.total == 1 else 'posts'} found{shown}.{left_out}", err=True)
+    if results.near and not as_json:
+        click.echo("The nearest posts, of which --sort relevance gives more:\n", err=True)
+        for hit in results.near:
+            show_hit(hit, err=True)
 
 
-def show_hit(hit: Hit) -> None:
+def show_hit(hit: Hit, *, err: bool = False) -> None:
     facts = [f"#{hit.id}", time_of(hit), hit.site, hit.board, hit.author, hit.kind, hit.sentiment]
     facts += ["removed"] if hit.gone_at else []
-    click.secho(harmless("  ".join(filter(None, facts))), dim=True)
+    click.secho(harmless("  ".join(filter(None, facts))), dim=True, err=err)
     for line in (_marked(hit.title), _marked(hit.snippet), harmless(hit.url or "")):
         if line:
-            click.echo(f"  {line}")
-    click.echo()
+            click.echo(f"  {line}", err=err)
+    click.echo(err=err)
 
 
 def _marked(snippet: Snippet) -> str:

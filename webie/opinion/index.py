@@ -17,6 +17,7 @@ from webie.store.schema.opinion import index_posts, index_segments, index_state,
 
 _PART = 2**20  # bytes a row, well inside MySQL's largest statement
 _GENERATION = select(index_state.c.generation)
+_CURRENT_FORMAT = select(index_state.c.id).where(index_state.c.format == FORMAT).exists()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -56,7 +57,9 @@ class Index:
         self.entries, self._loaded = state.entries, state.loaded
 
     def _read_entries(self) -> Iterator[Entry]:
-        for row in self.connection.execute(select(index_segments).order_by(index_segments.c.id)).all():
+        # Segments of another format are about to be built again, and a reader that does not wait sees none.
+        segments = select(index_segments).where(_CURRENT_FORMAT).order_by(index_segments.c.id)
+        for row in self.connection.execute(segments).all():
             live = np.unpackbits(np.frombuffer(row.superseded, np.uint8), count=row.size) == 0
             yield Entry(row.id, row.weight, row.last_post, row.earliest, row.latest, live)
 

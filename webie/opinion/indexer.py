@@ -28,7 +28,18 @@ Progress = Callable[[int, int], None]  # posts done, posts in all
 SEGMENT_WEIGHT = 3_000_000  # characters; larger segments are searched faster, but need more memory to build
 _POST_WEIGHT = 50  # added for each post, which keeps a segment's posts countable in 16 bits
 _PAGE = 1000
-_NEEDED = ("id", "version", "host_id", "thread_key", "title", "text", "published", "time_precision", *FACETS)
+_NEEDED: tuple[str, ...] = (
+    "id",
+    "version",
+    "host_id",
+    "thread_key",
+    "title",
+    "text",
+    "published",
+    "time_precision",
+    *FACETS,
+)
+_NEEDED += ("reply_count", "like_count", "extra")
 _ROWS = select(*(posts.c[name] for name in _NEEDED))
 _PENDING = posts.c.analysed == false()
 _LAST_PENDING = select(posts.c.id).where(_PENDING).order_by(posts.c.id.desc()).limit(1)
@@ -47,8 +58,7 @@ def catch_up(store: Store, progress: Progress | None = None) -> int:
     if last is None:
         return 0
     with _turns.setdefault(store, Lock()):  # threads would only repeat each other's work
-        with store.reading() as connection:
-            total = connection.execute(select(func.count()).select_from(posts).where(_PENDING)).scalar_one()
+        total = pending_count(store)
         done = after = 0
         while batch := _next_batch(store, after, last):
             if store.write(batch.write):
@@ -59,6 +69,14 @@ def catch_up(store: Store, progress: Progress | None = None) -> int:
             else:
                 after = 0  # the other writer may have made earlier posts pending again
         return done
+
+
+def pending_count(store: Store) -> int:
+    """How many posts are not in the index yet, or have changed since they were indexed."""
+    with store.reading() as connection:
+        is_outdated = connection.execute(_STATUS).one()[1] not in (None, FORMAT)
+        counted = select(func.count()).select_from(posts)
+        return connection.execute(counted if is_outdated else counted.where(_PENDING)).scalar_one()
 
 
 def rebuild(store: Store, progress: Progress | None = None) -> int:

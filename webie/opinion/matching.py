@@ -37,11 +37,11 @@ class Matches:
         return sum(len(rows) for _, rows in self.parts)
 
     def column(self, name: str) -> NDArray[np.int64]:
-        """`id`, `time` (Unix seconds, or UNDATED) or `thread` of each post, all in one arbitrary order."""
+        """`id`, `time` (Unix seconds, or UNDATED), `thread`, `heat` or `replies` of each post, in one order."""
         return np.concatenate([np.empty(0, np.int64), *(segment.columns[name][rows] for segment, rows in self.parts)])
 
     def count_by(self, facet: str) -> dict[str | None, int]:
-        """Posts by `site`, `board`, `kind` or `sentiment`, the largest count first."""
+        """Posts by `site`, `board`, `kind`, `sentiment` or `spam`, the largest count first."""
         counts: Counter[str | None] = Counter()
         for segment, rows in self.parts:
             codes = np.bincount(segment.columns[facet][rows])
@@ -66,8 +66,9 @@ class Matches:
 
 @contextmanager
 def searching(store: Store) -> Iterator[Index]:
-    """The index, with every post in it that was stored or changed before this call."""
-    catch_up(store)
+    """The index, with every post in it that was stored or changed before this call, if the store waits for that."""
+    if store.waits_for_index:
+        catch_up(store)
     with read_index(store) as index:
         yield index
 
@@ -97,15 +98,13 @@ def match(index: Index, query: Query, where: PostFilter | None = None, *, thread
         masks = _through_threads(index, query, entries)
     else:
         masks = evaluate(index, query, entries, reply_titles=threads)
-    choices = {"site": where.sites, "board": where.boards, "kind": where.kinds, "sentiment": where.sentiments}
     parts = []
     for entry, mask in masks:
         if not mask.any():
             continue
         segment = index.segment(entry)
-        for facet, wanted in choices.items():
-            if wanted:
-                mask &= segment.among(facet, wanted)
+        for facet, wanted in where.choices.items():
+            mask &= segment.among(facet, wanted)
         start, inside, end = segment.columns["time"].searchsorted((reach, since, until))
         mask[start:inside] &= segment.columns["date_only"][start:inside]
         parts.append((segment, np.flatnonzero(mask[start:end]) + start))
@@ -123,21 +122,23 @@ def _time_range(where: PostFilter) -> tuple[int, int]:
 
 def evaluate(index: Index, query: Query, entries: list[Entry], *, reply_titles: bool) -> Iterator[tuple[Entry, Mask]]:
     """For each segment, which of its live posts match."""
-    for evaluation in _evaluations(index, query, entries, reply_titles=reply_titles):
+    for evaluation in evaluations(index, query, entries, reply_titles=reply_titles):
         yield evaluation.entry, evaluation.mask(query) & evaluation.entry.live
 
 
-def _evaluations(index: Index, query: Query, entries: list[Entry], *, reply_titles: bool) -> Iterator["_Evaluation"]:
+def evaluations(index: Index, query: Query, entries: list[Entry], *, reply_titles: bool) -> Iterator["Evaluation"]:
     keys = {key for term, _ in terms_of(query) for key in term.keys}
     for some in chunks(entries, max(1, _LISTS_AT_ONCE // (len(keys) + 1))):
         buckets = index.buckets(some, keys)
         for entry in some:
             lists = {key: positions_of(key, buckets[entry.id, key % BUCKETS]) for key in keys}
-            yield _Evaluation(index, entry, lists, reply_titles)
+            yield Evaluation(index, entry, lists, reply_titles)
 
 
 @dataclass(slots=True)
-class _Evaluation:
+class Evaluation:
+    """One segment with the position lists of a query's tokens."""
+
     index: Index
     entry: Entry
     lists: dict[int, NDArray[np.uint32]]
@@ -156,6 +157,13 @@ class _Evaluation:
                 if len(positions := in_sequence([self.lists[key] for key in keys])):
                     mask[self.index.segment(self.entry).holding(positions, reply_titles=self.reply_titles)] = True
                 return mask
+
+    def frequencies(self, term: Term) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """The posts that hold the term, and how often each does."""
+        positions = in_sequence([self.lists[key] for key in term.keys])
+        counts = self.index.segment(self.entry).occurrences(positions, reply_titles=self.reply_titles)
+        rows = np.flatnonzero(counts)
+        return rows.astype(np.int32), counts[rows].astype(np.float32)
 
     def count(self, terms: Sequence[Term], groups: Sequence[Places]) -> NDArray[np.int64]:
         """Posts by term and group. Only the stretch of the segment that the groups cover is looked at."""
@@ -201,7 +209,7 @@ def count_within(index: Index, words: Sequence[str], groups: Sequence[Matches]) 
     entries = [entry for entry in index.entries if any(entry.id in rows for rows in rows_of)]
     terms = [literal(word) for word in words]
     counts = np.zeros((len(words), len(groups)), np.int64)
-    for evaluation in _evaluations(index, Or(tuple(terms)), entries, reply_titles=False) if words else ():
+    for evaluation in evaluations(index, Or(tuple(terms)), entries, reply_titles=False) if words else ():
         own = [rows.get(evaluation.entry.id, np.empty(0, np.intp)) for rows in rows_of]
         counts += evaluation.count(terms, own)
     return dict(zip(words, counts.tolist(), strict=True))

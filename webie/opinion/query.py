@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from webie.errors import InputError, LimitError
 from webie.opinion.tokens import tokenize
@@ -35,6 +35,8 @@ class Term:
     """Tokens that must follow one another."""
 
     keys: tuple[int, ...]
+    text: str = field(default="", compare=False)
+    is_quoted: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,9 +82,9 @@ def list_hint(text: str) -> str:
     return f" The '{sign}' in the query is taken as text. {advice}" if (sign := list_separator(text)) else ""
 
 
-def literal(text: str) -> Term:
+def literal(text: str, *, is_quoted: bool = False) -> Term:
     """The term that finds exactly this text."""
-    return Term(tuple(tokenize(text).keys.tolist()))
+    return Term(tuple(tokenize(text).keys.tolist()), text, is_quoted)
 
 
 def terms_of(query: Query, *, wanted: bool = True) -> Iterator[tuple[Term, bool]]:
@@ -105,10 +107,11 @@ def _pieces(text: str) -> Iterator[Term | str]:
             yield _OPERATORS.get(sign[0], sign.lower())
         elif word and word not in ("-", "+") and word.lower() in _OPERATORS:
             yield _OPERATORS[word.lower()]
-        elif (term := literal(text[slice(*match.span(match.lastgroup or 0))].replace("\0", " "))).keys:
-            yield term
         else:
-            raise _mistake("a term is empty")
+            term = literal(text[slice(*match.span(match.lastgroup or 0))].replace("\0", " "), is_quoted=not word)
+            if not term.keys:
+                raise _mistake("a term is empty")
+            yield term
 
 
 def _read_or(pieces: deque[Term | str], depth: int) -> Query:

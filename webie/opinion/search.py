@@ -1,15 +1,18 @@
 """Finding stored posts, a page at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import get_args
 
 from sqlalchemy import Connection, bindparam, select
 
 from webie.errors import InputError, LimitError
-from webie.model import PostKind, Precision
-from webie.opinion.matching import match, searching
-from webie.opinion.query import Query, parse_query
+from webie.model import PostKind, Precision, Sort
+from webie.opinion.index import Index
+from webie.opinion.matching import Matches, match, searching
+from webie.opinion.query import And, Or, Query, parse_query
+from webie.opinion.ranking import by_heat, by_relevance, query_words
 from webie.opinion.snippets import Snippet, highlight, shorten
 from webie.store import Store
 from webie.store.posts.rows import in_site_zone
@@ -17,6 +20,7 @@ from webie.store.queries import PostFilter
 from webie.store.schema import posts
 
 MAX_HITS = 10_000
+_NEAR_SHOWN = 10
 _SHOWN = ("id", "kind", "site", "board", "url", "author", "published", "sentiment", "gone_at")
 _ROWS = select(*(posts.c[name] for name in (*_SHOWN, "title", "text", "utc_offset", "time_precision"))).where(
     posts.c.id.in_(bindparam("ids", expanding=True))
@@ -25,6 +29,8 @@ _ROWS = select(*(posts.c[name] for name in (*_SHOWN, "title", "text", "utc_offse
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Hit:
+    """A post as a list shows it."""
+
     id: int  # of the row in `posts`
     kind: PostKind
     site: str
@@ -41,8 +47,11 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class Results:
+    """One page of what a search found."""
+
     total: int
     hits: list[Hit]
+    near: list[Hit] = field(default_factory=list)  # the nearest posts, where none matches exactly
 
 
 def search(
@@ -50,21 +59,43 @@ def search(
     query: str = "",
     where: PostFilter | None = None,
     *,
+    sort: Sort = "newest",
     limit: int = 20,
     offset: int = 0,
     oldest: bool = False,
     threads: bool = False,
 ) -> Results:
-    """The exact number of matching posts, and one page of them, newest first unless `oldest`."""
+    """The number of matching posts, and one page of them. Only `sort="relevance"` counts near matches too."""
+    if sort not in get_args(Sort):
+        raise InputError(f"Posts cannot be sorted by '{sort}'. Choose from {', '.join(get_args(Sort))}.", field="sort")
     if limit < 0 or offset < 0:
         raise InputError("The limit and the offset cannot be negative.")
     if limit > MAX_HITS:
         raise LimitError(f"A search shows at most {MAX_HITS:,} posts at a time. Use an offset, or `webie export`.")
     parsed = parse_query(query)
     with searching(store) as index:
-        matches = match(index, parsed, where, threads=threads)
-        ids = matches.first_ids(offset + limit, oldest=oldest)[offset:]
-        return Results(len(matches), read_hits(index.connection, ids, parsed))
+        order: Sort = "oldest" if oldest else sort
+        matches = match(index, And(()) if order == "relevance" else parsed, where, threads=threads)
+        results = page_of(index, matches, parsed, order, limit, offset, threads=threads)
+        if results.total or not limit or order == "relevance":
+            return results
+        near = page_of(index, match(index, And(()), where), parsed, "relevance", min(limit, _NEAR_SHOWN), 0)
+        return Results(0, [], near.hits)
+
+
+def page_of(
+    index: Index, matches: Matches, query: Query, sort: Sort, limit: int, offset: int, *, threads: bool = False
+) -> Results:
+    """A page of these posts. By relevance, of those among them that match the query or nearly do."""
+    if sort == "relevance":
+        ranking = by_relevance(index, query, matches, threads=threads)
+        matches, ids = ranking.matches, ranking.best_ids(offset + limit)
+        query = Or((query, *query_words(query)))
+    elif sort == "hottest":
+        ids = by_heat(index, matches).best_ids(offset + limit)
+    else:
+        ids = matches.first_ids(offset + limit, oldest=sort == "oldest")
+    return Results(len(matches), read_hits(index.connection, ids[offset:], query))
 
 
 def read_hits(connection: Connection, ids: Sequence[int], query: Query) -> list[Hit]:

@@ -15,18 +15,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from webie.opinion.heat import post_heat
 from webie.opinion.tokens import Keys, Places, tokenize
 from webie.store.posts.identity import key_of
 
 Positions = NDArray[np.uint32]
 
-FORMAT = 3  # raise it when tokens or layout change: stores then index their posts again
+FORMAT = 4  # raise it when tokens or layout change: stores then index their posts again
 BUCKETS = 2048  # rows a segment; a token's row is its key modulo this
 UNDATED = -(2**62)
-FACETS = ("site", "board", "kind", "sentiment")
+FACETS = ("site", "board", "kind", "sentiment", "spam")
 # `start` and `body` are the positions of a post's title and text. A facet is an index into the segment's names.
 _COLUMNS = {"id": "<i8", "time": "<i8", "thread": "<i8", "start": "<u4", "body": "<u4"}
-_COLUMNS |= dict.fromkeys(FACETS, "<u2") | {"date_only": "?"}
+_COLUMNS |= dict.fromkeys(FACETS, "<u2") | {"date_only": "?", "heat": "<f4", "replies": "<u4", "length": "<u4"}
 NOWHERE: Positions = np.empty(0, np.uint32)
 
 
@@ -36,7 +37,7 @@ class Segment:
 
     number: int
     columns: dict[str, NDArray[Any]]
-    names: dict[str, list[str | None]]
+    names: dict[str, list[Any]]
 
     @classmethod
     def unpack(cls, number: int, names: str, data: bytes) -> Self:
@@ -51,16 +52,23 @@ class Segment:
         data = b"".join(self.columns[name].astype(kind).tobytes() for name, kind in _COLUMNS.items())
         return {"segment": self.number, "names": json.dumps(self.names, ensure_ascii=False), "data": data}
 
-    def among(self, facet: str, wanted: Sequence[str]) -> NDArray[np.bool_]:
+    def among(self, facet: str, wanted: Sequence[object]) -> NDArray[np.bool_]:
         return np.array([name in wanted for name in self.names[facet]]).take(self.columns[facet])
+
+    def occurrences(self, positions: Positions, *, reply_titles: bool) -> Places:
+        """How many of these positions fall in each post."""
+        starts = self.columns["start"]
+        if len(positions) <= len(starts) // 2:
+            return np.bincount(self.holding(positions, reply_titles=reply_titles), minlength=len(starts))
+        firsts = starts if reply_titles else np.where(self.among("kind", ["reply"]), self.columns["body"], starts)
+        ends: Places = np.append(positions.searchsorted(starts[1:]), len(positions))
+        return np.subtract(ends, positions.searchsorted(firsts), out=ends)
 
     def holding(self, positions: Positions, *, reply_titles: bool) -> Places:
         """The posts that these positions fall in, some more than once."""
         starts = self.columns["start"]
         if len(positions) > len(starts) // 2:  # look up whichever are fewer
-            firsts = starts if reply_titles else np.where(self.among("kind", ["reply"]), self.columns["body"], starts)
-            ends = np.append(positions.searchsorted(starts[1:]), len(positions))
-            return np.flatnonzero(positions.searchsorted(firsts) < ends)
+            return np.flatnonzero(self.occurrences(positions, reply_titles=reply_titles))
         rows = starts.searchsorted(positions, "right") - 1
         if reply_titles or "reply" not in self.names["kind"]:
             return rows
@@ -82,6 +90,9 @@ def build_segment(number: int, posts: Sequence[Mapping[str, Any]]) -> tuple[Segm
         "start": firsts[0::2],
         "body": firsts[1::2],
         "date_only": np.array([post["time_precision"] == "day" for post in posts]),
+        "heat": np.array([post_heat(post) for post in posts]),
+        "replies": np.array([post["reply_count"] or 0 for post in posts]).clip(0, 2**32 - 1),
+        "length": np.diff(firsts[0::2], append=len(keys)),
     }
     names = {}
     for facet in FACETS:

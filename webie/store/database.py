@@ -24,6 +24,7 @@ class Store:
         self.name = describe(url)
         self.engine = connect(url)
         self.largest_statement = 10**9  # in bytes; a longer one would cost the connection
+        self.waits_for_index = True  # otherwise a search answers from what is indexed, and someone else catches up
         self._writer = self.engine.execution_options(writing=True)
 
     def __enter__(self) -> Self:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Any, Self
 
-from sqlalchemy import ColumnElement, RowMapping, Table, or_, select
+from sqlalchemy import ColumnElement, RowMapping, Table, false, or_, select
 
 from webie.model import Post, PostKind
 from webie.store.bulk import chunks
@@ -13,6 +13,7 @@ from webie.store.database import Store
 from webie.store.posts.rows import post_of
 from webie.store.schema import hosts, posts
 
+UNLABELLED = "unlabelled"  # among `sentiments`: the posts that have none
 _PAGE = 2000
 
 
@@ -27,9 +28,22 @@ class PostFilter:
     boards: Sequence[str] = ()
     kinds: Sequence[PostKind] = ()
     sentiments: Sequence[str] = ()
+    spam: bool | None = None  # False leaves adverts and campaigns out, and True gives only those
     since: datetime | None = None
     until: datetime | None = None
     midnight: bool = False
+
+    @property
+    def choices(self) -> dict[str, Sequence[object]]:
+        """The stored values that are wanted, for each column that the filter narrows."""
+        choices: dict[str, Sequence[object]] = {
+            "site": self.sites,
+            "board": self.boards,
+            "kind": self.kinds,
+            "sentiment": [None if label == UNLABELLED else label for label in self.sentiments],
+            "spam": {None: (), True: [True], False: [False, None]}[self.spam],
+        }
+        return {name: wanted for name, wanted in choices.items() if wanted}
 
     def part(self, start: datetime, end: datetime) -> Self:
         """One bar of the period's chart. Only the first reaches back, so that each post is in exactly one."""
@@ -39,8 +53,10 @@ class PostFilter:
         return replace(self, since=start, until=until, midnight=True)
 
     def conditions(self) -> list[ColumnElement[bool]]:
-        choices = {"site": self.sites, "board": self.boards, "kind": self.kinds, "sentiment": self.sentiments}
-        conditions: list[ColumnElement[bool]] = [posts.c[name].in_(among) for name, among in choices.items() if among]
+        conditions: list[ColumnElement[bool]] = [
+            or_(posts.c[name].in_(wanted), posts.c[name].is_(None) if None in wanted else false())
+            for name, wanted in self.choices.items()
+        ]
         if self.since:
             conditions += self._from(self.since)
         if self.until:
