@@ -11,6 +11,7 @@ from webie.errors import InputError, StoreError
 from webie.model import Post
 from webie.opinion.search import search
 from webie.store import open_store
+from webie.store.connection import UnreachableError
 from webie.store.posts.writer import PagePosts, save_posts
 from webie.store.queries import PostFilter, read_posts
 
@@ -93,3 +94,25 @@ def test_a_file_that_is_no_database_is_left_alone(home):
     with pytest.raises(StoreError, match="not a database"):
         open_store()
     assert (home / "webie.db").read_text() == "my notes " * 100
+
+
+def test_a_silent_connection_times_out_and_the_next_one_works(mariadb, monkeypatch):
+    monkeypatch.setenv("WEBIE_DB_TIMEOUT", "1")
+    with open_store(mariadb.new_database("silent")) as store:
+        with pytest.raises(UnreachableError, match="does not answer"), store.reading() as connection:
+            connection.exec_driver_sql("SELECT SLEEP(5)")
+        assert save_posts(store, [page(1, "之后")])[0].new == 1
+
+
+def test_a_server_that_is_read_only_in_a_failover_is_waited_for(mariadb):
+    url = mariadb.new_database("failover")
+    mariadb.execute("CREATE USER writer@'127.0.0.1'")
+    mariadb.execute("GRANT ALL ON failover.* TO writer@'127.0.0.1'")
+    with open_store(url.replace("root@", "writer@")) as store:
+        mariadb.execute("SET GLOBAL read_only = 1")
+        try:
+            with pytest.raises(UnreachableError, match="read-only"):
+                save_posts(store, [page(1, "切换中")])
+        finally:
+            mariadb.execute("SET GLOBAL read_only = 0")
+        assert save_posts(store, [page(1, "切换中")])[0].new == 1

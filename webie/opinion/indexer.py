@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from threading import Lock
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -23,6 +24,7 @@ from webie.store.bulk import Row, chunks
 from webie.store.schema import posts
 from webie.store.schema.opinion import index_segments, index_state
 
+T = TypeVar("T")
 Progress = Callable[[int, int], None]  # posts done, posts in all
 
 SEGMENT_WEIGHT = 3_000_000  # characters; larger segments are searched faster, but need more memory to build
@@ -53,7 +55,7 @@ def catch_up(store: Store, progress: Progress | None = None) -> int:
     with store.reading() as connection:
         last, stored_format = connection.execute(_STATUS).one()
     if stored_format not in (None, FORMAT):
-        store.write(_change_format)
+        _change_format(store)
         return catch_up(store, progress)
     if last is None:
         return 0
@@ -90,7 +92,8 @@ def rebuild(store: Store, progress: Progress | None = None) -> int:
     while last > 0:
         last = store.write(partial(_mark_pending, last=last))
     done = catch_up(store, progress)
-    store.write(partial(_drop, numbers=old))
+    for number in old:
+        store.write(partial(_drop, numbers=[number]))
     store.write(drop_stray_corrections)
     return done
 
@@ -111,11 +114,24 @@ def _drop(connection: Connection, numbers: Sequence[int]) -> None:
     drop_segments(connection, numbers)
 
 
-def _change_format(connection: Connection) -> None:
-    take_turn(connection)
-    if connection.execute(update(index_state).where(index_state.c.format != FORMAT).values(format=FORMAT)).rowcount:
-        _drop(connection, connection.execute(select(index_segments.c.id)).scalars().all())
-        connection.execute(update(posts).values(analysed=False))
+def _change_format(store: Store) -> None:
+    """In short steps, which suit a store of any size. Another process may finish the change first."""
+
+    def while_outdated(step: Callable[[Connection], T]) -> T | None:
+        def work(connection: Connection) -> T | None:
+            take_turn(connection)
+            return step(connection) if connection.execute(_STATUS).one()[1] != FORMAT else None
+
+        return store.write(work)
+
+    with store.reading() as connection:
+        old = connection.execute(select(index_segments.c.id)).scalars().all()
+        last = connection.execute(select(func.max(posts.c.id))).scalar()
+    while last:
+        last = while_outdated(partial(_mark_pending, last=last))
+    for number in old:
+        while_outdated(partial(_drop, numbers=[number]))
+    while_outdated(lambda connection: connection.execute(update(index_state).values(format=FORMAT)).rowcount)
 
 
 @dataclass(slots=True)

@@ -5,13 +5,18 @@ import sqlite3
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from webie import config
 from webie.errors import InputError, StoreError
 
 _FORMS = "Use sqlite:///FILE or mysql://USER:PASSWORD@HOST/DATABASE; write @ in a password as %40."
 _CONFLICTS = {1205, 1213}  # a lock wait that timed out; a deadlock
 _AWAY = {1040, 1053, 1927, 2002, 2003, 2006, 2013}  # the server is full, stopping or unreachable
+_AWAY |= {1226, 1317}  # the user's share of it is used up; a statement was interrupted
+_READ_ONLY = {1290, 1792, 1836}  # in a failover
+_SILENCE_SECONDS = 60  # a little more than MySQL waits for a lock
 _DISK_FULL = {3, 1021, 1114}
 
 
@@ -43,14 +48,33 @@ def describe(url: URL) -> str:
     return f"mysql://{url.host or 'localhost'}{f':{url.port}' if url.port else ''}/{url.database}"
 
 
-def connect(url: URL) -> Engine:
+def connect(url: URL, *, patient: bool = False) -> Engine:
+    """Unless `patient`, a MySQL connection that stays silent counts as lost."""
     if url.drivername == "sqlite":
         engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 60, "isolation_level": None})
         event.listen(engine, "connect", _tune_sqlite)
         event.listen(engine, "begin", _begin_sqlite)
         return engine
+    limits = {} if patient else dict.fromkeys(["read_timeout", "write_timeout"], _silence_seconds())
     # Under the default REPEATABLE READ, writers deadlock on the gaps that their look-ups lock.
-    return create_engine(url, hide_parameters=True, pool_pre_ping=True, isolation_level="READ COMMITTED")
+    engine = create_engine(
+        url, hide_parameters=True, pool_pre_ping=True, isolation_level="READ COMMITTED", connect_args=limits
+    )
+    event.listen(engine, "handle_error", _leave_read_only_server)
+    return engine
+
+
+def _silence_seconds() -> int:
+    text = config.setting("WEBIE_DB_TIMEOUT") or str(_SILENCE_SECONDS)
+    if not text.isdecimal() or not int(text):
+        raise InputError(f"WEBIE_DB_TIMEOUT={text} is not a whole number of seconds above 0.")
+    return int(text)
+
+
+def _leave_read_only_server(context: ExceptionContext) -> None:
+    """The pooled connections lead to the old primary, and only a new one finds its successor."""
+    if isinstance(error := context.sqlalchemy_exception, DBAPIError) and error_code(error) in _READ_ONLY:
+        context.is_disconnect = True
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _record: Any) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine, func, inspect, select, text
 
 from webie.errors import StoreError
+from webie.store.connection import connect
 from webie.store.posts.identity import digest
 
 FOLDER = Path(__file__).parent
@@ -26,11 +27,15 @@ def migrate(engine: Engine) -> None:
     from alembic import command
     from alembic.config import Config
 
-    with engine.execution_options(writing=True).connect() as connection, _alone(connection):
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
-        command.upgrade(config, "head")
-        connection.commit()
+    patient = connect(engine.url, patient=True)  # changing a large table takes minutes
+    try:
+        with patient.execution_options(writing=True).connect() as connection, _alone(connection):
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
+            command.upgrade(config, "head")
+            connection.commit()
+    finally:
+        patient.dispose()
 
 
 def _is_current(connection: Connection) -> bool:
