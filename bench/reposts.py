@@ -26,7 +26,7 @@ from webie.opinion.events import find_events
 from webie.opinion.indexer import catch_up
 from webie.opinion.report import daily_brief, render_brief
 from webie.opinion.reposts.linking import link_reposts
-from webie.opinion.topics import add_topic, phrase_topic
+from webie.opinion.topics import add_topic, make_topic
 from webie.store import Store, open_store
 from webie.store.bulk import insert_rows
 from webie.store.posts.writer import PagePosts, save_posts
@@ -158,7 +158,7 @@ def measure_large(url: str) -> None:
     """On a store that `bench.search` filled. It gains ten topics."""
     day = PostFilter(since=END - timedelta(days=1), until=END)
     with open_store(url) as store:
-        add_topic(store, *map(phrase_topic, "手机 医院 学校 电影 酒店 快递 地铁 公司 中国 孩子".split()), replace=True)
+        add_topic(store, *map(make_topic, "手机 医院 学校 电影 酒店 快递 地铁 公司 中国 孩子".split()), replace=True)
         find_events(store, "地铁", day)
         for name, work in {
             "events of a day": lambda: find_events(store, "", day),

@@ -18,17 +18,20 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from hypothesis import given
 from hypothesis import strategies as st
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from webie.errors import InputError
-from webie.opinion.alerts import outbox, recent_alerts, send_alerts
-from webie.opinion.alerts.channels import Channel, DeliveryError, add_channel, remove_channel
-from webie.opinion.alerts.critical_words import grave_words
+from webie.opinion.alerts import outbox, queue_message, recent_alerts, send_alerts
+from webie.opinion.alerts.channels import Channel, DeliveryError, add_channel, list_channels, remove_channel
 from webie.opinion.alerts.sending import send
 from webie.opinion.alerts.wording import Message, inert
-from webie.opinion.topics import Topic, add_topic
+from webie.opinion.folding import fold
+from webie.opinion.sentiment.harm import harm_words
+from webie.opinion.topics import Topic, add_topic, edit_topic
+from webie.store import open_store
+from webie.store.migrations import VERSION_TABLE
 from webie.store.schema import posts, utc_now
-from webie.store.schema.topics import topics
+from webie.store.schema.topics import channels, deliveries, topics
 
 GOOD, BAD = "地铁很方便，非常满意，真棒，好评", "地铁太差了，垃圾，非常失望，气死了"
 TOKEN, SECRET = "token-0123456789", "SECsecret0123"
@@ -102,7 +105,7 @@ def test_the_daily_rush_is_no_spike(store, put, watched):
 
 def test_a_negative_turn_needs_no_spike(store, put, watched):
     put(*({"text": GOOD, "published": ago(days=day, minutes=20)} for day in range(1, 8) for _ in range(15)))
-    put(*[BAD] * 15, published=ago(minutes=20))
+    put(*["等地铁等得好伤心，好难过，想哭"] * 15, published=ago(minutes=20))
     assert kinds(store) == ["negative"]
     assert kinds(store) == []
 
@@ -126,12 +129,12 @@ def test_to_a_changed_query_what_is_out_already_is_backfill(store, put, watched)
 def test_saving_a_topic_unchanged_loses_no_alert(store, put, watched):
     put("地铁起火", published=ago(hours=5))
     add_topic(store, Topic("地铁", "地铁", channels=("ops",)), replace=True)
-    assert kinds(store) == ["grave"]
+    assert kinds(store) == ["risk"]
 
 
 def test_an_edit_is_read_again_and_a_move_is_no_news(store, put, watched):
     put("地铁起火", post_id="1", published=ago(minutes=9))
-    assert kinds(store) == ["grave"]
+    assert kinds(store) == ["risk"]
     put("地铁起火，一人死亡", post_id="1", published=ago(minutes=9))
     assert [alert.words for alert in send_alerts(store, later(minutes=11)).raised] == [["死亡"]]
     with store.writing() as connection:
@@ -146,11 +149,11 @@ def test_a_bare_date_may_mean_the_end_of_its_day(store, put, watched):
 
 
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)
-def test_harmless_posts_do_not_hide_a_grave_one(store, put, watched):
+def test_harmless_posts_do_not_hide_a_risky_one(store, put, watched):
     add_topic(store, Topic("事故", "起火事故"))
     put(*["地铁客流爆炸式增长"] * 1001, "起火事故", published=ago(minutes=5))
     put("地铁坍塌", published=ago(hours=5))
-    assert [alert.words for alert in send_alerts(store).raised if alert.kind == "grave"] == [["坍塌"]]
+    assert [alert.words for alert in send_alerts(store).raised if alert.kind == "risk"] == [["坍塌"]]
 
 
 @pytest.mark.parametrize(
@@ -162,15 +165,15 @@ def test_harmless_posts_do_not_hide_a_grave_one(store, put, watched):
         ("跳楼", "学员跳楼机构回应"),
         ("诈骗", "冒充消防诈骗"),
         ("有无人员伤亡", "尚不清楚有无人员伤亡"),
-        ("", "宇宙大爆炸 晚上一起火锅 无人员伤亡 网上访问 谨防诈骗"),
+        ("", "宇宙大爆炸 晚上一起火锅 无人员伤亡 网上访问 谨防诈骗 导致癌症 吸烟会导致癌症吗 地铁导致癌症高发"),
     ],
 )
 def test_a_harmless_phrase_excuses_only_what_is_inside_it(word, texts):
     for text in texts.split():
-        assert grave_words().found_in(text) == set(word.split()), text
+        assert {harm.word for harm in harm_words().find(fold(text)) if harm.weight == 3} == set(word.split()), text
 
 
-def test_a_grave_word_is_reported_once_a_thread(store, put, watched, home):
+def test_a_risky_word_is_reported_once_a_thread(store, put, watched, home):
     (home / "grave_words.txt").write_text("停水、停运\n-召回\n", encoding="gbk")
     put("地铁客流爆炸式增长，事故无人员伤亡，车辆召回", published=ago(minutes=9))
     assert kinds(store) == []
@@ -180,7 +183,85 @@ def test_a_grave_word_is_reported_once_a_thread(store, put, watched, home):
     put("真的起火了", kind="reply", thread="t", published=ago(minutes=7))
     assert kinds(store, later(minutes=11)) == []
     put("起火后全线停运", kind="reply", thread="t", published=ago(minutes=6))
-    assert [alert.words for alert in send_alerts(store, later(minutes=12)).raised] == [["停运"]]
+    assert [alert.words for alert in send_alerts(store, later(minutes=12)).raised] == [["停运", "起火"]]  # now high
+
+
+def test_a_lesser_risk_waits_longer_and_is_news_again_when_it_grows(store, put, watched):
+    def grades(now):
+        return [alert.grade for alert in send_alerts(store, now).raised]
+
+    put("地铁扰民", post_id="1", published=ago(minutes=9))
+    assert grades(None) == ["medium"]
+    put("地铁工作人员互相推诿", published=ago(minutes=8))
+    assert [grades(later(hours=hours)) for hours in (1, 5, 10)] == [[], ["medium"], []]
+    put("地铁扰民", post_id="1", published=ago(minutes=9), reply_count=5000)
+    assert grades(later(hours=11)) == ["high"]
+
+
+def test_spam_raises_no_alert(store, put, watched):
+    put(*[f"地铁口{at}号公寓转租，拎包入住，有意者私信" for at in range(30)], published=ago(minutes=9))
+    assert kinds(store) == []
+
+
+def test_editing_a_topic_sends_nothing_again(store, put, watched):
+    put("地铁起火", published=ago(minutes=9))
+    assert kinds(store) == ["risk"]
+    edit_topic(store, "地铁", Topic("轨道交通", "地铁 OR 轻轨"))
+    assert kinds(store, later(minutes=20)) == []
+    assert [alert.topic for alert in recent_alerts(store)] == ["轨道交通"]
+
+
+def test_a_spike_names_its_thread_and_quotes_what_tells(store, put, watched, hook):
+    put("下月起执行", title="地铁新线开通", thread="t", published=ago(minutes=30))
+    put("以后从家到公司只要二十分钟", kind="reply", thread="t", published=ago(minutes=20))
+    put(*["1", "【"] * 6, kind="reply", thread="t", published=ago(minutes=10))
+    assert kinds(store) == ["spike"]
+    body = json.loads(hook.requests[0][2])
+    assert "主要来自：地铁新线开通" in body["text"]
+    assert {post["text"] for post in body["posts"]} == {"下月起执行", "以后从家到公司只要二十分钟"}
+
+
+def test_any_message_goes_once_in_each_channels_language(store, hook):
+    add_channel(store, Channel("zh", "webhook", hook.url))
+    add_channel(store, Channel("en", "webhook", hook.url, language="en"))
+    queued = [queue_message(store, "down", {"zh": "站点异常", "en": "Down"}, ["a.test"], data={"n": 1}) for _ in "12"]
+    assert queued == [True, False]
+    send_alerts(store)
+    bodies = [json.loads(body) for _, _, body in hook.requests]
+    assert [(body["text"], body["n"]) for body in bodies] == [("Down\n\na.test", 1), ("站点异常\n\na.test", 1)]
+    assert recent_alerts(store) == []
+
+
+def test_a_copy_of_the_store_gives_away_no_channel(store, put, watched, hook, home, monkeypatch):
+    add_channel(store, Channel("ops", "webhook", hook.url, SECRET), replace=True)
+    hook.answers.append((500, ""))
+    put("地铁起火", published=ago(minutes=1))
+    send_alerts(store)
+    assert "HTTP 500" in recent_alerts(store)[0].problems["ops"]
+    with store.reading() as connection:
+        stored = str([connection.execute(select(table)).all() for table in (channels, deliveries)])
+    assert not any(part in stored for part in (TOKEN, SECRET, "127.0.0.1"))
+    assert (home / "secret.key").stat().st_mode & 0o077 == 0
+
+    key = (home / "secret.key").read_text()
+    (home / "secret.key").unlink()
+    assert "secret.key" in send_alerts(store, later(minutes=2)).attempts[0].problem
+    with pytest.raises(InputError, match="key that this machine lacks"):
+        add_channel(store, Channel("other", "webhook", hook.url))
+    monkeypatch.setenv("WEBIE_SECRET_KEY", key)
+    assert [attempt.sent for attempt in send_alerts(store, later(minutes=2)).attempts] == [True]
+
+
+def test_channels_stored_in_the_clear_are_encrypted(database, home):
+    row = {"name": "ops", "kind": "webhook", "address": f"http://a.test/{TOKEN}", "secret": SECRET, "language": "zh"}
+    with open_store() as store, store.writing() as connection:
+        connection.execute(channels.insert().values(**row, sender="", recipients="[]"))
+        connection.exec_driver_sql(f"UPDATE {VERSION_TABLE} SET version_num = '0002'")
+    with open_store() as store, store.reading() as connection:
+        assert list_channels(store) == [Channel(**row)]
+        stored = str(connection.execute(select(channels)).all()).encode()
+    stored += b"".join(path.read_bytes() for path in home.glob("*.db*"))
+    assert TOKEN.encode() not in stored and SECRET.encode() not in stored
 
 
 def test_several_processes_send_one_message(store, put, watched, hook, cli):
@@ -288,7 +369,8 @@ def mail_server(scheme, authority):
 @pytest.mark.parametrize("scheme", ["smtp", "smtps"])
 def test_mail_goes_only_to_a_trusted_server(scheme, home, monkeypatch):
     authority = trustme.CA()
-    message = Message("id", "【舆情预警】地铁", ["Bcc: other@a.test\n.\n起火"])
+    message = Message("id", "【舆情预警】地铁", ["Bcc: other@a.test\n.\n起火"], attachment=("日报.docx", b"PK"))
+    monkeypatch.setattr(socket, "gethostname", lambda: "舆情.local")
     with mail_server(scheme, authority) as (channel, received):
         with pytest.raises(DeliveryError, match="certificate"):
             send(channel, message)
@@ -298,7 +380,8 @@ def test_mail_goes_only_to_a_trusted_server(scheme, home, monkeypatch):
     (envelope,) = received
     mail = message_from_bytes(envelope.content, policy=policy.default)
     assert (envelope.rcpt_tos, mail["Subject"], mail["Bcc"]) == (["ops@a.test"], message.subject, None)
-    assert "起火" in mail.get_content()
+    assert "起火" in mail.get_body().get_content()
+    assert [(file.get_filename(), file.get_content()) for file in mail.iter_attachments()] == [("日报.docx", b"PK")]
 
 
 def test_a_password_is_never_sent_in_the_clear():

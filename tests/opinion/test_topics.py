@@ -4,7 +4,7 @@ import pytest
 
 from webie.errors import InputError
 from webie.opinion.search import search
-from webie.opinion.topics import Topic, add_topic, list_topics, remove_topic, topics_in_file
+from webie.opinion.topics import Topic, add_topic, edit_topic, list_topics, make_topic, remove_topic, topics_in_file
 from webie.store.crawl.health import RunReport, save_report, site_health
 from webie.store.queries import PostFilter
 from webie.store.schema import utc_now
@@ -64,6 +64,18 @@ def test_names_with_spaces_dots_and_signs_from_a_list(store, put, home, encoding
     put("迈克尔·乔丹退役", "提了model y", "学C++", "Y 是个 model，C 语言")
     topics = topics_in_file(home / "topics.txt")
     assert {topic.name: total(store, topic) for topic in topics} == {"迈克尔·乔丹": 1, "Model Y": 1, "C++": 1}
+
+
+def test_a_topic_from_its_subject_and_aliases(store):
+    topic = make_topic("校名", subject="江城大学", aliases=["江大、JCU", "江大"])
+    assert (topic.query, topic.names) == ('"江城大学" OR "江大" OR "JCU"', ("江城大学", "江大", "JCU"))
+    add_topic(store, topic, Topic("别的", "别的"))
+    assert list_topics(store, ["校名"]) == [topic]
+    with pytest.raises(InputError, match="exists already"):
+        edit_topic(store, "校名", make_topic("别的"))
+    with pytest.raises(InputError, match="Write OR") as refusal:
+        make_topic("地铁、公交")
+    assert refusal.value.field == "query"
 
 
 def test_a_table_of_topics(home, cli):

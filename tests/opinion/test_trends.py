@@ -5,8 +5,8 @@ import pytest
 
 from webie.errors import LimitError
 from webie.opinion import indexer
-from webie.opinion.alerts.critical_words import grave_words
 from webie.opinion.search import search
+from webie.opinion.sentiment.harm import harm_words
 from webie.opinion.terms import hot_terms, rising_terms
 from webie.opinion.trends import trend
 from webie.opinion.vocabulary import user_words
@@ -90,4 +90,4 @@ def test_the_users_lists_may_be_empty(home, text):
     for name in ("stop_words.txt", "grave_words.txt", "dictionaries/own.txt"):
         (home / name).write_text(text, encoding="utf-8")
     assert user_words().is_keyword("地铁")
-    assert grave_words().found_in("起火") == {"起火"}
+    assert [harm.word for harm in harm_words().find("起火")] == ["起火"]

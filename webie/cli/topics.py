@@ -11,13 +11,15 @@ from typing import TYPE_CHECKING
 import click
 
 from webie import config
-from webie.cli.search import analysed_store, echo_json, harmless
+from webie.cli.search import analysed_store, echo_json, harmless, post_id
 from webie.opinion.wording import LANGUAGES, shown_time
 
 if TYPE_CHECKING:
     from webie.opinion.alerts import Alert
     from webie.opinion.alerts.channels import Kind
+    from webie.opinion.inbox import Show, Sort
 
+_SHOWN = ("new", "all", "starred", "spam", "irrelevant")
 _CHANNEL_KINDS = ("webhook", "dingtalk", "wecom", "feishu", "mail")
 
 replace_option = click.option("--replace", is_flag=True, help="Change the one of this name, if there is one.")
@@ -27,7 +29,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="One JSON obj
 @click.group("topics", invoke_without_command=True)
 @click.pass_context
 def command(context: click.Context) -> None:
-    """Save queries, and be told when one spikes, turns negative or meets a grave word.
+    """Save queries, and be told when one meets a risk, spikes or turns negative.
 
     Example: webie topics add 地铁 '地铁 OR 轨道交通'
     """
@@ -39,6 +41,8 @@ def command(context: click.Context) -> None:
 @click.argument("name", required=False)
 @click.argument("words", nargs=-1, metavar="[QUERY]...")
 @click.option("--file", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A name and query a line.")
+@click.option("--subject", default="", help="Whose risks to watch. By default, whatever the query finds.")
+@click.option("--alias", "aliases", multiple=True, help="Another name of the subject. It may be repeated.")
 @click.option("--site", "sites", multiple=True, help="Only this site. It may be repeated, as may --channel.")
 @click.option("--channel", "channels", multiple=True, help="Send its alerts here only, not to every channel.")
 @replace_option
@@ -46,21 +50,25 @@ def add(
     name: str | None,
     words: tuple[str, ...],
     file: Path | None,
+    subject: str,
+    aliases: tuple[str, ...],
     sites: tuple[str, ...],
     channels: tuple[str, ...],
     replace: bool,
 ) -> None:
-    """Save a topic. With no QUERY, it is the posts that hold NAME.
+    """Save a topic. With no QUERY, it is the posts that hold NAME, or the subject, or an alias.
 
-    Example: webie topics add 特斯拉 '特斯拉 OR "Model Y"'
+    Example: webie topics add 特斯拉 --alias Tesla --alias 'Model Y'
     """
-    from webie.opinion.topics import Topic, add_topic, phrase_topic, site_warnings, topics_in_file
+    from webie.opinion.topics import add_topic, make_topic, site_warnings, topics_in_file
     from webie.store import open_store
 
+    if file and (subject or aliases):
+        raise click.UsageError("With --file, give subjects and aliases in its columns subject and aliases.")
     if file and name is None:
         topics = topics_in_file(file)
     elif name is not None and not file:
-        topics = [Topic(name, " ".join(words)) if words else phrase_topic(name)]
+        topics = [make_topic(name, " ".join(words), subject, aliases)]
     else:
         raise click.UsageError("Give either a NAME or --file.")
     with open_store() as store:
@@ -75,7 +83,6 @@ def add(
 def list_(as_json: bool) -> None:
     """Show the topics with their posts of the last 24 hours, and the channels."""
     from webie.opinion.alerts.channels import list_channels
-    from webie.opinion.matching import find
     from webie.opinion.topics import list_topics
     from webie.store.queries import PostFilter
     from webie.store.schema import utc_now
@@ -87,13 +94,16 @@ def list_(as_json: bool) -> None:
             if as_json:
                 echo_json(topic)
                 continue
-            count = len(find(store, topic.query, topic.within(today), threads=True))
+            count = len(topic.find(store, today))
             limits = [
-                f"{word} {', '.join(names)}" for word, names in (("on", topic.sites), ("to", topic.channels)) if names
+                f"{word} {', '.join(names)}"
+                for word, names in (("for", topic.names), ("on", topic.sites), ("to", topic.channels))
+                if names
             ]
             click.echo(harmless(f"{topic.name}: {topic.query}  ({'; '.join([f'{count:,} posts in 24 h', *limits])})"))
     for each in () if as_json else channels:
-        click.echo(f"channel {each.name}: {each.kind} at {each.host} {' '.join(each.recipients)}".rstrip())
+        host = each.host or "? (this machine lacks its key)"
+        click.echo(f"channel {each.name}: {each.kind} at {host} {' '.join(each.recipients)}".rstrip())
     if not topics:
         click.echo("No topics yet. Save one with `webie topics add NAME QUERY`.", err=True)
     elif not channels:
@@ -150,6 +160,48 @@ def _show(alert: Alert) -> None:
 
     states = "".join(f"  [{name}: {state}]" for name, state in alert.deliveries.items())
     click.echo(harmless(f"{shown_time(alert.raised_at)}  {headline(alert, 'en')}{states}"))
+    for problem in alert.problems.values():
+        click.echo(f"  {harmless(problem)}")
+
+
+@command.command("inbox")
+@click.argument("name")
+@click.option("--show", default="new", show_default=True, type=click.Choice(_SHOWN))
+@click.option("--sort", default="risk", show_default=True, type=click.Choice(("risk", "heat", "newest")))
+@click.option("--limit", default=20, show_default=True, type=click.IntRange(1, 10_000))
+@json_option
+def show_inbox(name: str, show: Show, sort: Sort, limit: int, as_json: bool) -> None:
+    """Show a topic's unread posts, the riskiest first, with copies folded and spam aside."""
+    from webie.opinion.inbox import inbox
+
+    with analysed_store() as store:
+        found = inbox(store, name, show=show, sort=sort, limit=limit)
+    for item in found.items:
+        if as_json:
+            echo_json(item)
+            continue
+        facts = [f"{item.risk.score:.2f}", item.risk.grade, *item.risk.reasons, *item.risk.words]
+        copies = f"  (copies: {len(item.copies)})" if item.copies else ""
+        click.echo(harmless(f"#{item.hit.id}  {' '.join(filter(None, facts))}{copies}"))
+        click.echo(harmless(f"  {item.hit.title.text} {item.hit.snippet.text}"))
+    click.echo(f"{len(found.items):,} of {found.total:,} shown. Set aside as spam: {found.spam:,}.", err=True)
+
+
+@command.command()
+@click.argument("mark", type=click.Choice(("read", "starred", "irrelevant", "spam"), case_sensitive=False))
+@click.argument("ids", nargs=-1, required=True, type=post_id)
+@click.option("--topic", help="The topic that they are irrelevant to.")
+@click.option("--not", "undo", is_flag=True, help="Say that they are not so.")
+def mark(mark: str, ids: tuple[int, ...], topic: str | None, undo: bool) -> None:
+    """Mark the posts with these IDS. Posts like them then count as more or less risky, or as spam.
+
+    Example: webie topics mark spam 12 15
+    """
+    from webie.opinion.marks import set_marks
+    from webie.store import open_store
+
+    with open_store() as store:
+        set_marks(store, ids, topic, **{mark: not undo})
 
 
 @command.group()

@@ -41,7 +41,7 @@ _NEEDED: tuple[str, ...] = (
     "time_precision",
     *FACETS,
 )
-_NEEDED += ("reply_count", "like_count", "extra")
+_NEEDED += ("author", "reply_count", "like_count", "extra")
 _ROWS = select(*(posts.c[name] for name in _NEEDED))
 _PENDING = posts.c.analysed == false()
 _LAST_PENDING = select(posts.c.id).where(_PENDING).order_by(posts.c.id.desc()).limit(1)

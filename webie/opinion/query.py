@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from webie.errors import InputError, LimitError
@@ -85,6 +85,11 @@ def list_hint(text: str) -> str:
 def literal(text: str, *, is_quoted: bool = False) -> Term:
     """The term that finds exactly this text."""
     return Term(tuple(tokenize(text).keys.tolist()), text, is_quoted)
+
+
+def any_of(texts: Iterable[str]) -> Query:
+    """The query that finds any of these texts."""
+    return Or(tuple(map(literal, sorted(texts))))
 
 
 def terms_of(query: Query, *, wanted: bool = True) -> Iterator[tuple[Term, bool]]:

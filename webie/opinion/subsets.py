@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import inf
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from webie.opinion.matching import Mask, Matches
 from webie.opinion.segments import Segment
@@ -12,7 +12,7 @@ from webie.opinion.tokens import Places
 from webie.store.queries import PostFilter
 
 
-def having(matches: Matches, facet: str, name: str | None) -> Matches:
+def having(matches: Matches, facet: str, name: str | bool | None) -> Matches:
     return _kept(
         matches,
         lambda segment, rows: np.array([each == name for each in segment.names[facet]])[segment.columns[facet][rows]],
@@ -28,6 +28,13 @@ def during(matches: Matches, part: PostFilter) -> Matches:
 
 def in_threads(matches: Matches, threads: NDArray[np.int64]) -> Matches:
     return _kept(matches, lambda segment, rows: np.isin(segment.columns["thread"][rows], threads))
+
+
+def among_ids(matches: Matches, ids: ArrayLike, *, invert: bool = False) -> Matches:
+    """The posts with these ids or, with `invert`, the others."""
+    sizes = np.cumsum([len(rows) for _, rows in matches.parts])
+    masks = iter(np.split(np.isin(matches.column("id"), ids, invert=invert), sizes[:-1]))
+    return _kept(matches, lambda _segment, _rows: next(masks))
 
 
 def in_both(matches: Matches, others: Matches, *, invert: bool = False) -> Matches:

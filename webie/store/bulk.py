@@ -1,11 +1,11 @@
-"""Writing many rows in few statements, on either database."""
+"""Reading and writing many rows in few statements, on either database."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import ColumnElement, Connection, Select, Table, bindparam
 
 from webie.store.schema.base import UtcTime
 
@@ -55,3 +55,12 @@ def _insert_statement(connection: Connection, table: Table, names: list[str], up
     # Not INSERT IGNORE, which also hides values that it cuts or garbles.
     changes = ", ".join(f"{name} = VALUES({name})" for name in map(quote, update))
     return f"{statement} ON DUPLICATE KEY UPDATE {changes or f'{quote(names[0])} = {quote(names[0])}'}"
+
+
+def select_in(
+    connection: Connection, query: Select[*tuple[Any, ...]], column: ColumnElement[Any], values: Iterable[Any]
+) -> Iterator[Any]:
+    """The rows of a query in which the column has one of any number of values."""
+    query = query.where(column.in_(bindparam("some", expanding=True)))
+    for some in chunks(sorted(values)):
+        yield from connection.execute(query, {"some": some}).all()

@@ -1,4 +1,4 @@
-"""Telling people when a topic spikes, turns negative or meets a grave word."""
+"""Telling people when a topic meets a risk, spikes or turns negative."""
 
 import logging
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ from secrets import token_hex
 from sqlalchemy import Connection, delete, select, update
 
 from webie.opinion.alerts.channels import DeliveryError, channel_named
-from webie.opinion.alerts.outbox import Attempt, deliver, enqueue
+from webie.opinion.alerts.outbox import Attempt, deliver, enqueue, queue_message
 from webie.opinion.alerts.records import Alert, recent_alerts, save_alert
 from webie.opinion.alerts.rules import CheckContext, check_topic
 from webie.opinion.alerts.sending import send
@@ -22,14 +22,16 @@ from webie.store.bulk import insert_rows
 from webie.store.schema import utc_now
 from webie.store.schema.topics import alert_marks, topics
 
-__all__ = ["Alert", "CheckResult", "recent_alerts", "send_alerts", "try_channel"]
+__all__ = ["Alert", "CheckResult", "queue_message", "recent_alerts", "send_alerts", "try_channel"]
 
 logger = logging.getLogger("webie")
-_MARKS_KEPT = timedelta(days=7)
+_KEYS_KEPT = timedelta(days=7)
 
 
 @dataclass(frozen=True, slots=True)
 class CheckResult:
+    """What one check of all topics did."""
+
     raised: list[Alert]
     attempts: list[Attempt]
 
@@ -47,31 +49,31 @@ def send_alerts(store: Store, now: datetime | None = None) -> CheckResult:
 
 def _raise_alerts(store: Store, now: datetime) -> list[Alert]:
     with searching(store) as index:
-        context = CheckContext(index, now)
+        context = CheckContext(store, index, now)
         saved = {row.name: row for row in index.connection.execute(select(topics))}
         checked = [
             (topic, saved[topic.name].turn, *check_topic(context, topic, saved[topic.name].created_at))
             for topic in read_topics(index.connection)
         ]
     raised: list[Alert] = []
-    for topic, turn, found, marks in checked:
-        if found or marks:
-            raised += store.write(partial(_record, topic=topic, turn=turn, found=found, marks=marks, now=now))
+    for topic, turn, found, keys in checked:
+        if found or keys:
+            raised += store.write(partial(_record, topic=topic, turn=turn, found=found, keys=keys, now=now))
     return raised
 
 
 def _record(
-    connection: Connection, topic: Topic, turn: int, found: list[Alert], marks: set[int], now: datetime
+    connection: Connection, topic: Topic, turn: int, found: list[Alert], keys: set[int], now: datetime
 ) -> list[Alert]:
     unchanged = update(topics).where(topics.c.name == topic.name, topics.c.turn == turn)
     if not connection.execute(unchanged.values(turn=turn + 1)).rowcount:
         return []  # another process was first; the next round starts from what it recorded
-    expired = alert_marks.c.topic == topic.name, alert_marks.c.marked_at < now - _MARKS_KEPT
+    expired = alert_marks.c.topic == topic.name, alert_marks.c.marked_at < now - _KEYS_KEPT
     connection.execute(delete(alert_marks).where(*expired))
-    insert_rows(connection, alert_marks, [{"topic": topic.name, "mark": mark, "marked_at": now} for mark in marks])
+    insert_rows(connection, alert_marks, [{"topic": topic.name, "mark": key, "marked_at": now} for key in keys])
     saved = [replace(alert, id=save_alert(connection, alert)) for alert in found]
     for alert in saved:
-        enqueue(connection, alert.id, topic, now)
+        enqueue(connection, alert.id, topic.channels, now)
     return saved
 
 

@@ -1,24 +1,29 @@
-"""Alerts that wait to be delivered. Any number of processes may work through them."""
+"""Alerts and other messages that wait to be delivered. Any number of processes may work through them."""
 
+import json
 import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from secrets import token_hex
 
 from sqlalchemy import Connection, func, select, update
 
+from webie.errors import InputError, LimitError
 from webie.opinion.alerts.channels import Channel, DeliveryError, read_channels
-from webie.opinion.alerts.critical_words import any_of
-from webie.opinion.alerts.records import read_alerts
+from webie.opinion.alerts.quoting import quotations
+from webie.opinion.alerts.records import MESSAGE, read_alerts
 from webie.opinion.alerts.sending import send
-from webie.opinion.alerts.wording import QUOTED, Message, message_of
-from webie.opinion.query import parse_query
-from webie.opinion.search import read_hits
-from webie.opinion.topics import Topic
+from webie.opinion.alerts.wording import Message, message_of
 from webie.store import Store
 from webie.store.bulk import Row, insert_rows
-from webie.store.schema.topics import alerts, channels, deliveries, topics
+from webie.store.posts.identity import key_of
+from webie.store.schema import utc_now
+from webie.store.schema.topics import alerts, channels, deliveries, messages
 
+Text = str | Mapping[str, str]  # the latter by language
+
+MAX_ATTACHMENT = 7 * 2**20  # bytes; MySQL takes twice that in one statement
 _MESSAGES_A_MINUTE = (
     15  # messages a channel; DingTalk and WeCom take 20, and DingTalk then bars the robot for ten minutes
 )
@@ -30,15 +35,56 @@ _WAITING = deliveries.c.state == "waiting"
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
+    """One try at a delivery."""
+
     alert: int
     channel: str
     sent: bool
     problem: str | None
 
 
-def enqueue(connection: Connection, alert: int, topic: Topic, now: datetime) -> None:
+def queue_message(
+    store: Store,
+    key: str,
+    subject: Text,
+    paragraphs: Sequence[Text] = (),
+    channels: Sequence[str] = (),
+    data: Mapping[str, object] | None = None,
+    attachment: tuple[str, bytes] | None = None,
+) -> bool:
+    """Have the next `send_alerts` send this to the named channels, or to all. False if `key` was queued before.
+
+    Crawled text in it must have been through `inert`. Webhooks also get `data`, and mail the attached file.
+    """
+    file_name, file = attachment or (None, None)
+    if file and len(file) > MAX_ATTACHMENT:
+        raise LimitError(f"{file_name} is larger than the {MAX_ATTACHMENT >> 20} MB that a message may carry.")
+    content = json.dumps({"texts": [subject, *paragraphs], "data": data or {}, "file": file_name})
+
+    def work(connection: Connection) -> bool:
+        known = _lock_channels(connection)
+        if unknown := [name for name in channels if name not in known]:
+            raise InputError(f"There is no channel '{unknown[0]}'. `webie topics list` shows them.", field="channels")
+        if connection.execute(select(messages.c.alert).where(messages.c.message_key == key_of(key))).first():
+            return False
+        row = {"topic": "", "kind": MESSAGE, "raised_at": utc_now(), "posts": 0, "words": "[]", "ids": "[]"}
+        alert = connection.execute(alerts.insert().values(row)).lastrowid
+        message = {"alert": alert, "message_key": key_of(key), "content": content, "attachment": file}
+        insert_rows(connection, messages, [message], update=())
+        enqueue(connection, alert, channels, utc_now())
+        return True
+
+    return store.write(work)
+
+
+def _lock_channels(connection: Connection) -> Sequence[str]:
+    """Their names. Processes that would queue or send the same thing take turns by this lock."""
+    return connection.execute(select(channels.c.name).order_by(channels.c.name).with_for_update()).scalars().all()
+
+
+def enqueue(connection: Connection, alert: int, wanted: Sequence[str], now: datetime) -> None:
     shared = {"alert": alert, "state": "waiting", "attempts": 0, "due_at": now}
-    names = [name for name in read_channels(connection) if name in topic.channels or not topic.channels]
+    names = [name for name in _lock_channels(connection) if name in wanted or not wanted]
     insert_rows(connection, deliveries, [shared | {"channel": name, "token": token_hex(16)} for name in names])
 
 
@@ -55,6 +101,9 @@ def deliver(store: Store, now: datetime) -> list[Attempt]:
         busy = [channel for channel in read_channels(connection).values() if channel.name in names]
     attempts = []
     for channel in busy:
+        if channel.key_problem:
+            attempts.append(_leave_waiting(store, channel))
+            continue
         while row := store.write(lambda connection: _claim(connection, channel.name, clock())):  # noqa: B023
             attempts.append(_attempt(store, channel, row, clock()))
             if not attempts[-1].sent:
@@ -63,9 +112,16 @@ def deliver(store: Store, now: datetime) -> list[Attempt]:
     return attempts
 
 
+def _leave_waiting(store: Store, channel: Channel) -> Attempt:
+    """A machine that has the key may still send them."""
+    change = update(deliveries).where(_WAITING, deliveries.c.channel == channel.name)
+    store.write(lambda connection: connection.execute(change.values(problem=channel.key_problem)))
+    return Attempt(0, channel.name, False, channel.key_problem)
+
+
 def _claim(connection: Connection, channel: str, now: datetime) -> Row | None:
-    """Take the channel's next delivery, so that nobody else sends it. Its row lock makes processes take turns."""
-    connection.execute(select(channels.c.name).where(channels.c.name == channel).with_for_update())
+    """Take the channel's next delivery, so that nobody else sends it."""
+    _lock_channels(connection)
     own = deliveries.c.channel == channel
     lately = select(func.count()).where(own, deliveries.c.tried_at >= now - timedelta(minutes=1))
     due = select(deliveries).where(own, _WAITING, deliveries.c.due_at <= now).order_by(deliveries.c.alert).limit(1)
@@ -95,9 +151,12 @@ def _attempt(store: Store, channel: Channel, row: Row, now: datetime) -> Attempt
 
 def _compose(store: Store, channel: Channel, row: Row) -> tuple[Message, datetime]:
     with store.reading() as connection:
+        query = select(messages, alerts.c.raised_at).join_from(messages, alerts, alerts.c.id == messages.c.alert)
+        if queued := connection.execute(query.where(messages.c.alert == row["alert"])).first():
+            content = json.loads(queued.content)
+            subject, *rest = (text if isinstance(text, str) else text[channel.language] for text in content["texts"])
+            attachment = (content["file"], queued.attachment) if queued.attachment else None
+            return Message(row["token"], subject, rest, content["data"], attachment), queued.raised_at
         (alert,) = read_alerts(connection, alerts.c.id == row["alert"], limit=1)
-        query = connection.execute(select(topics.c.query).where(topics.c.name == alert.topic)).scalar()
-        hits = read_hits(
-            connection, alert.ids[:QUOTED], any_of(alert.words) if alert.words else parse_query(query or "")
-        )
-    return message_of(alert, hits, channel.language, row["token"]), alert.raised_at
+        hits, thread = quotations(connection, alert)
+    return message_of(alert, hits, channel.language, row["token"], thread), alert.raised_at

@@ -1,6 +1,5 @@
 """What calls for an alert. All rules go by when a post was published, never by when it was stored."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -8,18 +7,18 @@ from math import sqrt
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import RowMapping, or_, select
+from sqlalchemy import or_, select
 
-from webie.opinion.alerts.critical_words import any_of, grave_words
 from webie.opinion.alerts.records import LISTED, Alert, Kind, read_alerts
 from webie.opinion.index import Index
 from webie.opinion.matching import Matches, match
-from webie.opinion.query import And, parse_query
+from webie.opinion.query import And
 from webie.opinion.reposts.spread import originals_of
+from webie.opinion.risk import Risk, risks_of
 from webie.opinion.sentiment import LABELS
-from webie.opinion.sentiment.labels import own_text
 from webie.opinion.topics import Topic
-from webie.store.bulk import chunks
+from webie.store import Store
+from webie.store.bulk import chunks, select_in
 from webie.store.posts.identity import key_of
 from webie.store.queries import PostFilter
 from webie.store.schema import posts
@@ -35,7 +34,7 @@ _MIN_DEVIATIONS = 4  # standard deviations
 _SPIKE_FACTOR = 3
 _NEGATIVE_RISE = 0.25  # in the share of labelled posts
 _ESCALATION = 3  # how much larger a second alert of one kind must be within a day
-_GRAVE_PAUSE = timedelta(minutes=10)
+_PAUSES = {"high": timedelta(minutes=10), "medium": timedelta(hours=4)}  # before a risk alert, since the last one
 
 Mask = NDArray[np.bool_]
 
@@ -43,17 +42,9 @@ Mask = NDArray[np.bool_]
 class CheckContext:
     """One state of the store at one time, with what the checks of all topics share."""
 
-    def __init__(self, index: Index, now: datetime) -> None:
-        self.index, self.now, self.seconds = index, now, int(now.timestamp())
+    def __init__(self, store: Store, index: Index, now: datetime) -> None:
+        self.store, self.index, self.now, self.seconds = store, index, now, int(now.timestamp())
         self.until = now + timedelta(seconds=_CLOCK_SKEW)
-        self._holders: dict[frozenset[str], NDArray[np.int64]] = {}
-
-    def holding(self, words: frozenset[str]) -> NDArray[np.int64]:
-        """The fresh posts with any of these words. Most topics ask for the same ones."""
-        if words not in self._holders:
-            fresh = PostFilter(since=self.now - timedelta(seconds=_FRESH), until=self.until, midnight=True)
-            self._holders[words] = (match(self.index, any_of(words), fresh) if words else Matches([])).column("id")
-        return self._holders[words]
 
     @cached_property
     def sites(self) -> dict[str | None, tuple[int, int]]:
@@ -97,15 +88,15 @@ class _Posts:
 
 
 def check_topic(context: CheckContext, topic: Topic, created: datetime) -> tuple[list[Alert], set[int]]:
-    """The alerts that are due, and the marks that keep their grave words from being reported again."""
-    where = topic.within(PostFilter(since=context.now - timedelta(seconds=_BASELINE + DAY), until=context.until))
-    matches = match(context.index, parse_query(topic.query), where, threads=True)
+    """The alerts that are due, and the keys that keep their risks from being reported again."""
+    where = PostFilter(since=context.now - timedelta(seconds=_BASELINE + DAY), until=context.until, spam=False)
+    matches = topic.match(context.index, where)
     if not (matches.column("time") >= context.seconds - _FRESH).any():
         return [], set()
     own = _columns(context, matches, created)
-    grave, marks = _grave(context, topic, own)
-    found = (_volume_alert(context, topic, own, "spike"), _volume_alert(context, topic, own, "negative"), grave)
-    return [alert for alert in found if alert], marks
+    risk, keys = _risk_alert(context, topic, own)
+    found = (_volume_alert(context, topic, own, "spike"), _volume_alert(context, topic, own, "negative"), risk)
+    return [alert for alert in found if alert], keys
 
 
 def _columns(context: CheckContext, matches: Matches, created: datetime) -> _Posts:
@@ -143,7 +134,9 @@ def _volume_alert(context: CheckContext, topic: Topic, own: _Posts, kind: Kind) 
         if expected is not None and (count := int(counted.sum())) >= least:
             ids = own.newest(counted, LISTED)
             facts = Alert(topic=topic.name, kind=kind, raised_at=context.now, posts=count, ids=ids)
-            return replace(facts, hours=hours, expected=round(expected, 1))
+            return replace(
+                facts, hours=hours, expected=round(expected, 1), grade="low" if kind == "spike" else "medium"
+            )
     return None
 
 
@@ -169,48 +162,40 @@ def _negative_turn(own: _Posts, now: Mask, before: Mask, _start: int, _hours: in
     return negative, usual * size if is_turn else None
 
 
-def _grave(context: CheckContext, topic: Topic, own: _Posts) -> tuple[Alert | None, set[int]]:
-    """A word is reported once for each thread, and once for a text and all its reposts."""
-    listed = grave_words()
-    wanted = frozenset(listed.beside(parse_query(topic.query)))
-    suspects = own.live & np.isin(own.ids, context.holding(wanted))
-    last = _last_alert(context, topic, "grave")
-    if not suspects.any() or (last and context.now - last.raised_at < _GRAVE_PAUSE):
-        return None, set()
-    connection, ids = context.index.connection, own.newest(suspects, len(own.ids))
-    known = set(connection.execute(select(alert_marks.c.mark).where(alert_marks.c.topic == topic.name)).scalars())
-    threads = dict(zip(own.ids[suspects].tolist(), own.threads[suspects].tolist(), strict=True))
-    originals = originals_of(connection, ids)
-    marks: set[int] = set()
-    news: dict[int, list[str]] = {}
-    for row in _unread(context, ids, known):
-        post = row["id"]
-        marks.add(_read_mark(post, row["version"]))
-        for word in sorted(listed.found_in(own_text(row)) & wanted):
-            places = {key_of(f"thread {threads[post]} {word}"), key_of(f"text {originals.get(post, post)} {word}")}
-            # The post's own mark holds when it moves to another thread, or an earlier copy of it turns up.
-            places.add(key_of(f"post {post} {word}"))
-            marks |= places
-            if known.isdisjoint(places):
-                news.setdefault(post, []).append(word)
-    if not news:
-        return None, marks - known
-    words = list(dict.fromkeys(word for found in news.values() for word in found))
-    facts = Alert(topic=topic.name, kind="grave", raised_at=context.now, posts=len(news), ids=list(news)[:LISTED])
-    return replace(facts, words=words), marks - known
-
-
-def _unread(context: CheckContext, ids: list[int], known: set[int]) -> Iterator[RowMapping]:
-    """Those of these posts that may be of the last day, and that the topic has not read in their present wording."""
-    connection = context.index.connection
+def _risk_alert(context: CheckContext, topic: Topic, own: _Posts) -> tuple[Alert | None, set[int]]:
+    """One alert for all the risks of the last day that were not yet reported, the highest first."""
+    connection, recent = context.index.connection, own.live & (own.times >= context.seconds - _FRESH)
     is_fresh = or_(posts.c.published >= context.now - timedelta(days=1), posts.c.time_precision == "day")
-    texts = select(posts.c.id, posts.c.version, posts.c.kind, posts.c.title, posts.c.text)
-    for some in chunks(ids):
-        versions = connection.execute(select(posts.c.id, posts.c.version).where(posts.c.id.in_(some), is_fresh))
-        if unread := [post for post, version in versions if _read_mark(post, version) not in known]:
-            newest_first = texts.where(posts.c.id.in_(unread)).order_by(posts.c.published.desc(), posts.c.id.desc())
-            yield from connection.execute(newest_first).mappings().all()
+    fresh = select_in(connection, select(posts.c.id).where(is_fresh), posts.c.id, own.ids[recent].tolist())
+    risks = risks_of(context.store, topic, [post for (post,) in fresh])
+    risks = {post: risk for post, risk in risks.items() if risk.grade in _PAUSES}
+    if not risks:
+        return None, set()
+    known = set(connection.execute(select(alert_marks.c.mark).where(alert_marks.c.topic == topic.name)).scalars())
+    threads = dict(zip(own.ids[recent].tolist(), own.threads[recent].tolist(), strict=True))
+    originals = originals_of(connection, list(risks))
+    keys: set[int] = set()
+    news: dict[int, list[str]] = {}
+    for post in sorted(risks, key=lambda post: -risks[post].score):
+        # The post's own key holds when it moves to another thread, or an earlier copy of it turns up.
+        places = f"thread {threads[post]}", f"text {originals.get(post, post)}", f"post {post}"
+        for word in risks[post].words or ("",):
+            own_keys = _report_keys(places, word, risks[post])
+            keys.update(*own_keys)
+            if known.isdisjoint(own_keys[0]):
+                news.setdefault(post, []).append(word)
+    grade = risks[next(iter(news))].grade if news else None
+    last = _last_alert(context, topic, "risk")
+    if grade is None:
+        return None, keys - known
+    if last and context.now - last.raised_at < _PAUSES[grade]:
+        return None, set()
+    words = list(dict.fromkeys(word for found in news.values() for word in found if word))
+    facts = Alert(topic=topic.name, kind="risk", raised_at=context.now, posts=len(news), ids=list(news)[:LISTED])
+    return replace(facts, words=words, grade=grade), keys - known
 
 
-def _read_mark(post: int, version: int) -> int:
-    return key_of(f"read {post} {version}")
+def _report_keys(places: tuple[str, ...], word: str, risk: Risk) -> list[set[int]]:
+    """The keys of a word in these places, at this grade and then at the one below: a risk that grows is news again."""
+    endings = ("", " medium") if risk.grade == "high" else (" medium",)
+    return [{key_of(f"{place} {word}{ending}") for place in places} for ending in endings]

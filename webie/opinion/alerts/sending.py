@@ -3,6 +3,7 @@
 import hmac
 import json
 import smtplib
+import socket
 import ssl
 import time
 from base64 import b64encode
@@ -11,6 +12,7 @@ from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate
 from http.client import HTTPException
+from mimetypes import guess_type
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import unquote, urlencode, urlsplit
@@ -35,13 +37,15 @@ class _NoRedirects(HTTPRedirectHandler):
 
 def send(channel: Channel, message: Message) -> str | None:
     """Raises DeliveryError unless the channel took it. Gives a remark if only some recipients did."""
+    if channel.key_problem:
+        raise DeliveryError(channel.key_problem)
     try:
         if channel.kind == "mail":
             return _mail(channel, message)
         _check_answer(channel, _post(_request(channel, message)))
     except (OSError, HTTPException, ValueError) as error:
         cause = "".join(filter(str.isprintable, channel.without_secrets(str(error) or type(error).__name__)))
-        raise DeliveryError(f"The channel '{channel.name}' ({channel.host}) failed: {cause[:300]}") from None
+        raise DeliveryError(f"The channel '{channel.name}' failed: {cause[:300]}") from None
     return None
 
 
@@ -109,13 +113,19 @@ def _mail(channel: Channel, message: Message) -> str | None:
     mail["Date"], mail["Message-ID"] = formatdate(), f"<{message.token}@{sender.rpartition('@')[2]}>"
     mail["Auto-Submitted"] = "auto-generated"
     mail.set_content(message.text(_LONG_BYTES), cte="base64")
+    if message.attachment:
+        name, content = message.attachment
+        main_type, _, subtype = (guess_type(name)[0] or "application/octet-stream").partition("/")
+        mail.add_attachment(content, maintype=main_type, subtype=subtype, filename=name)
 
     context = ssl.create_default_context()  # smtplib's own checks no certificate
     is_wrapped = parts.scheme == "smtps" or parts.port == smtplib.SMTP_SSL_PORT
     server = (
-        smtplib.SMTP_SSL(channel.host, parts.port or smtplib.SMTP_SSL_PORT, timeout=TIMEOUT, context=context)
+        smtplib.SMTP_SSL(
+            channel.host, parts.port or smtplib.SMTP_SSL_PORT, _own_name(), timeout=TIMEOUT, context=context
+        )
         if is_wrapped
-        else smtplib.SMTP(channel.host, parts.port or 587, timeout=TIMEOUT)
+        else smtplib.SMTP(channel.host, parts.port or 587, _own_name(), timeout=TIMEOUT)
     )
     with closing(server):
         if not is_wrapped and (user or channel.host not in _THIS_MACHINE):
@@ -125,4 +135,13 @@ def _mail(channel: Channel, message: Message) -> str | None:
         refused = server.send_message(mail, sender, channel.recipients)
         with suppress(OSError):  # the mail is taken, and must not be sent again over a rude goodbye
             server.quit()
-    return f"The channel '{channel.name}' refused {', '.join(refused)}; the others got the mail." if refused else None
+    places = ", ".join(str(place) for place, each in enumerate(channel.recipients, 1) if each in refused)
+    return f"The channel '{channel.name}' refused recipient {places}; the others got the mail." if refused else None
+
+
+def _own_name() -> str:
+    """This machine's name for EHLO, which must be an ASCII domain or an address."""
+    with suppress(UnicodeError):
+        if "." in (name := socket.gethostname().encode("idna").decode()):
+            return name
+    return "[127.0.0.1]"

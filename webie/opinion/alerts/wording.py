@@ -9,7 +9,6 @@ from webie.opinion.alerts.records import Alert
 from webie.opinion.search import Hit
 from webie.opinion.wording import shown_time, web_address, words_in
 
-QUOTED = 5  # posts a message
 _LONGEST_ADDRESS = 300
 # Chat programs read mentions, tags and links even in plain text. The full-width signs look alike and do nothing.
 _INERT = str.maketrans("@<>[]*`~_#|&\\", "＠＜＞［］＊｀～＿＃｜＆＼")
@@ -18,10 +17,13 @@ _LINK = re.compile(r"://|(?<=[A-Za-z0-9])\.(?=[A-Za-z]{2})")
 
 @dataclass(frozen=True, slots=True)
 class Message:
+    """What one channel is sent."""
+
     token: str  # the same in each attempt, so that a receiver can tell a repeat
     subject: str
     paragraphs: list[str] = field(default_factory=list)
     data: dict[str, object] = field(default_factory=dict)  # for programs
+    attachment: tuple[str, bytes] | None = None  # a file's name and content; only mail carries it
 
     def text(self, most_bytes: int) -> str:
         """With as many whole paragraphs as fit."""
@@ -35,16 +37,21 @@ class Message:
 def headline(alert: Alert, language: str) -> str:
     words = words_in(language)
     pattern: str = words["negative_turn" if alert.kind == "negative" else alert.kind]
-    grave = words["and"].join(alert.words[:8])
-    return pattern.format(topic=alert.topic, posts=alert.posts, hours=alert.hours, expected=alert.expected, words=grave)
+    facts = {"topic": alert.topic, "posts": alert.posts, "hours": alert.hours, "expected": alert.expected}
+    text = pattern.format(**facts, words=words["and"].join(alert.words[:8]), grade=words["grades"].get(alert.grade))
+    return text.rstrip(":： ")
 
 
-def message_of(alert: Alert, hits: Sequence[Hit], language: str, token: str) -> Message:
-    data: dict[str, object] = {name: getattr(alert, name) for name in ("topic", "kind", "hours", "expected", "words")}
+def message_of(alert: Alert, hits: Sequence[Hit], language: str, token: str, thread: str | None = None) -> Message:
+    """`thread` is the title of the one that most of the alert's posts are in."""
+    names = ("topic", "kind", "grade", "hours", "expected", "words")
+    data: dict[str, object] = {name: getattr(alert, name) for name in names}
     data |= {"raised_at": alert.raised_at.isoformat(), "count": alert.posts, "posts": [_plain(hit) for hit in hits]}
-    subject = words_in(language)["prefix"] + inert(headline(alert, language))
-    when = shown_time(alert.raised_at) or ""  # a retry may come hours later
-    return Message(token, subject, [when, *map(_quotation, hits)], data)
+    words = words_in(language)
+    opening = [shown_time(alert.raised_at) or ""]  # a retry may come hours later
+    opening += [words["main_thread"].format(inert(thread[:80]))] if thread else []
+    subject = words["prefix"] + inert(headline(alert, language))
+    return Message(token, subject, ["\n".join(opening), *map(_quotation, hits)], data | {"thread": thread})
 
 
 def inert(text: str) -> str:

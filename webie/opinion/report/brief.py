@@ -9,12 +9,11 @@ import numpy as np
 from sqlalchemy import select
 
 from webie.errors import InputError, LimitError
-from webie.opinion.alerts.critical_words import any_of
 from webie.opinion.alerts.records import Alert, recent_alerts
 from webie.opinion.events import Event, events_in
 from webie.opinion.index import Index
 from webie.opinion.matching import Matches, match, searching
-from webie.opinion.query import Query, literal, parse_query
+from webie.opinion.query import Query, any_of, literal, parse_query
 from webie.opinion.report.outages import Outage, outages
 from webie.opinion.reposts.spread import Spread, count_copies, spread_of
 from webie.opinion.search import Hit, read_hits

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from functools import cache
 from itertools import dropwhile, pairwise, takewhile
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -92,6 +94,12 @@ def _english_phrases(text: str) -> list[str]:
     words = _WORD.findall(text.replace("\u2019", "'"))
     stems = [f"{word[:length]}-" for word in words for length in (4, 6) if len(word) >= length]
     return [*words, *stems, *map("|".join, pairwise(["^", *words, "$"]))]
+
+
+def own_text(post: Mapping[Any, Any]) -> str:
+    """What the author wrote. A reply's title is its thread's, and so is someone else's."""
+    text: str = post["text"]
+    return f"{post['title']} {text}" if post["title"] and post["kind"] != "reply" else text
 
 
 def normalize(text: str) -> str:

@@ -1,8 +1,7 @@
-"""The `sentiment` columns of the store: the model's labels, and the user's corrections, which always win."""
+"""The `sentiment` and `spam` columns of the store: the models' labels, and the user's, which always win."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from sqlalchemy import Connection, delete, select, update
 
@@ -10,22 +9,20 @@ from webie.errors import InputError
 from webie.opinion.index import advance, take_turn
 from webie.opinion.sentiment import sentiments
 from webie.opinion.sentiment.examples import Example, parse_label
+from webie.opinion.sentiment.features import own_text
+from webie.opinion.spam import flag_spam, save_unanswered
 from webie.store import Store
 from webie.store.bulk import Row, chunks, insert_rows
 from webie.store.schema import posts, utc_now
 from webie.store.schema.opinion import sentiment_corrections as corrections
+from webie.store.schema.topics import marks, risks, unanswered_posts
 
 _SCORES = {"negative": -1, "neutral": 0, "positive": 1}
 
 
-def own_text(post: Mapping[Any, Any]) -> str:
-    """What the author wrote. A reply's title is its thread's, and so is someone else's."""
-    text: str = post["text"]
-    return f"{post['title']} {text}" if post["title"] and post["kind"] != "reply" else text
-
-
 def label_rows(connection: Connection, rows: Sequence[Row]) -> None:
-    """Set the sentiment of these rows of `posts`, given in order of id."""
+    """Set the sentiment and the spam flag of these rows of `posts`, given in order of id."""
+    flag_spam(connection, rows)
     in_range = corrections.c.post.between(rows[0]["id"], rows[-1]["id"])
     corrected = dict(connection.execute(select(corrections.c.post, corrections.c.label).where(in_range)).all())
     for row, found in zip(rows, sentiments(map(own_text, rows)), strict=True):
@@ -39,11 +36,12 @@ def save_labels(connection: Connection, rows: Sequence[Row]) -> None:
     """Store what `label_rows` set, and mark the rows as analysed."""
     alike = defaultdict(list)
     for row in rows:
-        alike[row["sentiment"], row["sentiment_score"]].append(row["id"])
-    for (label, score), ids in alike.items():
+        alike[row["sentiment"], row["sentiment_score"], row["spam"]].append(row["id"])
+    for (label, score, spam), ids in alike.items():
         for some in chunks(ids):
             change = update(posts).where(posts.c.id.in_(some))
-            connection.execute(change.values(sentiment=label, sentiment_score=score, analysed=True))
+            connection.execute(change.values(sentiment=label, sentiment_score=score, spam=spam, analysed=True))
+    save_unanswered(connection, rows)
 
 
 def correct(store: Store, ids: Sequence[int], label: str | None) -> None:
@@ -66,8 +64,9 @@ def correct(store: Store, ids: Sequence[int], label: str | None) -> None:
 
 
 def drop_stray_corrections(connection: Connection) -> None:
-    """Those of deleted posts: SQLite gives the highest ids out again."""
-    connection.execute(delete(corrections).where(corrections.c.post.not_in(select(posts.c.id))))
+    """The corrections, marks and risks of deleted posts: SQLite gives the highest ids out again."""
+    for table in (corrections, marks, risks, unanswered_posts):
+        connection.execute(delete(table).where(table.c.post.not_in(select(posts.c.id))))
 
 
 def corrected_examples(store: Store) -> list[Example]:

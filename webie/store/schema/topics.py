@@ -67,7 +67,7 @@ unanswered_posts = table(
     Column("post", BigInteger, primary_key=True),
 )
 
-# `address` and `secret` are credentials.
+# `address`, `secret`, `sender` and `recipients` are encrypted.
 channels = table(
     "channels",
     Column("name", String(100), primary_key=True),
@@ -102,7 +102,7 @@ messages = table(
     Column("attachment", Blob),
 )
 
-# The posts, and the words of each thread, that a topic's grave-word alerts have covered.
+# The words of each post, text and thread that a topic's risk alerts have covered.
 alert_marks = table(
     "alert_marks",
     Column("topic", String(100), primary_key=True),

@@ -1,6 +1,6 @@
 """Saved queries and their alerts. Channels hold secrets and send requests, so only the command line sets them."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Path, Query, Request
@@ -8,11 +8,11 @@ from fastapi.responses import HTMLResponse
 
 from webie.opinion.alerts import Alert, recent_alerts
 from webie.opinion.alerts.channels import list_channels
-from webie.opinion.alerts.critical_words import any_of
 from webie.opinion.alerts.records import read_alerts
 from webie.opinion.matching import searching
+from webie.opinion.query import any_of
 from webie.opinion.search import read_hits
-from webie.opinion.topics import Topic, add_topic, check_name, list_topics, phrase_topic, remove_topic, site_warnings
+from webie.opinion.topics import Topic, add_topic, check_name, list_topics, make_topic, remove_topic, site_warnings
 from webie.opinion.trends import trend
 from webie.store.schema.topics import alerts
 from webie.web.params import Question, Text, TheStore, about
@@ -45,7 +45,7 @@ def add(store: TheStore, new: NewTopic) -> AddedTopic:
     name = check_name(new.name)
     if name in (topic.name for topic in list_topics(store)):
         raise HTTPException(409, f"The topic '{name}' exists already. Remove it first, or choose another name.")
-    topic = replace(Topic(name, new.query.strip()) if new.query.strip() else phrase_topic(name), sites=new.sites)
+    topic = make_topic(name, new.query, sites=new.sites)
     add_topic(store, topic)
     return AddedTopic(**asdict(topic), warnings=tuple(site_warnings(store, topic.sites)))
 

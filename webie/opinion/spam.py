@@ -1,0 +1,104 @@
+"""Telling adverts and campaigns from what people have to say: by wording, by bulk posting, and by the user's marks."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache
+
+from sqlalchemy import Connection, select
+
+from webie.opinion.folding import data_sections
+from webie.opinion.learning import marked_texts, terms_of_text
+from webie.opinion.sentiment.features import normalize, own_text
+from webie.opinion.sentiment.harm import harm_words
+from webie.store.bulk import Row, insert_rows, select_in
+from webie.store.posts.identity import key_of
+from webie.store.schema import posts
+from webie.store.schema.topics import marks, unanswered_posts
+
+# Points, as in spam_words.txt.
+_SPAM = 4
+_SECOND_SIGN = 0.5  # of the first sign of its line
+_LONG_TEXT, _LONG_TEXT_POINTS = 500, 3  # characters; a long text holds some signs by chance
+_CAMPAIGN_POINTS, _MAX_CAMPAIGN_POINTS = 1.4, 7  # for each other post of a campaign
+_MARK_POINTS = 8
+_GRIEVANCE = 3  # the weight of complaints and accusations from which a text is never spam, however often it is posted
+
+_EARLIER_POSTS = 30  # of an account, the latest
+_PHRASE = 8  # characters in a row that the posts of a campaign share
+_HASHTAG = re.compile(r"#[^#]{1,40}#")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+
+
+def wording_points(text: str) -> float:
+    """How much a normalized text reads like an advert."""
+    points = 0.0
+    for weight, signs in _signs():
+        if signs.search(text):
+            points += weight * (1 + _SECOND_SIGN * (len(set(signs.findall(text))) > 1))
+    return points - _LONG_TEXT_POINTS * (len(text) > _LONG_TEXT)
+
+
+@cache
+def _signs() -> list[tuple[int, re.Pattern[str]]]:
+    lines = data_sections("spam_words.txt")
+    return [(int(weight), re.compile("|".join(line.split()).replace("_", " "))) for weight, line in lines]
+
+
+def flag_spam(connection: Connection, rows: Sequence[Row]) -> None:
+    """Set `spam` in these rows of `posts`, given in order of id."""
+    in_range = marks.c.post.between(rows[0]["id"], rows[-1]["id"])
+    marked = dict(connection.execute(select(marks.c.post, marks.c.value).where(in_range, marks.c.mark == "spam")).all())
+    spam, not_spam = marked_texts(connection, "spam"), marked_texts(connection, "spam", value=False)
+    campaigns = _campaign_sizes(connection, rows)
+    for row in rows:
+        text = normalize(own_text(row))
+        points = wording_points(text) + min(_MAX_CAMPAIGN_POINTS, _CAMPAIGN_POINTS * campaigns.get(row["id"], 0))
+        if spam or not_spam:
+            terms = terms_of_text(text)
+            points += _MARK_POINTS * (spam.likeness(terms) - not_spam.likeness(terms))
+        row["spam"] = marked.get(row["id"], points >= _SPAM and not _is_grievance(text))
+
+
+def _is_grievance(text: str) -> bool:
+    weights = {harm.word: harm.weight for harm in harm_words().find(text) if harm.weight > 1}
+    return sum(weights.values()) >= _GRIEVANCE
+
+
+def _account_of(row: Row) -> int | None:
+    """For a post that is known to have had no answer. An outlet's articles share phrases too, but have readers."""
+    is_unanswered = row["like_count"] == 0 and not row["reply_count"] and row["kind"] != "reply"
+    return key_of(f"{row['site']} {row['author']}") if is_unanswered and row["author"] else None
+
+
+def _campaign_sizes(connection: Connection, rows: Sequence[Row]) -> dict[int, int]:
+    """For each unanswered post, how many others of its account share a phrase with it."""
+    accounts: dict[int, dict[int, str]] = defaultdict(dict)
+    for row in rows:
+        if account := _account_of(row):
+            accounts[account][row["id"]] = row["text"]
+    earlier = select(posts.c.id, posts.c.text).join_from(unanswered_posts, posts, unanswered_posts.c.post == posts.c.id)
+    earlier = earlier.order_by(unanswered_posts.c.post.desc()).limit(_EARLIER_POSTS)
+    known = select(unanswered_posts.c.account).distinct()
+    for (account,) in list(select_in(connection, known, unanswered_posts.c.account, accounts)):
+        stored = connection.execute(earlier.where(unanswered_posts.c.account == account)).all()
+        accounts[account] = dict(stored) | accounts[account]
+    sizes: dict[int, int] = {}
+    for texts in accounts.values():
+        phrases = {post: _phrases(text) for post, text in texts.items()} if len(texts) > 1 else {}
+        counts = Counter(phrase for own in phrases.values() for phrase in own)
+        sizes |= {post: max(map(counts.__getitem__, own), default=1) - 1 for post, own in phrases.items()}
+    return sizes
+
+
+def _phrases(text: str) -> set[str]:
+    """Hashtags are left out, since anyone who follows a subject repeats its tags."""
+    letters = _NOT_LETTERS.sub("", _HASHTAG.sub("", normalize(text)))
+    length = 3 * _PHRASE if letters.isascii() else _PHRASE
+    return {letters[at : at + length] for at in range(len(letters) - length + 1)}
+
+
+def save_unanswered(connection: Connection, rows: Sequence[Row]) -> None:
+    """Note these rows for the campaigns of later posts."""
+    keys = sorted((account, row["id"]) for row in rows if (account := _account_of(row)))
+    insert_rows(connection, unanswered_posts, [{"account": account, "post": post} for account, post in keys], update=())
