@@ -67,7 +67,7 @@ class Page:
 class Route:
     """What a URL template says of one URL."""
 
-    role: Literal["list", "content", "feed"]
+    role: Literal["list", "content", "feed", "probe"]  # a probe is a menu link that no rule matches
     identity: str  # equal for every URL of one page, within an install
     series: str  # the identity without the page: equal for all pages of one thread or board
     thread: str | None = None

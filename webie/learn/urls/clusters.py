@@ -1,20 +1,22 @@
 """URL clustering: the links of a sample grouped by pattern, each group judged by its fetched members."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from webie.learn.urls.patterns import NUMBER, UrlPattern, patterns_of, slug
-from webie.learn.urls.sample import Sample, is_index
-from webie.learn.urls.sampled import Address, FetchedPage, Link, address_of
-from webie.learn.urls.vocabulary import vocabulary
+from webie.learn.urls.generalisation import generalise
+from webie.learn.urls.patterns import NUMBER, USUAL, UrlPattern, patterns_of
+from webie.learn.urls.roles import shows_headline
+from webie.learn.urls.sample import Sample
+from webie.learn.urls.sampled import Address, FetchedPage, Link, address_of, is_index
 from webie.page import declared_url
 
 Role = Literal["content", "list"]
-CHANNELS = 4  # sections with pages of one pattern, from which any other section is taken to have them too
+# The sections with pages of one pattern, from which any other section is taken to have them too.
+SECTIONS: dict[Role, int] = {"content": 2, "list": 4}
 _REPLY_MARK = re.compile(r"^\W*(?:re|aw|回复|答复)\s*[:：]|\W", re.IGNORECASE)
 
 
@@ -43,7 +45,7 @@ class UrlCluster:
 
     @cached_property
     def pages(self) -> list[FetchedPage]:
-        """Its fetched, and the pages that their pagers led to."""
+        """Its fetched members, and the pages that their pagers led to."""
         later = (asked for asked, first in self.sample.first_pages.items() if first in self.addresses)
         return list(dict.fromkeys([*self.fetched, *filter(None, map(self.sample.fetched.get, later))]))
 
@@ -63,8 +65,7 @@ class UrlCluster:
     @cached_property
     def secondary(self) -> bool:
         """By tag, author or date: lists that repeat the main ones."""
-        dates = vocabulary("url", "date")
-        marked = sum(self.sample.says(a, "secondary") or bool(dates.search(a.path)) for a in self.addresses)
+        marked = sum(map(self.sample.filter.is_secondary, self.addresses))
         return marked * 2 > len(self.addresses) and not self.is_entry
 
     @cached_property
@@ -75,18 +76,19 @@ class UrlCluster:
         if self.sample.start.address in self.addresses and self.sample.starts_at_post:
             return "content"
         posts = sum(map(self._holds_post, self.fetched))
-        return "content" if posts > sum(page.kind == "list" for page in self.fetched) * 1.5 else "list"
+        # The crawl knows a list among posts when it sees one, but would not look for a post among lists.
+        return "content" if posts * (3 if self.headline else 1.5) > len(self.fetched) else "list"
 
     def _holds_post(self, page: FetchedPage) -> bool:
-        if page.kind == "list" or page is self.sample.start or is_index(page.asked.path, self.sample.folder):
+        sample = self.sample
+        if page is sample.start or is_index(page.asked.path, sample.folder) or sample.role(page) != "post":
+            return False
+        if self.headline:
+            return True
+        if self.secondary or sample.filter.says(page.address, "listing"):
             return False
         text = next((link.text for link in self.links if link.address in (page.asked, page.address)), "")
-        named = bool(text) and _title_key(text) in _REPLY_MARK.sub("", page.title.lower())
-        if self.headline:
-            return page.kind != "other" or (named and page.dated)
-        if self.secondary or self.sample.says(page.address, "listing"):
-            return False
-        return named and page.kind != "other" and page.dated and len(self.links) >= 3
+        return len(self.links) >= USUAL and page.kind != "other" and shows_headline(page, text)
 
 
 def _title_key(text: str) -> str:
@@ -96,14 +98,14 @@ def _title_key(text: str) -> str:
 
 def clusters_of(sample: Sample) -> list[UrlCluster]:
     """Those of headlines first; the larger first."""
-    headlines = _clusters(sample.headlines.values(), sample, headline=True)
+    headlines = _merged(_clusters(sample.headlines.values(), sample, headline=True))
     menus: list[Link] = []
     for address, link in sample.menus.items():
         if address not in sample.headlines:
             # A bare title would claim /about/ and /sports/ as well.
             owner = next((f for f in headlines if _is_specific(f.pattern) and f.pattern.matches(address.path)), None)
             (owner.links if owner else menus).append(link)
-    return [*_merged(headlines), *_merged(_clusters(menus, sample, headline=False))]
+    return [*headlines, *_merged(_clusters(menus, sample, headline=False))]
 
 
 def _clusters(links: Iterable[Link], sample: Sample, *, headline: bool) -> list[UrlCluster]:
@@ -123,7 +125,9 @@ def _is_specific(pattern: UrlPattern) -> bool:
 
 def _merged(clusters: list[UrlCluster]) -> list[UrlCluster]:
     """Fold each cluster into a wider one of its role, such as /note-12/ into /any-title/."""
-    wide = {cluster.pattern: cluster.role for cluster in clusters if cluster.role == "content"} | _channels(clusters)
+    wide = {cluster.pattern: cluster.role for cluster in clusters if cluster.role == "content"} | _across_sections(
+        clusters
+    )
     order = sorted(wide, key=lambda pattern: len(pattern.fixed_text) + pattern.slots.count(NUMBER))
     groups: dict[UrlPattern, list[UrlCluster]] = defaultdict(list)
     for cluster in clusters:
@@ -144,23 +148,25 @@ def _merged(clusters: list[UrlCluster]) -> list[UrlCluster]:
     return sorted(joined, key=lambda cluster: -len(cluster.links))
 
 
-def _channels(clusters: list[UrlCluster]) -> dict[UrlPattern, Role | None]:
-    """Patterns that differ only in the name of a folder, where the rest is too telling to be anything else."""
-    counts = Counter(
-        (pattern, cluster.role)
-        for cluster in clusters
-        if cluster.role and not cluster.secondary
-        for pattern in _without_one_folder(cluster.pattern)
-        if len(pattern.slots) > 2 or pattern.fixed_text.strip("/")
-    )
-    return {pattern: role for (pattern, role), count in counts.items() if count >= CHANNELS}
+def _across_sections(clusters: list[UrlCluster]) -> dict[UrlPattern, Role | None]:
+    """Patterns with any folder where the sample has several, unless a link of another kind would match them too."""
+    wider: dict[UrlPattern, Role | None] = {}
+    for role, fewest in SECTIONS.items():
+        alike = [cluster for cluster in clusters if cluster.role == role and not cluster.secondary]
+        if len(alike) >= fewest:
+            others = _counterexamples(alike[0].sample, role) - {a.path for cluster in alike for a in cluster.addresses}
+            wider |= dict.fromkeys(generalise([cluster.pattern for cluster in alike], fewest, others), role)
+    return wider
 
 
-def _without_one_folder(pattern: UrlPattern) -> Iterable[UrlPattern]:
-    for index, part in enumerate(pattern.parts):
-        for folder in re.finditer(r"(?<=/)[\w-]+(?=/)", part.partition("?")[0]) if isinstance(part, str) else ():
-            opened = (str(part)[: folder.start()], slug(in_query=False), str(part)[folder.end() :])
-            yield UrlPattern.of((*pattern.parts[:index], *opened, *pattern.parts[index + 1 :]))
+def _counterexamples(sample: Sample, role: Role) -> set[str]:
+    if role == "list":
+        return {address.path for address, link in sample.headlines.items() if link.promises_post}
+    lists = [page for page in filter(None, sample.fetched.values()) if sample.role(page) == "list"]
+    labels = (link for page in lists for link in page.links if link.text and link.role != "headline")
+    return {link.address.path for link in labels if link.address not in sample.headlines} | {
+        page.asked.path for page in lists
+    }
 
 
 def is_alias(cluster: UrlCluster, kept: list[UrlCluster]) -> bool:
@@ -195,6 +201,6 @@ def redirect_targets(cluster: UrlCluster, known: list[UrlCluster]) -> list[UrlCl
     unmatched = [
         Link(page.html.url or "", page.address, page.title, "menu")
         for page in cluster.fetched
-        if cluster.sample.covers(page.address) and not any(f.pattern.matches(page.address.path) for f in known)
+        if cluster.sample.filter.covers(page.address) and not any(f.pattern.matches(page.address.path) for f in known)
     ]
     return _clusters(unmatched, cluster.sample, headline=cluster.headline)

@@ -5,21 +5,23 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from urllib.parse import urljoin
+from xml.sax.saxutils import escape as xml_text
 
+from webie.learn.urls.clusters import is_alias
 from webie.learn.urls.patterns import NUMBER, UrlPattern, escape, numbered, patterns_of
 from webie.learn.urls.rules import MOST_NAMED
-from webie.learn.urls.sample import is_index
-from webie.learn.urls.sampled import Address, Link, address_of
+from webie.learn.urls.sampled import Address, Link, address_of, is_index
 from webie.learn.urls.survey import Survey
 from webie.learn.urls.writing import Draft
 
+_MANY_LINKS = 30  # of a pattern, from which a few useless members speak for all
 _KEY = re.compile(r"[?&]([A-Za-z_]{1,30}\d?)(?==|&|$)")
 
 
 def with_exclusions(draft: Draft, survey: Survey) -> Draft:
     sample = survey.sample
     seen = (link for page in filter(None, sample.fetched.values()) for link in page.links)
-    links = list({(x.address, x.role, x.fragment): x for x in seen if sample.covers(x.address)}.values())
+    links = list({(x.address, x.role, x.fragment): x for x in seen if sample.filter.covers(x.address)}.values())
     links += [link for cluster in survey.content for link in cluster.links[:1]]  # the start is on no page
     front = urljoin(draft.starts[0], f"{sample.folder}index.html")  # a pager that was not sampled may link to it
     links.append(Link(front, address_of(front), "", "menu"))
@@ -28,7 +30,22 @@ def with_exclusions(draft: Draft, survey: Survey) -> Draft:
         draft = _without_other_views(draft, links, wanted, survey)
     site = draft.site()
     posts = [link for link in links if (route := site.route(link.url)) and route.role == "content"]
-    return replace(draft, skips=[*_menu_pages(posts, wanted, survey), *_comment_permalinks(posts, survey)])
+    skips = [*_menu_pages(posts, wanted, survey), *_comment_permalinks(posts, survey)]
+    return replace(draft, skips=skips, extras=[*draft.extras, *_ignored(survey)])
+
+
+def _ignored(survey: Survey) -> Iterator[str]:
+    """The patterns that were tried and lead to nothing new, so that no crawl probes their links one by one."""
+    kept = {*survey.content, *survey.lists}
+    for cluster in survey.clusters:
+        if cluster in kept or not cluster.pattern.slots:
+            continue
+        regex = xml_text(cluster.pattern.regex)
+        repeats = cluster.role == "list" and any(map(survey.names_posts, cluster.fetched))
+        if cluster.headline and cluster.role != "list" and is_alias(cluster, survey.content):
+            yield f"<ignore>{regex}</ignore>"
+        elif cluster.fetched and (repeats or survey.is_forum or len(cluster.links) > _MANY_LINKS):
+            yield f'<ignore in="menus">{regex}</ignore>'
 
 
 def _wanted(survey: Survey) -> set[Address]:
@@ -50,7 +67,7 @@ def _without_other_views(draft: Draft, links: list[Link], wanted: set[Address], 
         allowed = text.keys.union(*(_KEY.findall(address.path) for address in addresses if address in wanted))
         views = [[key for key in _KEY.findall(address.path) if key not in allowed] for address in addresses]
         if rule.role == "content" and not survey.is_forum:  # other keys may only tell where a reader came from
-            views = [[key for key in keys if survey.sample.is_tool(Address("", f"/?{key}="))] for keys in views]
+            views = [[key for key in keys if survey.sample.filter.is_tool(Address("", f"/?{key}="))] for keys in views]
         if "\\?" not in text.path:
             rules[index] = replace(rule, forbidden=(*rule.forbidden, *_fewest_keys(views))), text
     return replace(draft, rules=rules)
@@ -71,8 +88,8 @@ def _menu_pages(posts: list[Link], wanted: set[Address], survey: Survey) -> Iter
         address.path
         for address in {link.address for link in posts if link.role != "pager"}
         if address.path not in real and not any(pattern.matches(address.path) for pattern in with_ids)
-        if (address in sample.menus and (sample.is_on_every_page(address) or sample.says(address, "secondary")))
-        or (sample.is_tool(address) and "?" not in address.path and address not in sample.headlines)
+        if (address in sample.menus and (sample.is_on_every_page(address) or sample.filter.says(address, "secondary")))
+        or (sample.filter.is_tool(address) and "?" not in address.path and address not in sample.headlines)
     }
     unmatched |= {link.address.path for link in posts if is_index(link.address.path, sample.folder)} - real
     choices: list[str] = []

@@ -11,6 +11,7 @@ from webie.auto.extract import extract_without_template
 from webie.errors import InputError
 from webie.learn.selectors import learn_template
 from webie.learn.urls.exclusions import with_exclusions
+from webie.learn.urls.roles import Boilerplate
 from webie.learn.urls.rules import rules_of
 from webie.learn.urls.sampled import without_session
 from webie.learn.urls.survey import Survey
@@ -35,6 +36,7 @@ class LearnedSite:
     kind: SiteKind
     start: str
     pages: list[Html]  # the sampled threads or articles
+    boilerplate: Boilerplate
 
     @property
     def name(self) -> str:
@@ -68,13 +70,13 @@ def learn_site(survey: Survey, examples: dict[str, str] | None, cut_at: int | No
     fronts = [without_session(page.html.url or "") for page in entries or [f.fetched[0] for f in survey.lists[:1]]]
     rules = merged(rules_of(survey))
     draft = with_exclusions(Draft(name, survey.kind, [start, *fronts], _hosts(survey), rules, cut_at=cut_at), survey)
-    pages = [page.html for cluster in survey.content for page in cluster.pages if page.kind != "list"]
+    pages = [page.html for cluster in survey.content for page in cluster.pages if sample.role(page) == "post"]
     pages = list({id(page): page for page in pages}.values())
     template = _with_parse_template(draft, pages, examples)
     if template is None:
         replies = any(rule.replies_only for rule, _ in draft.rules)
         template = Template(name, _REPLIES_ONLY.format(name) if replies else None, draft.xml)
-    return LearnedSite(template, survey.kind, start, pages)
+    return LearnedSite(template, survey.kind, start, pages, sample.boilerplate)
 
 
 def _hosts(survey: Survey) -> list[str]:

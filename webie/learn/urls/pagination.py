@@ -7,7 +7,6 @@ from typing import NamedTuple
 from webie.learn.urls.clusters import UrlCluster
 from webie.learn.urls.patterns import NUMBER, Part, UrlPattern, numbered
 from webie.learn.urls.sampled import FetchedPage, Link
-from webie.learn.urls.vocabulary import vocabulary
 
 LONGEST_PAGE = 200  # posts or rows, for telling an offset from an id
 
@@ -65,7 +64,7 @@ def pagers_of(cluster: UrlCluster, *, content: bool) -> list[PaginationRule]:
         if (before := cluster.pattern.values(page.address.path)) is None:
             continue
         for link in page.pager:
-            if cluster.sample.covers(link.address) and not cluster.sample.says(link.address, "action"):
+            if cluster.sample.filter.covers(link.address) and not cluster.sample.filter.says(link.address, "action"):
                 pattern = _pattern_after(cluster.pattern, before, link.address.path)
                 after = pattern.values(link.address.path)
                 if after and (key is None or before[key] in after):
@@ -137,7 +136,7 @@ def _first_value(steps: list[PagerLink], slot: int) -> int | None:
     shown = [(step.link.number, int(step.after[slot])) for step in steps if step.link.number]
     if not shown:
         lowest = min(int(step.after[slot]) for step in steps)
-        forward = any(map(_is_forward, steps))
+        forward = any(step.link.leads_forward for step in steps)
         return None if lowest > LONGEST_PAGE else 1 if lowest == 2 or (lowest == 1 and not forward) else 0
     if sum(number == value for number, value in shown) >= 0.7 * len(shown):
         return 1
@@ -145,7 +144,3 @@ def _first_value(steps: list[PagerLink], slot: int) -> int | None:
     size, count = sizes.most_common(1)[0] if sizes else (0.0, 0)
     regular = count >= 0.7 * sizes.total() and size.is_integer() and 0 < size <= LONGEST_PAGE
     return 0 if regular else None
-
-
-def _is_forward(step: PagerLink) -> bool:
-    return bool(vocabulary("link", "forward").search(step.link.text.lower()))

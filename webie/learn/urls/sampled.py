@@ -1,23 +1,30 @@
 """A fetched page as learning sees it: its type, and its links classed as headline, pager, detail or menu."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
+from w3lib.url import safe_url_string
+
 from webie.auto.classify import page_kind
-from webie.auto.classify.lines import is_stamp, lines_of
+from webie.auto.classify.lines import Line, is_stamp, lines_of, look
 from webie.auto.classify.teasers import teasers_of
 from webie.learn.urls.patterns import segments_of
 from webie.learn.urls.vocabulary import vocabulary
 from webie.model import PageKind
 from webie.page import Element, Html, Node, Resolver
+from webie.text.normalize import size_of
 from webie.text.times import looks_like_time
 from webie.text.urls import host_of
 
 MOST_LINKS = 3000  # of one page
 LONGEST_URL = 1000
+LONGEST_LABEL = 24  # the size of a menu's longest usual entry: eight Chinese characters
+INDEX_FILE = r"(?:index|default)\.\w+"
+_FOLDER_END = re.compile(rf"/(?:{INDEX_FILE})?$")
+_LONGEST_DATE = 24
 _SESSION = re.compile(r"[0-9a-f]{26,40}")
 _PARAMETER = re.compile(r"([?&;])([\w.-]+)=([^?&;]*)")
 _ESCAPE = re.compile(r"%[0-9a-f]{2}", re.IGNORECASE)
@@ -32,35 +39,89 @@ class Address(NamedTuple):
     host: str
     path: str  # with the query
 
+    @property
+    def folder_form(self) -> "Address":
+        """One address for /news, /news/ and /news/index.html."""
+        return Address(self.host, _FOLDER_END.sub("", self.path))
+
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    url: str  # as the site wrote it
+    """One link of a page."""
+
+    url: str  # as a browser would ask for it
     address: Address
     text: str
     role: Literal["headline", "pager", "detail", "menu"]  # a detail stands beside a headline, in its row
     number: int | None = None  # what a pager's link shows
     fragment: str = ""
+    column: tuple[str, ...] = ()  # its markup, which the like link of the next row shares
+    row_text: str = ""  # for a headline, all that its row says
+
+    @property
+    def leads_forward(self) -> bool:
+        """For a pager's link, whether it says "next" or the like."""
+        return bool(vocabulary("link", "forward").search(self.text.lower()))
+
+    @property
+    def promises_post(self) -> bool:
+        """Whether it is a headline beyond doubt. A short one with nothing beside it may be a section's name."""
+        if self.role != "headline" or not self.text or size_of(self.text) > LONGEST_LABEL:
+            return self.role == "headline"
+        return len(self.row_text) <= len(self.text) + 2 * _LONGEST_DATE and looks_like_time(self.row_text)
 
 
 @dataclass(eq=False)
 class FetchedPage:
-    asked: Address
-    address: Address  # where the redirects ended
+    """A page and what is worked out from it, each part when it is first needed."""
+
     html: Html
-    kind: PageKind
-    title: str
-    links: list[Link]
-    multi_page: set[Address] = field(default_factory=set)  # headlines whose row tells of replies or further pages
+    asked: Address
+
+    @classmethod
+    def of(cls, html: Html, asked: str | None = None) -> "FetchedPage":
+        return cls(html, address_of(asked or html.url or ""))
 
     @cached_property
-    def dated(self) -> bool:
-        return any(map(is_stamp, lines_of(self.html))) or self.html.root.select_one("time") is not None
+    def address(self) -> Address:
+        """Where the redirects ended."""
+        return address_of(self.html.url) if self.html.url else self.asked
+
+    @cached_property
+    def title(self) -> str:
+        return self.html.title
+
+    @cached_property
+    def kind(self) -> PageKind:
+        return page_kind(self.html)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return self._read[0]
+
+    @cached_property
+    def headlines(self) -> list[Link]:
+        """But for its own, which may link to itself."""
+        here = (self.address, self.asked)
+        return [link for link in self.links if link.role == "headline" and link.address not in here]
+
+    @cached_property
+    def multi_page(self) -> set[Address]:
+        """The headlines whose row tells of replies or further pages."""
+        return self._read[1]
+
+    @cached_property
+    def _read(self) -> tuple[list[Link], set[Address]]:
+        return read_links(self.html, self.title)
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return list(lines_of(self.html))
 
     @cached_property
     def wording(self) -> set[str]:
-        """Its lines without their numbers, which differ from one request to the next."""
-        return {re.sub(r"\d+", "", line.plain) for line in lines_of(self.html) if not is_stamp(line)}
+        """Its lines without their numbers and times, which differ from one request to the next."""
+        return {re.sub(r"\d+", "", line.plain) for line in self.lines if not is_stamp(line)}
 
     @cached_property
     def pager(self) -> list[Link]:
@@ -98,24 +159,39 @@ def says(path: str, meaning: str) -> bool:
     return any(map(vocabulary("url", meaning).fullmatch, words))
 
 
-def read_fetched(asked: str, html: Html) -> FetchedPage:
-    title = html.title
-    seen = FetchedPage(address_of(asked), address_of(html.url or asked), html, page_kind(html), title, [])
-    teasers = teasers_of(html, title)
-    headlines = {teaser.link for teaser in teasers}
-    rows = {teaser.row: teaser.link for teaser in teasers}
-    targets: dict[Element, Address] = {}
+def is_index(path: str, folder: str = "/") -> bool:
+    """Whether a path is that of the folder's front page."""
+    return bool(vocabulary("url", "index").fullmatch(path[len(folder) - 1 :] or "/"))
+
+
+def read_links(html: Html, title: str) -> tuple[list[Link], set[Address]]:
+    """A page's links to other pages, and the headlines among them whose row tells of replies or further pages."""
+    row_of = {teaser.link: teaser.row for teaser in teasers_of(html, title)}
+    headline_of = {row: anchor for anchor, row in row_of.items()}
+    links: dict[Element, Link] = {}
     multi_page = set()
     resolve = Resolver(html.base_url)
     for anchor in html.root.select("a[href], link[rel=next][href]")[:MOST_LINKS]:
-        headline = _headline_beside(anchor, rows)
-        if link := _link(anchor, resolve, is_headline=anchor in headlines, in_row=headline is not None):
-            seen.links.append(link)
-            targets[anchor] = link.address
+        headline = _headline_beside(anchor, headline_of)
+        row = row_of.get(anchor) or (None if headline else _dated_row(anchor))
+        if link := _link(anchor, resolve, html.encoding, row, in_row=headline is not None):
+            links[anchor] = link
             if headline and link.role == "detail" and _tells_of_more(link):
                 multi_page.add(headline)
-    seen.multi_page = {targets[headline] for headline in multi_page if headline in targets}
-    return seen
+    return list(links.values()), {links[headline].address for headline in multi_page if headline in links}
+
+
+def _dated_row(anchor: Element) -> Node | None:
+    """A row of one link and its date, which makes a headline of a title however short, and however short the list."""
+    if anchor.attr("data-entry") is not None:
+        return anchor
+    row = anchor.closest("li, tr, dd")
+    if row is None or len({other.attr("href") for other in row.select("a[href]")}) > 1:
+        return None
+    text = anchor.text.strip()
+    beside = row.text.replace(text, "").strip() or next((part.text for part in anchor.select("span, time, em, i")), "")
+    beside = " ".join(beside.split())
+    return row if text != beside and len(beside) <= _LONGEST_DATE and looks_like_time(beside) else None
 
 
 def _headline_beside(anchor: Element, rows: dict[Node, Element]) -> Element | None:
@@ -126,10 +202,11 @@ def _tells_of_more(link: Link) -> bool:
     return link.text == "2" or bool(_COUNT_LINK.search(link.text) and re.search(r"[1-9]\d", link.text))
 
 
-def _link(anchor: Element, resolve: Resolver, *, is_headline: bool, in_row: bool) -> Link | None:
+def _link(anchor: Element, resolve: Resolver, encoding: str, row: Node | None, *, in_row: bool) -> Link | None:
     href, _, fragment = (anchor.attr("href") or "").strip().partition("#")
     try:
-        address = address_of(url := resolve(href))
+        url = resolve(href)
+        address = address_of(url := url if url.isascii() else safe_url_string(url, encoding))
     except ValueError:
         return None
     is_file = vocabulary("url", "file").fullmatch(address.path.partition("?")[0].rpartition(".")[2].lower())
@@ -140,9 +217,11 @@ def _link(anchor: Element, resolve: Resolver, *, is_headline: bool, in_row: bool
     # A floor's number and a member called "2008" lead to one post or person.
     is_single = "#" in text or any(map(str.isdigit, fragment)) or looks_like_time(text) or says(address.path, "person")
     number = None if is_single else vocabulary("link", "numbered").fullmatch(word)
-    if (number and not in_row) or (not number and _turns_page(anchor, text, word) and (is_headline or not in_row)):
+    if (number and not in_row) or (not number and _turns_page(anchor, text, word) and (row is not None or not in_row)):
         return Link(url, address, text, "pager", int(number["number"]) if number else None, fragment)
-    return Link(url, address, text, "headline" if is_headline else "detail" if in_row else "menu", None, fragment)
+    if row is None:
+        return Link(url, address, text, "detail" if in_row else "menu", None, fragment, look(anchor))
+    return Link(url, address, text, "headline", None, fragment, look(anchor), " ".join(row.text.split()))
 
 
 def _turns_page(anchor: Element, text: str, word: str) -> bool:

@@ -9,7 +9,7 @@ from webie.learn.urls.clusters import UrlCluster, is_alias
 from webie.learn.urls.learned import LearnedSite, learn_site
 from webie.learn.urls.pagination import PagerLink, PaginationRule
 from webie.learn.urls.sample import Sample
-from webie.learn.urls.sampled import Address, Link, address_of, read_fetched
+from webie.learn.urls.sampled import Address, FetchedPage, Link, address_of
 from webie.learn.urls.survey import Survey
 from webie.model import Obstacle, SiteKind
 from webie.page import Html
@@ -61,9 +61,9 @@ class Sampler:
         self.requests += 1
         met = obstacle(html) if html else None
         self.obstacle = met or self.obstacle
-        seen = read_fetched(url, html) if html and not met else None
+        seen = FetchedPage.of(html, url) if html and not met else None
         if self._sample:
-            self._sample.add(address_of(url), seen if seen and self._sample.covers(seen.address) else None)
+            self._sample.add(address_of(url), seen if seen and self._sample.filter.covers(seen.address) else None)
         elif seen:
             self._sample = Sample(seen)
 

@@ -24,14 +24,16 @@ class Survey:
 
     def __post_init__(self) -> None:
         self.clusters = clusters_of(self.sample)
-        self._turns: dict[UrlCluster, list[PaginationRule]] = {}
+        self._pagers: dict[UrlCluster, list[PaginationRule]] = {}
 
     @cached_property
     def is_forum(self) -> bool:
         if self.given_kind:
             return self.given_kind == "forum"
         kinds = Counter(page.kind for cluster in self.clusters if cluster.role == "content" for page in cluster.fetched)
-        return kinds["thread"] > kinds["article"]
+        lists = (cluster.fetched[0] for cluster in self.clusters if cluster.role == "list" and cluster.fetched)
+        labels = (line.text.lower() for page in lists if page.headlines for line in page.lines)
+        return kinds["thread"] > kinds["article"] or any(map(vocabulary("page", "forum").fullmatch, labels))
 
     @cached_property
     def kind(self) -> SiteKind:
@@ -75,11 +77,22 @@ class Survey:
         named: set[object] = set()
         for cluster in self.candidates:
             posts = self._posts_named(cluster)
-            if cluster.is_entry or len(posts - named) > (len(posts) / 10 if cluster.secondary else 0):
+            adds_posts = len(posts - named) > (len(posts) / 10 if cluster.secondary else 0)
+            if cluster.is_entry or adds_posts or (posts and self._is_section(cluster)):
                 kept.append(cluster)
                 named |= posts
         kept += self._index_pages(kept)
         return kept + [target for cluster in kept for target in redirect_targets(cluster, kept + self.content)]
+
+    def _is_section(self, cluster: UrlCluster) -> bool:
+        """Whether it is worth reading though its posts are on other lists too: it may have its own tomorrow."""
+        has_rows = any(self.sample.role(page) == "list" for page in cluster.fetched)
+        return has_rows and not (cluster.secondary or self.lists_everything)
+
+    @cached_property
+    def lists_everything(self) -> bool:
+        """Whether all posts are on the main lists, as on a forum, or on a blog whose front page has a pager."""
+        return self.is_forum or any(self.pagers(cluster) for cluster in self.candidates if cluster.is_entry)
 
     def _index_pages(self, kept: list[UrlCluster]) -> list[UrlCluster]:
         """Indexes with no posts of their own, which are the only way to some of the lists."""
@@ -99,7 +112,9 @@ class Survey:
         return any(self.posts_named_by(page))
 
     def posts_named_by(self, page: FetchedPage) -> Iterator[object]:
-        return (self._post_keys[link.address] for link in page.links if link.address in self._post_keys)
+        links = (link for link in page.links if link.address in self._post_keys)
+        is_start = page is self.sample.start
+        return (self._post_keys[link.address] for link in links if is_start or link not in self.sample.boilerplate)
 
     @cached_property
     def _post_keys(self) -> dict[Address, object]:
@@ -113,13 +128,13 @@ class Survey:
         return keys
 
     def possible_pagers(self, cluster: UrlCluster) -> list[PaginationRule]:
-        if cluster not in self._turns:
+        if cluster not in self._pagers:
             content = cluster in self.content
             posts = [] if content else [other.pattern for other in self.content]
             posts += [pager.pattern for other in self.content if not content for pager in self.possible_pagers(other)]
             pagers = pagers_of(cluster, content=content)
-            self._turns[cluster] = [pager for pager in pagers if pager.pattern not in posts]
-        return self._turns[cluster]
+            self._pagers[cluster] = [pager for pager in pagers if pager.pattern not in posts]
+        return self._pagers[cluster]
 
     def pagers(self, cluster: UrlCluster) -> list[PaginationRule]:
         """The pagers that no sampled page has disproved."""
@@ -132,7 +147,9 @@ class Survey:
             # Where the bare URL shows the newest comments, the last page repeats it and the first is the other one.
             reached += [(s.page, page) for s in pager.to_first if (page := self.sample.fetched.get(s.link.address))]
             return not tried or any(_continues(before, after) for before, after in reached)
-        return not tried or any(after.kind == "list" or self._names_more(before, after) for before, after in reached)
+        return not tried or any(
+            self.sample.role(after) == "list" or self._names_more(before, after) for before, after in reached
+        )
 
     def _names_more(self, before: FetchedPage, after: FetchedPage) -> bool:
         return bool(set(self.posts_named_by(after)) - set(self.posts_named_by(before)))

@@ -119,6 +119,7 @@ class Draft:
     hosts: list[str]
     rules: list[tuple[DraftRule, RuleText]]
     skips: list[str] = field(default_factory=list)
+    extras: list[str] = field(default_factory=list)  # further lines of XML
     modules: bool = False  # whether there is a parse template for the rules to name
     cut_at: int | None = None  # the limit of pages that ended the sampling early
 
@@ -128,9 +129,10 @@ class Draft:
     @property
     def xml(self) -> str:
         about = {"name": self.name, "kind": self.kind, "sample-cut-at": str(self.cut_at or "")}
-        lines = [f"<site{_attributes(about)}>"]
+        lines = [f"<site{attributes(about)}>"]
         for tag, texts in (("start", self.starts), ("host", self.hosts), ("skip", self.skips)):
             lines += [f"  <{tag}>{xml_text(text)}</{tag}>" for text in dict.fromkeys(texts)]
+        lines += [f"  {line}" for line in self.extras]
         for rule, text in self.rules:
             lines += ["", *self._rule_lines(rule, text)]
         return "\n".join([*lines, "</site>\n"])
@@ -138,18 +140,23 @@ class Draft:
     def _rule_lines(self, rule: DraftRule, text: RuleText) -> list[str]:
         role = {"role": "list"} if rule.role == "list" else {}
         module = "reply" if rule.replies_only else "topic" if self.modules and not role else None
-        attributes = {
+        about = {
             **role,
             "module": f"{self.name}_{module}" if module else "",
             "series": rule.series or "",
             "query": " ".join([*text.query, *(f"!{key}" for key in sorted(rule.forbidden))]),
             "first-page": "" if rule.first_page is None else str(rule.first_page),
         }
-        return [
-            f"  <url{_attributes(attributes)}>{xml_text(text.path)}</url>",
-            f"  <example{_attributes(role)}>{xml_text(without_session(rule.example))}</example>",
-        ]
+        return rule_lines(about, text.path, rule.example)
 
 
-def _attributes(values: dict[str, str]) -> str:
+def rule_lines(about: dict[str, str], pattern: str, example: str) -> list[str]:
+    """A <url> with these attributes, and its <example>."""
+    return [
+        f"  <url{attributes(about)}>{xml_text(pattern)}</url>",
+        f"  <example{attributes({'role': about.get('role', '')})}>{xml_text(without_session(example))}</example>",
+    ]
+
+
+def attributes(values: dict[str, str]) -> str:
     return "".join(f" {key}={quoteattr(value)}" for key, value in values.items() if value)
