@@ -145,7 +145,8 @@ class OpenRules:
         onward = [link for link in pager if link.number and link.number > number and number + 1 in numbers]
         if not onward:
             worded = [link for link in pager if not link.number and link.address not in self._paged]
-            worded = [link for link in worded if not vocabulary("link", "end").search(link.text.lower())]
+            worded = [link for link in worded if not vocabulary("link", "start").search(link.text.lower())]
+            worded.sort(key=lambda link: link.leads_to_end)
             onward = [link for link in worded if link.leads_forward][:1] or worded[: not any(numbers)]
         later = []
         for link in onward:

@@ -136,7 +136,7 @@ def _first_value(steps: list[PagerLink], slot: int) -> int | None:
     shown = [(step.link.number, int(step.after[slot])) for step in steps if step.link.number]
     if not shown:
         lowest = min(int(step.after[slot]) for step in steps)
-        forward = any(step.link.leads_forward for step in steps)
+        forward = any(step.link.leads_forward or step.link.leads_to_end for step in steps)
         return None if lowest > LONGEST_PAGE else 1 if lowest == 2 or (lowest == 1 and not forward) else 0
     if sum(number == value for number, value in shown) >= 0.7 * len(shown):
         return 1

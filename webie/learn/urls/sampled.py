@@ -64,6 +64,10 @@ class Link:
         return bool(vocabulary("link", "forward").search(self.text.lower()))
 
     @property
+    def leads_to_end(self) -> bool:
+        return bool(vocabulary("link", "end").search(self.text.lower()))
+
+    @property
     def promises_post(self) -> bool:
         """Whether it is a headline beyond doubt. A short one with nothing beside it may be a section's name."""
         if self.role != "headline" or not self.text or size_of(self.text) > LONGEST_LABEL:
