@@ -113,7 +113,7 @@ def test_a_fault_of_webies_own_is_recorded_as_that_sites_failure():
     def visit(*_):
         raise ValueError("no such thing")
 
-    session = SimpleNamespace(visit=visit, committer=SimpleNamespace(write=write))
+    coordinator = SimpleNamespace(visit=visit, writer=SimpleNamespace(write=write))
     with open_store() as store:
         Path("sites.txt").write_text("a.example")
         ListFile(Path("sites.txt"), 3600).load(store)
@@ -121,7 +121,9 @@ def test_a_fault_of_webies_own_is_recorded_as_that_sites_failure():
         [job] = schedule.due(store, (), 9)
         spider = WatchSpider(schedule)
         spider._visits[job.claim] = None
-        asyncio.run(spider._run(session, job))
+        spider.coordinator = coordinator
+        spider.prepare()
+        asyncio.run(spider._run(job))
         assert schedule.due(store, (), 9) == []
     assert "no such thing" in sites()["a.example"].problem
 

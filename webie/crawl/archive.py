@@ -11,11 +11,11 @@ from typing import Self, TypeVar
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 
+from webie.crawl.coordinator import CrawlCoordinator, coordinator_of
+from webie.crawl.failures import FetchFailure
 from webie.crawl.items import PageItem
 from webie.crawl.parsing import origin_of
-from webie.crawl.requests import FetchFailure
 from webie.ingest.capture import Capture, Context
-from webie.text.urls import host_of
 
 T = TypeVar("T")
 
@@ -23,17 +23,17 @@ T = TypeVar("T")
 class ArchivePipeline:
     """A page goes on only once it is written, so the store never holds a post that the archive lacks."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, coordinator: CrawlCoordinator, folder: Path) -> None:
         from webie.ingest.warc_writer import ArchiveWriter
 
-        self._folder = folder
+        self._coordinator, self._folder = coordinator, folder
         self._writer = ArchiveWriter(folder)
         self._thread = ThreadPoolExecutor(1, "webie-archive")
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         if folder := crawler.settings.get("WEBIE_ARCHIVE") or os.environ.get("WEBIE_ARCHIVE"):
-            return cls(Path(folder).expanduser())
+            return cls(coordinator_of(crawler), Path(folder).expanduser())
         raise NotConfigured
 
     async def process_item(self, item: T) -> T:
@@ -42,7 +42,8 @@ class ArchivePipeline:
         return item
 
     async def _keep(self, item: PageItem) -> None:
-        site, origin = item.run.reader.site, origin_of(item.state)
+        visit = self._coordinator.visits[item.visit_id]
+        site, origin = visit.parser.site, origin_of(item.state)
         context = Context(site.template.name, site.base, item.route, origin)
         capture = Capture(item.url, item.body, item.headers.get("content-type"), item.fetched_at, context=context)
         write = partial(self._write, capture, item.headers, item.route.render)
@@ -50,8 +51,7 @@ class ArchivePipeline:
             await asyncio.get_running_loop().run_in_executor(self._thread, write)
         except OSError as error:
             why = f"the archive {self._folder} cannot be written ({error.strerror})"
-            item.run.miss(item.state, FetchFailure("store", why, down_host=host_of(item.run.report.start_url)))
-            item.is_taken = True
+            visit.frontier.page_failed(item.state, FetchFailure("store", why))
             raise DropItem("not archived", log_level="DEBUG") from None
 
     def _write(self, capture: Capture, headers: dict[str, str], rendered: bool) -> None:

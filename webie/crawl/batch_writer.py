@@ -1,4 +1,4 @@
-"""The crawl's way to the store: off the event loop, in batches, and patient with a server that is briefly away."""
+"""Writing to the store: off the event loop, in batches, with retries while the server is away."""
 
 import asyncio
 import logging
@@ -22,6 +22,8 @@ _BATCH_SECONDS = 1.0
 
 
 class BatchWriter:
+    """Commits pages about once a second, in one thread."""
+
     def __init__(
         self, store: Store, retry_seconds: float, on_commit: Callable[[list[PageResult], Committed], None]
     ) -> None:
@@ -38,8 +40,8 @@ class BatchWriter:
     def is_behind(self) -> bool:
         return len(self._waiting) >= 2 * _BATCH_PAGES
 
-    def add(self, visit: PageResult) -> None:
-        self._waiting.append(visit)
+    def add(self, result: PageResult) -> None:
+        self._waiting.append(result)
         if len(self._waiting) >= _BATCH_PAGES:
             self._wanted.set()
 
@@ -48,7 +50,8 @@ class BatchWriter:
         if self._waiting:
             self._wanted.set()
 
-    def close(self) -> None:
+    def close(self, retry_seconds: float) -> None:
+        self.retry_seconds = min(self.retry_seconds, retry_seconds)
         self._closing = True
         self._wanted.set()
 

@@ -1,198 +1,245 @@
-"""What all the runs of one process share, and each run from its claim to its report."""
+"""The Scrapy extension that runs a process's visits: their leases, their requests and their way to the store."""
 
 import asyncio
+import gc
 import logging
-import time
-from dataclasses import replace
-from datetime import datetime
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, Self
 
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.exceptions import NotConfigured
+from twisted.python.failure import Failure
 
 from webie.crawl.batch_writer import BatchWriter
-from webie.crawl.discovery import DiscoveredSite, discover_site, is_provisional
-from webie.crawl.download.scheduler import scheduler_of
-from webie.crawl.frontier.queue import SiteFrontier
+from webie.crawl.download.scheduler import ON_END, scheduler_of
+from webie.crawl.failures import INTERCEPTED, FetchFailure
+from webie.crawl.frontier.queue import PendingPage
+from webie.crawl.items import PageItem
 from webie.crawl.leases import Leases
 from webie.crawl.options import Options
-from webie.crawl.parsing import PageParser, feed_route, is_front, link_to
-from webie.crawl.requests import FetchFailure, RequestFactory
-from webie.crawl.syndication import is_feed
+from webie.crawl.requests import RequestFactory
+from webie.crawl.summary import Outcome
 from webie.crawl.targets import Target
+from webie.crawl.visit import SiteVisit
 from webie.errors import StoreError, WebieError
-from webie.model import Route
 from webie.page import bare_host
-from webie.store import Store
-from webie.store.crawl.commit import Committed, PageResult, make_starts_due
-from webie.store.crawl.frontier import Source, close_source, make_unread_due, open_source, remembered_site
-from webie.store.crawl.health import RunReport, has_fitted, has_posts, last_finish, save_report
-from webie.store.crawl.recrawl import Link
+from webie.store import Store, open_store
+from webie.store.crawl.commit import Committed, PageResult
+from webie.store.crawl.health import RunReport, save_report
 from webie.store.schema import utc_now
-from webie.templates import Library, Site
+from webie.templates import Library
 
 logger = logging.getLogger(__name__)
-
-
-async def next_second() -> None:
-    """Times are stored to the second, and what the last run read must not pass for read by this one."""
-    await asyncio.sleep(1.01 - time.time() % 1)
+PAGE = "webie_page"  # in a request's meta: its visit's id and its PendingPage
+SITES_AT_ONCE = 250
+_BUSY = 8  # requests in progress, from which on a waiting site can wait for a full batch
+_SECONDS_TO_CLOSE = 5  # for a store that is away
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class CrawlCoordinator:
-    def __init__(self, crawler: Crawler, store: Store) -> None:
-        self.crawler, self.store = crawler, store
-        self.started: datetime = utc_now()
-        self.is_polite = crawler.settings.getfloat("DOWNLOAD_DELAY") > 0
-        self.committer = BatchWriter(store, crawler.settings.getfloat("WEBIE_DB_PATIENCE", 300), self._committed)
+    """`store`, `writer` and the leases exist from `open` on; `scrapy parse` and single fetches never open it."""
+
+    store: Store
+    writer: BatchWriter
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.outcome = Outcome()
+        self.visits: dict[int, SiteVisit] = {}  # those that have a frontier
         self.under_way: list[RunReport] = []
-        self._claims = Leases(self.committer, self._renewed)
-        self._runs: dict[Source, tuple[SiteFrontier, str]] = {}
-        self._visits: set[asyncio.Task[Any]] = set()
-        self._renewing = asyncio.create_task(self._claims.keep())
-        self.storing = asyncio.create_task(self.committer.work())  # ends early only if the store fails
+        self.is_open = False
+        self.keeps_posts = True
+        self._crawler = crawler
+        self._is_polite = crawler.settings.getfloat("DOWNLOAD_DELAY") > 0
+        self._changed: set[int] = set()  # the visits that may have pages to request
+        self._wake = asyncio.Event()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._closing: asyncio.Task[None] | None = None
+        self._resources = ExitStack()
 
-    def may_fetch(self) -> bool:
-        return self.crawler.engine.running and self._claims.are_sure and not self.committer.is_behind
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        coordinator = cls(crawler)
+        crawler.signals.connect(coordinator._item_dropped, signals.item_dropped)
+        crawler.signals.connect(coordinator._item_failed, signals.item_error)
+        crawler.signals.connect(coordinator._release, signals.engine_stopped)
+        return coordinator
 
-    def starving(self) -> None:
-        """A run has nothing to ask for. While the others keep the process busy, it can wait for a full batch."""
-        if len(self.crawler.engine.downloader.active) < 8 or self.is_polite:
-            self.committer.flush()
+    def open(self) -> None:
+        settings, enter = self._crawler.settings, self._resources.enter_context
+        scratch = None if self.keeps_posts else f"sqlite:///{enter(TemporaryDirectory())}/webie.db"
+        self.store = enter(open_store(scratch or settings.get("WEBIE_DB")))
+        enter(_rare_garbage_collection())
+        self.writer = BatchWriter(self.store, settings.getfloat("WEBIE_DB_PATIENCE", 300), self._committed)
+        self.started, self.is_open = utc_now(), True
+        self._leases = Leases(self.writer, self._renewed)
+        self.spawn(self._leases.keep())
+        self._storing = asyncio.create_task(self.writer.work())  # ends early only if the store fails
 
-    def visit(self, target: Target, library: Library, options: Options) -> "asyncio.Task[RunReport | None]":
-        """Crawl one target. The result is None if another process has it and `options` says not to wait."""
-        task = asyncio.create_task(self._visit(target, library, options))
-        self._visits.add(task)
-        task.add_done_callback(self._visits.discard)
+    def spawn(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
+        """Start a task that `close` cancels."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
         return task
 
-    async def close(self) -> None:
-        """Store what has been read, and give up the claims. What was not read stays due."""
-        self.committer.retry_seconds = min(self.committer.retry_seconds, 5)
-        self.committer.close()
-        await asyncio.wait([self.storing])
-        for task in (self._renewing, *self._visits):
-            task.cancel()
-        await asyncio.gather(*self._visits, return_exceptions=True)
+    async def requests(self, work: Coroutine[Any, Any, None], errback: Callable[..., Any]) -> AsyncIterator[Request]:
+        """Run `work`, which makes visits, and give their requests as they fall due. Raises if the store fails."""
+        ends = [self._storing, self.spawn(work)]
+        for task in ends:
+            task.add_done_callback(lambda _: self._wake.set())
+        scheduler = scheduler_of(self._crawler)
+        while not (ended := [task for task in ends if task.done()]):
+            await self._wake.wait()
+            self._wake.clear()
+            while self._changed:
+                for request in self._due_requests(self._changed.pop()):
+                    request.errback = errback
+                    yield request
+                    scheduler.end_if_unseen(request)
+        ended[0].result()
 
-    async def _visit(self, target: Target, library: Library, options: Options) -> RunReport | None:
-        start, scheduler = target.starts[0], scheduler_of(self.crawler)
+    def _due_requests(self, visit_id: int) -> Iterator[Request]:
+        if (visit := self.visits.get(visit_id)) is None:
+            return
+        frontier = visit.frontier
+        if frontier.must_stop:
+            visit.requests.withdraw()
+        if self._leases.are_sure and not self.writer.is_behind:
+            for page in frontier.next_pages(is_polite=self._is_polite):
+                if request := visit.request_for(page):
+                    request.meta.update({PAGE: (visit_id, page), ON_END: partial(self._request_ended, visit_id, page)})
+                    yield request
+        if frontier.is_waiting_for_store and (self._is_polite or scheduler_of(self._crawler).in_progress < _BUSY):
+            self.writer.flush()
+
+    def pending(self, request: Request) -> tuple[SiteVisit, PendingPage] | None:
+        """The page that a request is for, unless that is already done or failed."""
+        visit_id, page = request.meta.get(PAGE, (0, None))
+        visit = self.visits.get(visit_id)
+        return (visit, page) if visit and visit.frontier.is_pending(page) else None
+
+    def _request_ended(self, visit_id: int, page: PendingPage) -> None:
+        """Scrapy has finished with a request. If its page is still pending, a user's component has taken it."""
+        if (visit := self.visits.get(visit_id)) and visit.frontier.is_pending(page):
+            item = page.item
+            if item and not item.body and not (self.keeps_posts and (item.posts or item.records)):
+                visit.frontier.page_skipped(item)
+            else:
+                visit.frontier.page_failed(page.state, INTERCEPTED, item.links if item else ())
+
+    def _item_dropped(self, item: object) -> None:
+        if isinstance(item, PageItem) and (visit := self.visits.get(item.visit_id)):
+            visit.frontier.page_skipped(item)
+
+    def _item_failed(self, item: object, failure: Failure) -> None:
+        if isinstance(item, PageItem) and (visit := self.visits.get(item.visit_id)):
+            why = f"it could not be read: {failure.getErrorMessage()}"
+            visit.frontier.page_failed(item.state, FetchFailure("no-content", why))
+
+    async def visit(
+        self, target: Target, library: Library, options: Options, kind: type[SiteVisit] = SiteVisit
+    ) -> RunReport | None:
+        """Crawl one target. The result is None if another process has it and `options` says not to wait."""
+        start, scheduler = target.starts[0], scheduler_of(self._crawler)
         scheduler.reset_failed_hosts()
-        async with self._claims.holding(target.owner, scheduler.host(start), waits=options.waits_for_claim) as is_ours:
+        async with self._leases.holding(target.owner, scheduler.host(start), waits=options.waits_for_claim) as is_ours:
             if not is_ours:
                 return None
             known = library.site_for_url(start)
             report = RunReport(site=known.label if known else bare_host(start) or start, start_url=start)
-            self.under_way.append(report)
-            requests = RequestFactory(self.crawler, target.starts, report)
-            try:
-                await self._run(target, requests, library, options, report)
-            except StoreError:
-                raise
-            except Exception as error:  # one site's trouble is not the others'
-                if not isinstance(error, WebieError):
-                    logger.exception("The crawl of %s failed", report.site)
-                report.ok, report.cause, report.detail = False, "no-content", str(error) or repr(error)
-            finally:
-                requests.withdraw()
-                self.under_way.remove(report)
-                report.finished_at = utc_now()
-            await self.committer.write(lambda connection: save_report(connection, report))
+            requests = RequestFactory(self._crawler, target.starts, report)
+            await self._run(kind(target, library, options, requests, self.writer))
+            await self.writer.write(partial(save_report, report=report))
             return report
 
-    async def _run(
-        self, target: Target, requests: RequestFactory, library: Library, options: Options, report: RunReport
-    ) -> None:
-        last = await self.committer.write(lambda connection: remembered_site(connection, report.start_url))
-        remembered = library.site(*last) if last else None
-        opening = await discover_site(target.starts, requests, library, remembered, options.kind, options.max_pages)
-        if isinstance(opening, FetchFailure):
-            report.ok, report.cause, report.detail = False, opening.cause, f"{report.start_url}: {opening.detail}"
-            return
-        # New rules may lead to pages behind lists that have not changed.
-        if opening.is_learned and await self.committer.write(partial(has_posts, site=opening.site.label)):
-            options = replace(options, full=True)
-        run = await self._begin(opening, requests, options, report)
-        del opening
-        self._runs[run.source] = (run, target.owner)
+    async def _run(self, visit: SiteVisit) -> None:
+        report = visit.report
+        visit.on_change = partial(self._visit_changed, visit.id)
+        self.under_way.append(report)
         try:
-            await run.drain()
-            if options.full and report.is_complete:
-                await self.committer.write(lambda connection: make_unread_due(connection, run.source))
-                await run.drain()
+            if await visit.open():
+                self.visits[visit.id] = visit
+                await visit.crawl()
+        except StoreError:
+            raise
+        except Exception as error:  # one site's trouble is not the others'
+            if not isinstance(error, WebieError):
+                logger.exception("The crawl of %s failed", report.site)
+            report.fail("no-content", str(error) or repr(error))
         finally:
-            del self._runs[run.source]
-        run.reader.repairer.finish()
-        if miss := run.ended_by:
-            report.ok, report.cause, report.detail = False, miss.cause, f"{miss.detail}; the rest stays due"
-            return
-        if report.is_complete:
-            report.gone = await self.committer.write(lambda connection: close_source(connection, run.source))
-        holds_posts = await self.committer.write(lambda connection: has_posts(connection, report.site))
-        fitted = await self.committer.write(lambda connection: has_fitted(connection, report.site))
-        run.status.conclude(has_posts=holds_posts, has_fitted=fitted)
-        if options.max_pages and not (report.is_complete or report.detail):
-            report.detail = "the limit of pages was reached, and the same command goes on from here"
-        if options.max_pages and is_provisional(run.reader.site) and not report.cause:
-            advice = "its rules come from too small a sample; run it with a higher limit of pages, or none"
-            report.detail = "; ".join(filter(None, (report.detail, advice)))
+            self.visits.pop(visit.id, None)
+            self.under_way.remove(report)
+            visit.requests.withdraw()
+            report.finished_at = utc_now()
 
-    async def _begin(
-        self, opening: DiscoveredSite, requests: RequestFactory, options: Options, report: RunReport
-    ) -> SiteFrontier:
-        site = opening.site
-        report.site = site.label
-        starts = [_start_link(site, url, opening.fetched.get(url)) for url in opening.starts]
-        scope = None if any(_is_front(site, link) for link in starts) else {link.route.series for link in starts}
-        if scope is None and site.template.learned:
-            starts += [_start_link(site, url, None) for url in site.template.starts]
-        install = site.base.partition("://")[2].removeprefix("www.") if site.template.is_engine else ""
-        about = {"site": site.label, "start_url": report.start_url, "template": site.template.name, "base": site.base}
-        name = "\n".join([site.template.name, install, *sorted(scope or ())])
-        if await self.committer.write(partial(last_finish, site=site.label)) == utc_now():
-            await next_second()
-        source = await self.committer.write(
-            partial(open_source, name=name, about=about, since=options.since, full=options.full, reread=options.reread)
-        )
-        reader = PageParser(site, scope)
-        # A forum's lists tell of every reply. Other sites' do not, so a revisit, or a
-        # run that stops at a date, asks their feeds too.
-        if scope is None and site.kind != "forum" and (options.since or not source.is_new):
-            robots = scheduler_of(self.crawler).host(opening.starts[0]).robots
-            reader.sitemaps = list(robots.sitemaps) if robots else []
-        run = SiteFrontier(self, source, reader, requests, report, options)
-        run.spend(len(opening.fetched))
-        run.prefetched = {link.page_key: opening.fetched[link.url] for link in starts if link.url in opening.fetched}
-        for url, response in opening.fetched.items():
-            if (route := site.route(url)) and (scope is None or route.series in scope):
-                starts.append(link := link_to(url, route))
-                run.prefetched.setdefault(link.page_key, response)
-        run.enqueue(await self.committer.write(lambda connection: make_starts_due(connection, source, starts)))
-        return run
+    def _visit_changed(self, visit_id: int) -> None:
+        self._changed.add(visit_id)
+        self._wake.set()
 
     def _committed(self, batch: list[PageResult], committed: Committed) -> None:
-        for visit, result in zip(batch, committed.stored, strict=True):
-            if entry := self._runs.get(visit.source):
-                entry[0].committed(visit, result)
-        for source, (run, _) in self._runs.items():
-            run.enqueue(committed.due.get(source, ()))
-            run.wake()
+        frontiers = {visit.frontier.source: visit.frontier for visit in self.visits.values()}
+        for result, stored in zip(batch, committed.stored, strict=True):
+            if frontier := frontiers.get(result.source):
+                frontier.committed(result, stored)
+        for source, frontier in frontiers.items():
+            frontier.enqueue(committed.due.get(source, ()))
+            frontier.wake()
 
     def _renewed(self, lost: set[str]) -> None:
-        for run, owner in self._runs.values():
-            if owner in lost:
-                run.ended_by = FetchFailure("store", "another process took the site over while the store was away")
-            run.wake()
+        for visit in self.visits.values():
+            if visit.target.owner in lost:
+                why = "another process took the site over while the store was away"
+                visit.frontier.ended_by = FetchFailure("store", why)
+            visit.frontier.wake()
+
+    async def close(self) -> None:
+        """Store what has been read, and give up the leases. What was not read stays due."""
+        if self.is_open:
+            self._closing = self._closing or asyncio.create_task(self._close())
+            await self._closing
+
+    async def _close(self) -> None:
+        unfinished = list(self.under_way)
+        self.writer.close(_SECONDS_TO_CLOSE)
+        await asyncio.wait([self._storing])
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        self.outcome.reports += [report for report in unfinished if report not in self.outcome.reports]
+        if error := self._storing.exception():
+            self.outcome.error = str(error)
+
+    @property
+    def has_stored(self) -> bool:
+        """Whether all that was read is in the store."""
+        return self.is_open and self._storing.done() and not self._storing.exception()
+
+    def _release(self) -> None:
+        self._resources.close()
 
 
-def _start_link(site: Site, url: str, response: Response | None) -> Link:
-    route = feed_route(url) if response and is_feed(response.body) else site.route(url)
-    return link_to(url, route or Route("list", url, url))
+def coordinator_of(crawler: Crawler) -> CrawlCoordinator:
+    """Raises NotConfigured, which switches a component off, for a spider that is not webie's."""
+    if coordinator := crawler.get_extension(CrawlCoordinator):
+        return coordinator
+    raise NotConfigured
 
 
-def _is_front(site: Site, link: Link) -> bool:
-    """A run that starts at the front page takes in the whole site; one at a board or a thread keeps to that."""
-    route = site.route(link.url)
-    return route is None or link.route.role == "feed" or is_front(site, route)
+@contextmanager
+def _rare_garbage_collection() -> Iterator[None]:
+    """What is loaded by now stays; looking through it for garbage again and again costs a tenth of a crawl."""
+    thresholds, was_frozen = gc.get_threshold(), gc.get_freeze_count() > 0
+    if not was_frozen:
+        gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+        if not was_frozen:
+            gc.unfreeze()

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from scrapy.http import Response
 
 from webie import config
-from webie.crawl.requests import FetchFailure, RequestFactory, content_type_of, html_of, needs_browser
+from webie.crawl.failures import OBSTACLES, FetchFailure
+from webie.crawl.requests import RequestFactory, content_type_of, html_of, needs_browser
 from webie.crawl.syndication import is_feed
-from webie.model import Obstacle, SiteKind
+from webie.model import SiteKind
 from webie.page import Html
 from webie.templates import Library, Site
 from webie.templates.library import SHIPPED
@@ -24,13 +25,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 _NEARLY_ALL = 0.8
-OBSTACLES: dict[Obstacle, FetchFailure] = {
-    "blocked": FetchFailure("blocked", "it shows a block or captcha page"),
-    "login": FetchFailure("login", "it asks for a login"),
-    "shell": FetchFailure("shell", 'it is an empty shell that scripts fill; a rule with render="true" runs them'),
-    "missing": FetchFailure("no-content", "the site says there is no such page", is_gone=True),
-    "maintenance": FetchFailure("blocked", "it is down for maintenance"),
-}
 
 
 @dataclass

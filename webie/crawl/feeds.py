@@ -3,35 +3,38 @@
 The rows come from the store when the crawl ends, since only there is a post that several pages showed one post.
 """
 
+from collections.abc import Iterable
 from contextlib import ExitStack
-from datetime import datetime
 from io import BytesIO
 from typing import IO, Any
 
-from scrapy import signals
-from scrapy.crawler import Crawler
+from itemadapter import ItemAdapter
+from scrapy import Spider
 from scrapy.exporters import BaseItemExporter
-from scrapy.settings import BaseSettings
+from scrapy.extensions.feedexport import FeedExporter
 
+from webie.crawl.coordinator import coordinator_of
+from webie.crawl.items import PageItem
 from webie.sheets import row_writer
-from webie.store import Store
-from webie.store.crawl.health import RunReport
 from webie.store.export import POST_COLUMNS, post_record
 from webie.store.queries import posts_seen_since
 
 
-def keep_pages_out_of_feeds(settings: BaseSettings) -> None:
-    feeds = {uri: {"item_classes": [dict], **options} for uri, options in settings.getdict("FEEDS").items()}
-    settings.set("FEEDS", feeds, "cmdline")
+class PostFeedExporter(FeedExporter):
+    """Exports posts in place of pages. Any other item is exported as usual."""
 
+    async def item_scraped(self, item: Any, spider: Spider) -> None:
+        if not isinstance(item, PageItem):
+            await super().item_scraped(item, spider)
 
-async def export_feeds(crawler: Crawler, store: Store, reports: list[RunReport], since: datetime) -> None:
-    if not crawler.settings.getdict("FEEDS"):
-        return
-    for row in posts_seen_since(store, {report.site for report in reports}, since):
-        await crawler.signals.send_catch_log_async(
-            signals.item_scraped, item=post_record(row), response=None, spider=crawler.spider
-        )
+    async def close_spider(self, spider: Spider) -> None:
+        coordinator = coordinator_of(self.crawler)
+        await coordinator.close()
+        if coordinator.has_stored:
+            sites = {report.site for report in coordinator.outcome.reports}
+            for row in posts_seen_since(coordinator.store, sites, coordinator.started):
+                await super().item_scraped(post_record(row), spider)
+        await super().close_spider(spider)
 
 
 class CsvExporter(BaseItemExporter):
@@ -40,12 +43,15 @@ class CsvExporter(BaseItemExporter):
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(dont_fail=True, **options)
         self._open = ExitStack()
-        self._columns = list(self.fields_to_export or POST_COLUMNS)
         self._file, self._line = file, BytesIO()
+        self._columns: list[str] = []
+
+    def _write_header(self, columns: Iterable[str]) -> None:
+        self._columns = list(self.fields_to_export or columns)
         self._write = self._open.enter_context(row_writer(self._line, "csv", self._columns))
         header = self._take_line()
-        if not (file.seekable() and file.tell()):  # a file that is appended to has its header
-            file.write(header)
+        if not (self._file.seekable() and self._file.tell()):  # a file that is appended to has its header
+            self._file.write(header)
 
     def _take_line(self) -> bytes:
         line = self._line.getvalue()
@@ -53,9 +59,14 @@ class CsvExporter(BaseItemExporter):
         self._line.truncate()
         return line
 
-    def export_item(self, item: dict[str, Any]) -> None:
-        self._write([item.get(name) for name in self._columns])
+    def export_item(self, item: Any) -> None:
+        fields = ItemAdapter(item)
+        if not self._columns:
+            self._write_header(fields)
+        self._write([fields.get(name) for name in self._columns])
         self._file.write(self._take_line())
 
     def finish_exporting(self) -> None:
+        if not self._columns:
+            self._write_header(POST_COLUMNS)
         self._open.close()

@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from scrapy import Spider
 from scrapy.crawler import Crawler
 
 from webie.crawl.discovery import sample
+from webie.crawl.failures import FetchFailure
 from webie.crawl.launch import run_spider
-from webie.crawl.requests import FetchFailure, RequestFactory, content_type_of, needs_browser
+from webie.crawl.requests import RequestFactory, content_type_of, needs_browser
+from webie.crawl.spiders.base import AddonSpider
 from webie.crawl.targets import web_address
 from webie.errors import CrawlError
 from webie.model import Fetched
@@ -21,21 +22,23 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class FetchSpider(Spider):
-    name = "errand"
-    errand: Callable[[Crawler], Awaitable[Any]]
+class FetchSpider(AddonSpider):
+    """Runs one coroutine, which fetches through a RequestFactory."""
+
+    name = "fetch"
+    job: Callable[[Crawler], Awaitable[Any]]
     done: "asyncio.Future[Any]"
 
     async def start(self) -> AsyncIterator[Any]:
-        self.done = asyncio.ensure_future(self.errand(self.crawler))
+        self.done = asyncio.ensure_future(self.job(self.crawler))
         await asyncio.wait([self.done])
         return
         yield
 
 
-def _run(errand: Callable[[Crawler], Awaitable[T]], delay: float | None) -> T:
+def _run(job: Callable[[Crawler], Awaitable[T]], delay: float | None) -> T:
     settings = {"LOG_LEVEL": "WARNING", "RETRY_TIMES": 2} | ({} if delay is None else {"DOWNLOAD_DELAY": delay})
-    done: asyncio.Future[T] = run_spider(FetchSpider, settings, errand=errand).done
+    done: asyncio.Future[T] = run_spider(FetchSpider, settings, job=job).done
     if done.cancelled():
         raise KeyboardInterrupt
     return done.result()
@@ -78,11 +81,11 @@ def drive(sampler: "Sampler", delay: float | None = None) -> None:
 
     start_url = sampler.start_url
 
-    async def errand(crawler: Crawler) -> None:
+    async def job(crawler: Crawler) -> None:
         requests = _requests(crawler, web_address(start_url))
         first = await requests.fetch(start_url)
         if isinstance(first, FetchFailure):
             raise CrawlError(f"{start_url} could not be fetched: {first.detail}.")
         await sample(sampler, requests, {start_url: first})
 
-    _run(errand, delay)
+    _run(job, delay)

@@ -2,23 +2,19 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from webie.model import Obstacle, Post, Route
 from webie.store.crawl.frontier import PageState
 from webie.store.crawl.recrawl import Link
 from webie.store.records import StoredRecord
 
-if TYPE_CHECKING:
-    from webie.crawl.frontier.queue import SiteFrontier
-
 
 @dataclass(slots=True, eq=False, repr=False)
 class PageItem:
     """The spider sets the first group of fields; ExtractPipeline fills in the rest and drops the body."""
 
-    run: "SiteFrontier"
-    state: PageState
+    visit_id: int
+    state: PageState  # the page's row in the frontier, as it was before this request
     url: str
     route: Route
     body: bytes
@@ -31,7 +27,6 @@ class PageItem:
     obstacle: Obstacle | None = None
     drift: str | None = None
     has_endpoints: bool = False
-    is_taken: bool = False  # by StorePipeline
     is_postless: bool = False  # rightly so, as a page of comments may be
 
     def __repr__(self) -> str:

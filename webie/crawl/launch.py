@@ -32,7 +32,7 @@ def crawl_settings(overrides: Mapping[str, Any]) -> Settings:
     if "webie.crawl.spiders" not in settings.getlist("SPIDER_MODULES"):
         settings = Settings()
         settings.setmodule("webie.crawl.settings", "project")
-    settings.setdict({"LOG_FORMAT": "%(message)s", **overrides}, "cmdline")
+    settings.setdict({"LOG_FORMAT": "%(message)s", "STATS_DUMP": False, **overrides}, "cmdline")
     return settings
 
 
@@ -66,7 +66,7 @@ def run_spider(
     def show_progress() -> None:
         running = crawler.spider
         if progress and isinstance(running, SiteSpider):
-            progress(Outcome(running.outcome.reports + (running.session.under_way if running.session else [])))
+            progress(Outcome(running.outcome.reports + running.coordinator.under_way))
             asyncio.get_running_loop().call_later(_PROGRESS_SECONDS, show_progress)
 
     crawler.signals.connect(show_progress, signals.engine_started)

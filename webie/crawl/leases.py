@@ -1,4 +1,4 @@
-"""Holding the claims on the sites that this process is crawling."""
+"""Holding the leases on the sites that this process is crawling."""
 
 import asyncio
 import logging
@@ -10,6 +10,7 @@ from datetime import timedelta
 
 from webie.crawl.batch_writer import BatchWriter
 from webie.crawl.download.slots import LONGEST_WAIT, HostSlot
+from webie.crawl.failures import FetchFailure
 from webie.errors import StoreError
 from webie.store.crawl import leases
 from webie.store.schema import utc_now
@@ -19,9 +20,11 @@ _RENEW_SECONDS = 5
 
 
 class Leases:
-    def __init__(self, committer: BatchWriter, on_renewal: Callable[[set[str]], None]) -> None:
-        """`on_renewal` is told of the claims that another process has taken over."""
-        self._committer, self._on_renewal = committer, on_renewal
+    """Takes, renews and releases this process's leases."""
+
+    def __init__(self, writer: BatchWriter, on_renewal: Callable[[set[str]], None]) -> None:
+        """`on_renewal` is told of the leases that another process has taken over."""
+        self._writer, self._on_renewal = writer, on_renewal
         self._owner = leases.Owner()
         self._held: set[str] = set()
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -29,7 +32,7 @@ class Leases:
 
     @property
     def are_sure(self) -> bool:
-        """False while the store is away for so long that another process may soon take the claims."""
+        """False while the store is away for so long that another process may soon take the leases."""
         return time.monotonic() - self._renewed < leases.LAPSE.total_seconds() - 2 * _RENEW_SECONDS
 
     async def keep(self) -> None:
@@ -40,8 +43,8 @@ class Leases:
 
     async def _renew(self, held: set[str]) -> None:
         began = time.monotonic()
-        # In a thread of its own, so that a long batch cannot let the claims lapse.
-        write = self._committer.store.write
+        # In a thread of its own, so that a long batch cannot let the leases lapse.
+        write = self._writer.store.write
         kept = (
             await asyncio.to_thread(write, lambda connection: leases.renew(connection, held, self._owner))
             if held
@@ -64,11 +67,11 @@ class Leases:
                 self._held.discard(name)
                 rest = host.ready_at - time.monotonic()
                 until = utc_now() + timedelta(seconds=int(rest) + 2) if rest > 0 else None
-                await self._committer.write(lambda connection: leases.release(connection, name, self._owner, until))
+                await self._writer.write(lambda connection: leases.release(connection, name, self._owner, until))
 
     async def _take(self, name: str, host: HostSlot, waits: bool) -> bool:
         has_said = False
-        while (claim := await self._committer.write(lambda c: leases.claim(c, name, self._owner))).holder:
+        while (claim := await self._writer.write(lambda c: leases.claim(c, name, self._owner))).holder:
             if not waits:
                 return False
             if not has_said:
@@ -78,5 +81,5 @@ class Leases:
         rest = (claim.rest_until - utc_now()).total_seconds() if claim.rest_until else 0
         host.delay_for(max(rest, host.pace if claim.was_used else 0))
         if rest > LONGEST_WAIT:
-            host.down = f"it asked us to wait (429); {rest / 60:.0f} minutes are left"
+            host.down = FetchFailure("blocked", f"it asked us to wait; {rest / 60:.0f} minutes are left")
         return True

@@ -1,21 +1,27 @@
-"""Reading one site's pages in a crawl: their posts, and the links that are in the run's reach."""
+"""Reading one site's pages in a crawl: their posts, and the links that are in the visit's scope."""
 
 import json
 import re
 from collections.abc import Iterable
 from dataclasses import asdict
-from functools import lru_cache
+from functools import lru_cache, partial
 from urllib.parse import urljoin, urlsplit
 
+from scrapy.http import Response
+
 from webie.config import default_zone
+from webie.crawl.failures import OBSTACLES, PAST_THE_END, FetchFailure
 from webie.crawl.items import PageItem
 from webie.crawl.repair import Repairer
+from webie.crawl.requests import html_of
 from webie.crawl.syndication import announced_feeds, read_entries
+from webie.extraction import find_obstacle, find_record, find_rows
 from webie.model import ListRow, Page, Route
 from webie.page import Html, parse_html
 from webie.store.crawl.frontier import PageState
 from webie.store.crawl.recrawl import Link
 from webie.store.posts.identity import key_of
+from webie.store.records import StoredRecord
 from webie.templates import Site
 from webie.templates.rules import naming_groups
 from webie.text.urls import host_of
@@ -54,8 +60,10 @@ def _is_learned_board(site: Site, start: str) -> bool:
 
 
 class PageParser:
+    """Fills in the items of one visit: their posts, records and links."""
+
     def __init__(self, site: Site, scope: set[str] | None) -> None:
-        """`reach` holds the series of a run that began at a board or a thread; None takes in the whole site."""
+        """`scope` holds the series of a visit that began at a board or a thread; None takes in the whole site."""
         self.site = site
         self.folder = urlsplit(site.base).path if site.template.is_engine else "/"
         self.repairer = Repairer(site)
@@ -71,6 +79,22 @@ class PageParser:
             return feed_route(state.url)
         # A start need not match a rule.
         return self.site.route(state.url) or (Route("list", state.url, state.url) if state.role == "list" else None)
+
+    def route_of_answer(self, response: Response, page: PageState, asked: Route) -> Route | FetchFailure:
+        """The route of the page that a redirect led to, if that can stand for the one asked for."""
+        if "redirect_urls" not in response.meta or page.context or page.role == "feed":
+            return asked
+        landed = self.site.route(response.url)
+        if landed is None and host_of(response.url) == host_of(page.url):
+            return asked
+        if landed and landed.role == asked.role:
+            is_back = landed.series == asked.series and landed.page is not None and landed.page < (asked.page or 0)
+            return PAST_THE_END if is_back else landed
+        if obstacle := find_obstacle(html_of(response)):
+            return OBSTACLES[obstacle]
+        # A site sends readers of a deleted thread to its lists. Another host may be a sign-in or a check of visitors.
+        is_gone = bool(landed) or page.thread_key is None
+        return FetchFailure("no-content", f"it leads to {response.url}", is_gone)
 
     def read(self, item: PageItem) -> None:
         if item.route.role == "feed":
@@ -91,9 +115,8 @@ class PageParser:
             item.drift = page.drift
             self._follow_endpoints(item, html, page)
         else:
-            from webie.crawl.findings import read_findings
-
-            read_findings(item, html, site.label)
+            item.records, item.is_postless = self._records(item, html), True
+            item.obstacle = None if item.records else find_obstacle(html)
         if not item.obstacle:
             links = site.links(html)
             if self._scope is not None:
@@ -101,6 +124,18 @@ class PageParser:
                 thread = route.thread or (item.posts[0].thread if item.posts else None)
                 links = [(url, to) for url, to in links if to.series == route.series or (to.thread or "") == thread]
             item.links += self._not_yet_offered(links)
+
+    def _records(self, item: PageItem, html: Html) -> list[StoredRecord]:
+        """For a page whose URL rule names the table or the record extractor."""
+        route, page = item.route, f"{host_of(item.url)} {item.route.identity}"
+        record_of = partial(StoredRecord, self.site.label, item.url)
+        if route.extractor == "tables":
+            from webie.table import Query, read_tables
+
+            tables = read_tables(html, Query.parse(route.keywords or "", scope=route.scope or "table"))
+            return [record_of(f"{page} {t.number}", "table", None, t.caption or None, t.to_dict()) for t in tables]
+        notice = find_record(html, now=item.fetched_at, zone=self._zone)
+        return [record_of(page, "notice", notice.domain, notice.title, notice.to_dict())] if notice.domain else []
 
     def _follow_endpoints(self, item: PageItem, html: Html, page: Page) -> None:
         came_by = json.loads(item.state.context or "{}")
@@ -133,14 +168,8 @@ class PageParser:
                 self._scope |= {route.series for _, route in links if not is_front(self.site, route)}
             links = [(url, route) for url, route in links if route.role == "content" or route.series in self._scope]
         if not has_content:
-            from webie.auto.classify import obstacle
-
-            item.obstacle = obstacle(html)
-        rows = self.site.rows(html, item.fetched_at)
-        if not rows:
-            from webie.auto.lists import list_rows
-
-            rows = list_rows(html, links, now=item.fetched_at, zone=self._zone)
+            item.obstacle = find_obstacle(html)
+        rows = self.site.rows(html, item.fetched_at) or find_rows(html, links, now=item.fetched_at, zone=self._zone)
         item.links = self._with_rows(links, rows)
         if self.sitemaps is not None:
             item.links += [link_to(url, feed_route(url)) for url in self._feeds(html, self.sitemaps)]

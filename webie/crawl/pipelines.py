@@ -4,38 +4,61 @@ from typing import Self, TypeVar
 
 from scrapy.crawler import Crawler
 
+from webie.crawl.coordinator import CrawlCoordinator, coordinator_of
 from webie.crawl.items import PageItem
-from webie.crawl.spiders.site import SiteSpider
+from webie.crawl.parsing import origin_of
+from webie.store.posts.writer import PagePosts
 
 T = TypeVar("T")
 
 
-class ExtractPipeline:
-    """Applies the parse template, or the template-free extractors, and gates the page's links."""
+class PagePipeline:
+    """A pipeline for webie's spiders. With any other spider it is switched off."""
+
+    def __init__(self, coordinator: CrawlCoordinator) -> None:
+        self.coordinator = coordinator
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(coordinator_of(crawler))
+
+
+class ExtractPipeline(PagePipeline):
+    """Fills in a page's posts and links, by its site's parse template or else by the template-free extractors."""
 
     def process_item(self, item: T) -> T:
-        if isinstance(item, PageItem):
-            item.run.reader.read(item)
+        if isinstance(item, PageItem) and (visit := self.coordinator.visits.get(item.visit_id)):
+            visit.parser.read(item)
             item.body = b""
         return item
 
 
-class StorePipeline:
-    """Hands pages to the store, which takes them in batches and keeps each post once."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+class StorePipeline(PagePipeline):
+    """Queues a page's posts, links and new state for one transaction. The store keeps each post once."""
 
     def process_item(self, item: T) -> T:
-        if isinstance(item, PageItem):
-            item.run.take(item)
-            item.is_taken = True
+        if not (isinstance(item, PageItem) and (visit := self.coordinator.visits.get(item.visit_id))):
+            return item
+        if result := visit.frontier.page_done(item):
+            if item.posts:
+                result.posts = PagePosts(
+                    origin_of(item.state) or item.url,
+                    item.posts,
+                    item.fetched_at,
+                    folder=visit.parser.folder,
+                    thread=item.route.thread or item.route.series,
+                    identity=item.route.identity,
+                    number=item.route.page,
+                    doubtful=item.drift is not None,
+                    partial=result.page.state == "held",
+                    confirmed=visit.frontier.is_repeated_answer(item),
+                )
+            self.coordinator.writer.add(result)
         return item
 
-    async def close_spider(self) -> None:
-        if isinstance(self._crawler.spider, SiteSpider):
-            await self._crawler.spider.finish()
+
+class ScratchStorePipeline(StorePipeline):
+    """Stands in when StorePipeline is off: the frontier and `-o` then use a store that is deleted at the end."""
+
+    def open_spider(self) -> None:
+        self.coordinator.keeps_posts = False

@@ -1,8 +1,9 @@
-"""Making a site's requests, and saying what a failed one means."""
+"""Making a site's requests, and reading the answers."""
 
 import asyncio
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from functools import partial
+from http import HTTPStatus
 from typing import Any
 
 from scrapy import Request
@@ -14,51 +15,21 @@ from twisted.python.failure import Failure
 from webie.crawl.download.guard import place_of
 from webie.crawl.download.handler import NAMED
 from webie.crawl.download.middlewares import OWN_HEADERS
-from webie.crawl.download.scheduler import scheduler_of
-from webie.crawl.download.slots import DisallowedError, HostDownError
+from webie.crawl.download.scheduler import ON_END, scheduler_of
+from webie.crawl.failures import INTERCEPTED, FetchFailure
+from webie.model import Route
 from webie.page import Html, parse_html
-from webie.store.crawl.health import Cause, RunReport
+from webie.store.crawl.frontier import PageState
+from webie.store.crawl.health import RunReport
 from webie.templates import Site, UrlTemplate
 from webie.text.urls import host_of
 
-_CAUSES: dict[int, Cause] = {
-    401: "login",
-    403: "blocked",
-    412: "blocked",
-    418: "blocked",
-    429: "blocked",
-    451: "blocked",
-}
-
-
-@dataclass(frozen=True)
-class FetchFailure:
-    """Why a request gave no page."""
-
-    cause: Cause
-    detail: str
-    is_gone: bool = False  # the site says that there is no such page
-    down_host: str | None = None  # set if its whole host is given up
-
-    @classmethod
-    def of_status(cls, status: int) -> "FetchFailure":
-        return cls(_CAUSES.get(status, "unreachable"), f"it answers {status}", is_gone=status in (404, 410))
-
-    @classmethod
-    def of_failure(cls, failure: Failure) -> "FetchFailure":
-        detail = failure.getErrorMessage() or type(failure.value).__name__
-        if isinstance(failure.value, DisallowedError):
-            return cls("robots", detail)
-        if isinstance(failure.value, HostDownError):
-            return cls("blocked" if "429" in detail else "unreachable", detail, down_host=host_of(failure.value.url))
-        return cls("unreachable", detail)
-
 
 class RequestFactory:
-    """Makes the requests of one run, with its site's headers, cookies and proxy."""
+    """Makes the requests of one visit, with its site's headers, cookies and proxy."""
 
     def __init__(self, crawler: Crawler, named: Iterable[str], report: RunReport | None = None) -> None:
-        self._crawler = crawler
+        self._crawler, self.report = crawler, report
         self._named = set(map(place_of, named))
         self._meta: dict[str, Any] = {NAMED: self._named, "report": report, "requester": self}
         self._meta["cookiejar"] = min(self._named)
@@ -76,8 +47,8 @@ class RequestFactory:
     def request(
         self,
         url: str,
-        callback: Callable[..., Any],
-        errback: Callable[[Failure], Any],
+        callback: Callable[..., Any] | None = None,
+        errback: Callable[[Failure], Any] | None = None,
         headers: dict[str, str] | None = None,
         **meta: Any,
     ) -> Request:
@@ -91,6 +62,14 @@ class RequestFactory:
             dont_filter=True,
         )
 
+    def for_page(self, state: PageState, route: Route, *, if_changed: bool) -> Request:
+        """The request for a page of the frontier. The spider's `parse` gets the answer."""
+        known = {"If-None-Match": state.etag, "If-Modified-Since": state.last_modified} if if_changed else {}
+        request = self.request(state.url, headers={name: value for name, value in known.items() if value})
+        if route.render:
+            request.meta["download_handler"] = "browser"
+        return request
+
     def first_cookies(self, url: str) -> list[VerboseCookie]:
         """The user's cookies go to the site's own hosts, and once, so that the site can renew them."""
         if not self._cookies or (place := place_of(url)) in self._hosts_with_cookies:
@@ -103,8 +82,13 @@ class RequestFactory:
         place = place_of(url)
         return place in self._named or bool(self._template and self._template.serves(host_of(f"http://{place}")))
 
-    def withdraw(self) -> int:
-        return scheduler_of(self._crawler).withdraw(self)
+    def sitemaps(self, url: str) -> list[str]:
+        """Those that the host's robots.txt names."""
+        robots = scheduler_of(self._crawler).host(url).robots
+        return list(robots.sitemaps) if robots else []
+
+    def withdraw(self) -> None:
+        scheduler_of(self._crawler).withdraw(self)
 
     async def fetch(self, url: str, render: bool = False) -> Response | FetchFailure:
         """One page, outside the pipelines."""
@@ -117,17 +101,25 @@ class RequestFactory:
         try:
             request = self.request(
                 url,
-                lambda response: settle(
-                    response if response.status == 200 else FetchFailure.of_status(response.status)
-                ),
-                lambda failure: settle(FetchFailure.of_failure(failure)),
+                lambda response: settle(response if is_page(response) else FetchFailure.of_status(response.status)),
+                lambda failure: settle(FetchFailure.of_error(failure.value)),
             )
         except ValueError:
             return FetchFailure("unreachable", "not a usable URL")
+        request.meta[ON_END] = partial(settle, INTERCEPTED)
         if render:
             request.meta["download_handler"] = "browser"
         self._crawler.engine.crawl(request)
+        scheduler_of(self._crawler).end_if_unseen(request)
         return await outcome
+
+
+def is_page(response: Response) -> bool:
+    return response.status in (HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION)
+
+
+def headers_of(response: Response) -> dict[str, str]:
+    return {name.decode().lower(): values[0].decode("latin-1") for name, values in response.headers.items() if values}
 
 
 def needs_browser(site: Site | None, url: str) -> bool:

@@ -1,4 +1,7 @@
-"""Scrapy's settings for webie. A project's own settings module starts with `from webie.crawl.settings import *`."""
+"""Scrapy's settings for webie. A project's own settings module starts with `from webie.crawl.settings import *`.
+
+These are plain values. webie's spiders get their components from `webie.crawl.addon`.
+"""
 
 from importlib.util import find_spec
 
@@ -12,8 +15,9 @@ ITEM_PIPELINES = {
     "webie.crawl.pipelines.ExtractPipeline": 300,
     "webie.crawl.pipelines.StorePipeline": 800,
 }
-DOWNLOAD_HANDLERS_BY_NAME = {"browser": "webie.crawl.download.browser.BrowserHandler"}
-FEED_EXPORTERS = {"csv": "webie.crawl.feeds.CsvExporter"}
+DOWNLOADER_MIDDLEWARES: dict[str, int | None] = {}
+SPIDER_MIDDLEWARES: dict[str, int | None] = {}
+FEED_EXPORTERS: dict[str, str | None] = {}
 FEED_MODE = "append"
 FEED_EXPORT_ENCODING = "utf-8"
 
@@ -27,7 +31,6 @@ CONCURRENT_REQUESTS = 256
 CONCURRENT_REQUESTS_PER_DOMAIN = 4
 RETRY_TIMES = 6
 RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"  # the summary tells
-SCHEDULER = "webie.crawl.download.scheduler.PoliteScheduler"
 DEFAULT_REQUEST_HEADERS = {
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
     "Accept-Language": "zh-CN,zh;q=0.9,*;q=0.5",
@@ -42,52 +45,13 @@ DOWNLOAD_MAXSIZE = MAX_PAGE_BYTES
 DOWNLOAD_TIMEOUT = 45
 REDIRECT_MAX_TIMES = 10
 METAREFRESH_MAXDELAY = 5  # a longer wait is a page that reloads itself, not a redirect
-DOWNLOAD_HANDLERS = {
-    **dict.fromkeys(["http", "https"], "webie.crawl.download.handler.GuardedHandler"),
-    **dict.fromkeys(["file", "ftp", "s3", "data"]),
-}
+DOWNLOAD_HANDLERS = dict.fromkeys(["http", "https"], "webie.crawl.download.handler.GuardedHandler")
 
-# Speed: asyncio with no Twisted reactor, and only the middlewares that webie's spiders use.
+# Speed: asyncio with no Twisted reactor.
 TWISTED_REACTOR_ENABLED = False
 ASYNCIO_EVENT_LOOP = "uvloop.Loop" if find_spec("uvloop") else None
 RESPONSE_MAX_ACTIVE_SIZE = 100_000_000
 WARN_ON_GENERATOR_RETURN_VALUE = False
-DOWNLOADER_MIDDLEWARES = {
-    **dict.fromkeys(
-        f"scrapy.downloadermiddlewares.{name}"
-        for name in (
-            "offsite.OffsiteMiddleware",
-            "robotstxt.RobotsTxtMiddleware",
-            "uriuserinfo.UriUserInfoMiddleware",
-            "httpauth.HttpAuthMiddleware",
-            "downloadtimeout.DownloadTimeoutMiddleware",
-            "defaultheaders.DefaultHeadersMiddleware",
-            "useragent.UserAgentMiddleware",
-            "redirect.MetaRefreshMiddleware",
-            "redirect.RedirectMiddleware",
-            "cookies.CookiesMiddleware",
-            "httpproxy.HttpProxyMiddleware",
-            "stats.DownloaderStats",
-        )
-    ),
-    "webie.crawl.download.middlewares.MetaRefreshMiddleware": 580,
-    "webie.crawl.download.middlewares.RedirectMiddleware": 600,
-    "webie.crawl.download.middlewares.CookiesMiddleware": 700,
-    "webie.crawl.download.middlewares.ProxyMiddleware": 750,
-    "webie.crawl.download.middlewares.PolitenessMiddleware": 950,
-}
-SPIDER_MIDDLEWARES = dict.fromkeys(
-    f"scrapy.spidermiddlewares.{name}"
-    for name in (
-        "start.StartSpiderMiddleware",
-        "httperror.HttpErrorMiddleware",
-        "referer.RefererMiddleware",
-        "urllength.UrlLengthMiddleware",
-        "depth.DepthMiddleware",
-        "metacopy.MetaCopyDetectionMiddleware",
-        "stickymeta.StickyMetaParamsMiddleware",
-    )
-)
 
 LOG_LEVEL = "INFO"
-LOG_LEVELS = {"alembic": "WARNING", "scrapy": "WARNING"}
+LOG_LEVELS = {"alembic": "WARNING", "scrapy": "WARNING", "scrapy.statscollectors": "INFO"}

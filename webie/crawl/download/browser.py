@@ -16,7 +16,7 @@ from scrapy.exceptions import DownloadFailedError
 from scrapy.http import HtmlResponse, Response
 
 from webie.crawl.download.handler import GuardedHandler
-from webie.crawl.download.slots import HostDownError
+from webie.crawl.failures import HostDownError
 from webie.errors import CrawlError, WebieError, needs_extra
 
 if TYPE_CHECKING:

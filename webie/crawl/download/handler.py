@@ -24,6 +24,7 @@ from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.responsetypes import responsetypes
 from yarl import URL
 
+from webie.crawl._compat import disable_reconnect
 from webie.crawl.download.guard import PrivateAddressError, is_named, is_private_address, is_private_name
 
 NAMED = "named_hosts"  # in a request's meta: the hosts that the user named, which may be private
@@ -70,8 +71,8 @@ class GuardedHandler(BaseDownloadHandler):
             )
             for factory in (None, _public_socket)
         )
-        # aiohttp would repeat a dropped request at once; Scrapy's retry waits for the host's turn.
-        self._anywhere._retry_connection = self._public._retry_connection = False
+        disable_reconnect(self._anywhere)
+        disable_reconnect(self._public)
 
     async def download_request(self, request: Request) -> Response:
         try:

@@ -1,4 +1,4 @@
-"""Downloader middlewares: the scheduler's eyes, and Scrapy's own, spared the work that most pages do not need."""
+"""Downloader middlewares: one that reports to the scheduler, and Scrapy's own, spared needless work."""
 
 import re
 from collections.abc import Callable
@@ -10,11 +10,13 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies, httpproxy, redirect
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
-from tldextract import TLDExtract
+from scrapy.utils.python import global_object_name
 
+from webie.crawl._compat import RedirectHook
 from webie.crawl.download.guard import place_of
-from webie.crawl.download.scheduler import ANSWER, TURN, scheduler_of
-from webie.crawl.download.slots import HostSlot, seconds_to_wait
+from webie.crawl.download.scheduler import ANSWER, scheduler_of
+from webie.crawl.download.slots import seconds_to_wait
+from webie.crawl.failures import FetchFailure
 
 OWN_HEADERS = "own_headers"  # in a request's meta: the names of the headers that its site's template set
 _OVERLOADED = frozenset({429, 502, 503, 504})
@@ -22,7 +24,7 @@ _REFRESH = re.compile(rb"refresh", re.IGNORECASE)
 
 
 class PolitenessMiddleware:
-    """Tells a host's record how each request went, and gives the next one its turn."""
+    """Tells a host's slot how each request went, frees the slot, and keeps the downloader's stats."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
@@ -38,42 +40,38 @@ class PolitenessMiddleware:
         return answer
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if host := request.meta.pop(TURN, None):
+        if host := scheduler_of(self._crawler).turns.get(request):
             if response.status in _OVERLOADED:
                 wait = seconds_to_wait(response.headers.get("Retry-After"))
-                host.record_failure(f"it answers {response.status}", answered=True, retry_after=wait)
+                host.record_failure(FetchFailure.of_status(response.status), answered=True, retry_after=wait)
             else:
                 host.record_success()
-            self._end_turn(host, request)
+            self._crawler.stats.inc_value("downloader/response_bytes", len(response.body))
+            self._end_turn(request, "response_count", f"response_status_count/{response.status}")
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        if host := request.meta.pop(TURN, None):
-            if isinstance(exception, IgnoreRequest):
-                host.delay_for(host.pace)
-            else:
-                host.record_failure(str(exception), answered=False)
-            self._end_turn(host, request)
+        if host := scheduler_of(self._crawler).turns.get(request):
+            if not isinstance(exception, IgnoreRequest):
+                host.record_failure(FetchFailure.of_error(exception), answered=False)
+            self._end_turn(request, "exception_count", f"exception_type_count/{global_object_name(type(exception))}")
 
-    def _end_turn(self, host: HostSlot, request: Request) -> None:
-        host.active -= 1
-        self._crawler.stats.inc_value("downloader/request_count")
+    def _end_turn(self, request: Request, *counts: str) -> None:
+        for count in ("request_count", f"request_method_count/{request.method}", *counts):
+            self._crawler.stats.inc_value(f"downloader/{count}")
         if report := request.meta.get("report"):
             report.requests += 1
-        scheduler_of(self._crawler).advance(host)
+        scheduler_of(self._crawler).end_turn(request)
 
 
-class _KeepsSecrets(redirect.BaseRedirectMiddleware):
-    def handle_referer(self, request: Request, response: Response) -> None:
-        """Called for each redirect. The headers that the user gave one site are not for another."""
+class _KeepsSecrets(RedirectHook):
+    def redirected(self, request: Request, response: Response) -> None:
+        """The headers that the user gave one site are not for another."""
         if place_of(request.url).removeprefix("www.") != place_of(response.url).removeprefix("www."):
             for name in request.meta.get(OWN_HEADERS, ()):
                 request.headers.pop(name, None)
         if requests := request.meta.get("requester"):
             request.cookies = requests.first_cookies(request.url)
-
-    def _spider_opened(self) -> None:
-        """No Referer is sent, so there is no middleware for it to look for."""
 
 
 class RedirectMiddleware(_KeepsSecrets, redirect.RedirectMiddleware):
@@ -87,10 +85,6 @@ class MetaRefreshMiddleware(_KeepsSecrets, redirect.MetaRefreshMiddleware):
         if len(response.body) < 8192 and _REFRESH.search(response.body):
             return super().process_response(request, response)
         return response
-
-
-# As Scrapy sets it up, this would download its list of public suffixes, from hosts that the user never named.
-cookies._split_domain = TLDExtract(include_psl_private_domains=True, suffix_list_urls=(), cache_dir=None)
 
 
 class CookiesMiddleware(cookies.CookiesMiddleware):

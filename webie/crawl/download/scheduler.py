@@ -1,13 +1,17 @@
 """Holds each request, redirects and retries too, until its host may be asked.
 
 A request that waits here holds no download slot, so a slow or resting host delays no other, nor a shutdown.
+The scheduler also notices when Scrapy has finished with a request, whichever component ended it.
 """
 
 import asyncio
 import logging
 import time
-from collections import deque
-from typing import Self
+from collections import Counter, deque
+from collections.abc import Callable
+from functools import partial
+from http import HTTPStatus
+from typing import Self, cast
 
 from scrapy import Request
 from scrapy.core.scheduler import BaseScheduler
@@ -17,20 +21,25 @@ from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import build_from_crawler, load_object
 from twisted.python.failure import Failure
 
+from webie.crawl._compat import requests_in_progress, wake_engine
 from webie.crawl.download.guard import place_of
 from webie.crawl.download.handler import NAMED
-from webie.crawl.download.slots import DisallowedError, HostDownError, HostSlot
+from webie.crawl.download.slots import HostSlot
+from webie.crawl.failures import INTERCEPTED, DisallowedError, FetchFailure, HostDownError, WithdrawnError
+from webie.errors import InputError
 
 logger = logging.getLogger(__name__)
 _NOTABLE_DELAY = 10  # seconds; unexplained, a crawl this slow would seem to hang
 
 # Keys of a request's meta.
 ANSWER = "known_answer"  # a response that is already at hand, or the reason to fetch none
-TURN = "turn"  # the host whose turn the request has
+ON_END = "on_end"  # called once Scrapy has finished with the request and with its redirects and retries
 _ROBOTS_OF = "robots_of"
 
 
 class PoliteScheduler(BaseScheduler):
+    """A queue for each host, paced by its delay, its robots.txt and its Retry-After."""
+
     supports_skip_dupefilter_once = True
 
     def __init__(self, crawler: Crawler) -> None:
@@ -43,6 +52,9 @@ class PoliteScheduler(BaseScheduler):
         self._duplicates = build_from_crawler(load_object(settings["DUPEFILTER_CLASS"]), crawler)
         self._hosts: dict[str, HostSlot] = {}
         self._ready: deque[Request] = deque()
+        self._handed_out: set[Request] = set()
+        self._unended: Counter[Callable[[], None]] = Counter()  # the requests that share each ON_END
+        self.turns: dict[Request, HostSlot] = {}  # the requests that hold a place in their host's slot
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -55,7 +67,7 @@ class PoliteScheduler(BaseScheduler):
         return self._hosts[place]
 
     def reset_failed_hosts(self) -> None:
-        """Before a new run: hosts that were given up get another chance once they have rested."""
+        """Before a new visit: hosts that were given up get another chance once they have rested."""
         for host in self._hosts.values():
             if host.down and not host.waiting and host.ready_at <= time.monotonic():
                 host.down, host.failures, host.has_answered = None, 0, False
@@ -63,34 +75,67 @@ class PoliteScheduler(BaseScheduler):
     def has_pending_requests(self) -> bool:
         return bool(self._ready) or any(host.waiting for host in self._hosts.values())
 
+    @property
+    def in_progress(self) -> int:
+        return len(self._handed_out)
+
     def next_request(self) -> Request | None:
-        return self._ready.popleft() if self._ready else None
+        # The engine asks whenever it has finished with a request.
+        if not self._ready:
+            for request in self._handed_out - requests_in_progress(self._crawler.engine):
+                self._ended(request)
+        if not self._ready:
+            return None
+        self._handed_out.add(request := self._ready.popleft())
+        self._crawler.stats.inc_value("scheduler/dequeued")
+        return request
+
+    def _ended(self, request: Request) -> None:
+        self._handed_out.remove(request)
+        self.end_turn(request)
+        if on_end := request.meta.get(ON_END):
+            self._unended[on_end] -= 1
+            self.end_if_unseen(request)
+
+    def end_if_unseen(self, request: Request) -> None:
+        """End a request that nothing is left of, as when a component stopped it on its way here."""
+        if self._unended[on_end := request.meta[ON_END]] <= 0:
+            self._unended.pop(on_end, None)
+            on_end()
 
     def enqueue_request(self, request: Request) -> bool:
         meta = request.meta
-        if TURN in meta or ANSWER in meta:
-            self._ready.append(request)
-        elif not (meta.pop("skip_dupefilter_once", False) or request.dont_filter) and self._duplicates.request_seen(
-            request
-        ):
+        is_filtered = not (meta.pop("skip_dupefilter_once", False) or request.dont_filter)
+        if is_filtered and self._duplicates.request_seen(request):
             return False
+        self._crawler.stats.inc_value("scheduler/enqueued")
+        if ON_END in meta:
+            self._unended[meta[ON_END]] += 1
+        if ANSWER in meta:
+            self._ready.append(request)
+            return True
+        host = self.host(request.url)
+        if _ROBOTS_OF in meta:
+            host.waiting.appendleft(request)
+        elif "redirect_urls" in meta:  # ahead of the other pages, but not of the robots.txt that it may need
+            host.waiting.insert(sum(_ROBOTS_OF in other.meta for other in host.waiting), request)
         else:
-            host = self.host(request.url)
-            if _ROBOTS_OF in meta:
-                host.waiting.appendleft(request)
-            elif "redirect_urls" in meta:  # ahead of the other pages, but not of the robots.txt that it may need
-                host.waiting.insert(sum(_ROBOTS_OF in other.meta for other in host.waiting), request)
-            else:
-                host.waiting.append(request)
-            self.advance(host)
+            host.waiting.append(request)
+        self._advance(host)
         return True
 
-    def advance(self, host: HostSlot) -> None:
+    def end_turn(self, request: Request) -> None:
+        if host := self.turns.pop(request, None):
+            host.active -= 1
+            host.delay_for(host.pace)  # counted from the answer, so that the server never sees a shorter gap
+            self._advance(host)
+
+    def _advance(self, host: HostSlot) -> None:
         """Let through as many of a host's requests as it may have now."""
-        while host.waiting and self._crawler.engine.running:
+        while host.waiting:
             request = host.waiting[0]
             if host.down:
-                request.meta[ANSWER] = HostDownError(host.down, request.url)
+                request.meta[ANSWER] = HostDownError(host.down.detail, request.url, host.down.cause)
             elif not self._has_rules_for(host, request):
                 return
             elif not self._allows(host, request):
@@ -102,22 +147,25 @@ class PoliteScheduler(BaseScheduler):
                 return
             else:
                 host.active += 1
-                request.meta[TURN] = host
-            self._crawler.engine.crawl(host.waiting.popleft())
+                self.turns[request] = host
+            self._release(host.waiting.popleft())
 
-    def withdraw(self, requests: object) -> int:
-        """Drop the waiting requests of one run, and count them."""
-        dropped = 0
+    def _release(self, request: Request) -> None:
+        self._ready.append(request)
+        wake_engine(self._crawler.engine)
+
+    def withdraw(self, requests: object) -> None:
+        """Fail the waiting requests of one RequestFactory."""
         for host in self._hosts.values():
-            others = deque(request for request in host.waiting if request.meta.get("requester") is not requests)
-            dropped += len(host.waiting) - len(others)
-            host.waiting = others
-        return dropped
+            for request in [request for request in host.waiting if request.meta.get("requester") is requests]:
+                host.waiting.remove(request)
+                request.meta[ANSWER] = WithdrawnError()
+                self._release(request)
 
     def _wake(self, host: HostSlot, wait: float) -> None:
         def ring() -> None:
             host.has_timer = False
-            self.advance(host)
+            self._advance(host)
 
         if not host.has_timer:
             host.has_timer = True
@@ -134,40 +182,39 @@ class PoliteScheduler(BaseScheduler):
             url = urlparse_cached(request)
             meta = {key: request.meta[key] for key in (NAMED, "report") if key in request.meta}
             meta |= {"proxy": request.meta["own_proxy"]} if "own_proxy" in request.meta else {}
-            meta |= {_ROBOTS_OF: host, "max_retry_times": 4}
+            meta |= {_ROBOTS_OF: host, "max_retry_times": 4, ON_END: partial(self._settle, host, INTERCEPTED)}
             address = f"{url.scheme}://{url.netloc}/robots.txt"
-            self._crawler.engine.crawl(
-                Request(address, self._robots, errback=self._no_robots, meta=meta, dont_filter=True)
-            )
+            self.enqueue_request(Request(address, self._robots, errback=self._no_robots, meta=meta, dont_filter=True))
         return False
 
     def _robots(self, response: Response) -> None:
-        request = response.request
-        assert request
+        host, status = response.meta[_ROBOTS_OF], response.status
         # A server error says nothing about what is allowed, so nothing is; any other error means there are no rules.
-        if response.status >= 500 or response.status == 429:
-            self._settle(request, None, f"its robots.txt answers {response.status}")
+        if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.TOO_MANY_REQUESTS:
+            self._settle(host, FetchFailure(FetchFailure.of_status(status).cause, f"its robots.txt answers {status}"))
         else:
-            self._settle(request, response.body if response.status == 200 else b"")
+            self._settle(host, response.body if status == HTTPStatus.OK else b"")
+            if host.crawl_delay >= _NOTABLE_DELAY and not host.down:
+                logger.warning("%s asks for %g s between requests.", response.url, host.crawl_delay)
 
     def _no_robots(self, failure: Failure) -> None:
-        request = failure.request  # type: ignore[attr-defined]
+        meta = failure.request.meta  # type: ignore[attr-defined]
         # A redirect that leads nowhere is a site with no robots.txt; the guard still stops its pages.
-        self._settle(request, b"" if "redirect_urls" in request.meta else None, failure.getErrorMessage())
+        self._settle(meta[_ROBOTS_OF], b"" if "redirect_urls" in meta else FetchFailure.of_error(failure.value))
 
-    def _settle(self, request: Request, rules: bytes | None, why: str = "") -> None:
-        host: HostSlot = request.meta[_ROBOTS_OF]
+    def _settle(self, host: HostSlot, rules: bytes | FetchFailure) -> None:
+        if not host.awaits_robots:
+            return
         host.awaits_robots = False
-        if rules is None:
-            host.down = host.down or why
+        if isinstance(rules, FetchFailure):
+            host.down = host.down or rules
         else:
             host.read_robots(rules, self._agent)
-            if host.crawl_delay >= _NOTABLE_DELAY:
-                logger.warning("%s asks for %g s between requests.", request.url, host.crawl_delay)
-        self.advance(host)
+        self._advance(host)
 
 
 def scheduler_of(crawler: Crawler) -> PoliteScheduler:
-    scheduler = crawler.engine.scheduler
-    assert isinstance(scheduler, PoliteScheduler), "webie's spiders need webie's SCHEDULER"
-    return scheduler
+    # Not isinstance, which Scrapy makes true for any scheduler.
+    if PoliteScheduler in type(scheduler := crawler.engine.scheduler).__mro__:
+        return cast(PoliteScheduler, scheduler)
+    raise InputError("webie's spiders need webie's scheduler. Take SCHEDULER out of the settings.")

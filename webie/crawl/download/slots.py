@@ -8,32 +8,20 @@ from email.utils import parsedate_to_datetime
 
 from protego import Protego
 from scrapy import Request
-from scrapy.exceptions import IgnoreRequest
+
+from webie.crawl.failures import FetchFailure
 
 LONGEST_WAIT = 600.0  # seconds; a host that asks for more is left for a later run
 _LONGEST_BACKOFF = 30.0
-_TROUBLES_TO_GIVE_UP = 15
-_TROUBLES_OF_A_SILENT_HOST = 4
+_FAILURES_TO_GIVE_UP = 15
+_FAILURES_OF_A_SILENT_HOST = 4
 _ROBOTS_LIFE = 24 * 3600
 _ROBOTS_BYTES = 512 * 1024
 
 
-class DisallowedError(IgnoreRequest):
-    def __init__(self) -> None:
-        super().__init__("robots.txt disallows it")
-
-
-class HostDownError(IgnoreRequest):
-    """The host is left alone for the rest of this run."""
-
-    def __init__(self, why: str, url: str) -> None:
-        super().__init__(why)
-        self.url = url
-
-
 @dataclass(eq=False)
 class HostSlot:
-    """Times are those of `time.monotonic`."""
+    """One host's queue and pace. Times are those of `time.monotonic`."""
 
     delay: float
     concurrency: int
@@ -43,7 +31,7 @@ class HostSlot:
     has_timer: bool = False
     failures: int = 0  # in a row
     has_answered: bool = False
-    down: str | None = None  # why
+    down: FetchFailure | None = None
     robots: Protego | None = None
     robots_until: float = 0.0
     awaits_robots: bool = False
@@ -60,19 +48,19 @@ class HostSlot:
         self.ready_at = max(self.ready_at, time.monotonic() + seconds)
 
     def record_success(self) -> None:
-        # Counted from the answer, so that the server itself never sees a shorter gap.
         self.failures, self.has_answered = 0, True
-        self.delay_for(self.pace)
 
-    def record_failure(self, why: str, *, answered: bool, retry_after: float | None = None) -> None:
+    def record_failure(self, failure: FetchFailure, *, answered: bool, retry_after: float | None = None) -> None:
         self.failures += 1
         self.has_answered |= answered
         backoff = min(max(self.pace, 0.05) * 2 ** (self.failures - 1), _LONGEST_BACKOFF)
-        self.delay_for(max(self.pace, backoff if retry_after is None else retry_after))
+        self.delay_for(backoff if retry_after is None else retry_after)
         if retry_after and retry_after > LONGEST_WAIT:
-            self.down = f"it asked us to wait {retry_after / 60:.0f} minutes ({why})"
-        elif self.failures >= (_TROUBLES_TO_GIVE_UP if self.has_answered else _TROUBLES_OF_A_SILENT_HOST):
-            self.down = why
+            self.down = FetchFailure(
+                failure.cause, f"it asked us to wait {retry_after / 60:.0f} minutes ({failure.detail})"
+            )
+        elif self.failures >= (_FAILURES_TO_GIVE_UP if self.has_answered else _FAILURES_OF_A_SILENT_HOST):
+            self.down = failure
 
     def read_robots(self, body: bytes, agent: str) -> None:
         self.robots = Protego.parse(body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))

@@ -1,93 +1,108 @@
-"""One run over one site: asks for its due pages, best first, and hands what they hold to the store."""
+"""One site's frontier during a visit: hands out its due pages, best first, and records how each request ended."""
 
 import asyncio
 import heapq
-import time
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
 
-from scrapy.http import Response
-from twisted.python.failure import Failure
-
-from webie.crawl.discovery import OBSTACLES
-from webie.crawl.download.scheduler import ANSWER
+from webie.crawl.batch_writer import BatchWriter
+from webie.crawl.failures import OBSTACLES, PAST_THE_END, FetchFailure
 from webie.crawl.frontier.date_cutoff import DateCutoff
 from webie.crawl.frontier.status import StatusTracker
 from webie.crawl.frontier.traps import TrapDetector
 from webie.crawl.items import PageItem
 from webie.crawl.options import Options
-from webie.crawl.parsing import PageParser, link_to, origin_of
-from webie.crawl.requests import FetchFailure, RequestFactory, html_of
+from webie.crawl.parsing import PageParser, link_to
 from webie.model import Route
 from webie.store.crawl.commit import PageResult
 from webie.store.crawl.frontier import PageState, Source, due_pages
 from webie.store.crawl.health import RunReport
-from webie.store.posts.writer import PagePosts, Stored
+from webie.store.crawl.recrawl import Link
+from webie.store.posts.writer import Stored
 from webie.store.schema import utc_now
-from webie.text.urls import host_of
-
-if TYPE_CHECKING:
-    from webie.crawl.coordinator import CrawlCoordinator
 
 _QUEUE = 600  # due pages kept in memory; the store has the rest
-_WINDOW = 8  # pages asked for and not yet read
+_WINDOW = 8  # pages requested and not yet read
 _SHORT_ANSWERS = 3
-_PAST_THE_END = FetchFailure("no-content", "it is past the last page", is_gone=True)
+
+
+@dataclass(slots=True, eq=False)
+class PendingPage:
+    """A page that has been requested and is not yet done or failed."""
+
+    state: PageState
+    route: Route
+    item: PageItem | None = None  # once it has been answered
 
 
 class SiteFrontier:
+    """Each page that `next_pages` gives ends in one call of a `page_...` method. Any later call is ignored."""
+
     def __init__(
         self,
-        session: "CrawlCoordinator",
         source: Source,
-        reader: PageParser,
-        requests: RequestFactory,
+        parser: PageParser,
         report: RunReport,
         options: Options,
+        writer: BatchWriter,
+        on_change: Callable[[], None],
     ) -> None:
-        self.source, self.reader, self.report = source, reader, report
+        """`on_change` is called whenever `next_pages` may have more to give."""
+        self.source, self.parser, self.report = source, parser, report
         self.status = StatusTracker(report)
-        self.prefetched: dict[int, Response] = {}  # pages fetched before the run had its rules
+        self.prefetched: set[int] = set()  # pages that cost no request
         self.ended_by: FetchFailure | None = None
-        self._session, self._requests = session, requests
+        self._writer, self._on_change = writer, on_change
         self._cutoff = DateCutoff(options.since) if options.since else None
         self._traps = TrapDetector()
         self._budget = options.max_pages
         self._for_posts = (options.max_pages or 0) // 2  # the part of the budget that lists may not use up
-        self._deadline = report.started_at.timestamp() + options.max_seconds if options.max_seconds else None
+        self._deadline = report.started_at + timedelta(seconds=options.max_seconds) if options.max_seconds else None
         self._queue: list[tuple[int, int, PageState]] = []
-        self._known: set[int] = set()  # queued, asked for or awaiting their commit
-        self._asked = self._uncommitted = self._order = 0
+        self._known: set[int] = set()  # queued, pending or awaiting their commit
+        self._pending: dict[int, PendingPage] = {}
+        self._uncommitted = self._order = 0
         self._overflowed = not source.is_new
         self._short_answers: dict[int, list[str]] = {}
-        self._wake = asyncio.Event()
+        self._changed = asyncio.Event()
+
+    @property
+    def is_waiting_for_store(self) -> bool:
+        return not self._pending and self._uncommitted > 0
+
+    @property
+    def must_stop(self) -> bool:
+        # However slow a site is, each visit gets somewhere.
+        has_begun = self.report.content_pages or self.report.failed
+        is_late = self._deadline is not None and has_begun and utc_now() > self._deadline
+        return bool(self.ended_by or self.status.is_refused or is_late)
 
     async def drain(self) -> None:
-        """Go on until nothing is due, the budget is spent or the site ends the run."""
+        """Wait until nothing is due, the budget is spent or the site ends the visit."""
         self.report.is_complete = False
+        self._on_change()
         while True:
-            self._wake.clear()
-            self.feed()
-            if self._must_stop():
-                self._asked -= self._requests.withdraw()
-            is_quiet = not (self._asked or self._uncommitted)
-            if is_quiet and (self._must_stop() or (self._queue and self._is_over())):
+            self._changed.clear()
+            is_quiet = not (self._pending or self._uncommitted)
+            if is_quiet and (self.must_stop or (self._queue and self._is_over())):
                 return
-            if (is_quiet and not self._queue) or (self._overflowed and len(self._queue) < _QUEUE // 4):
-                await self._refill(is_quiet)
-                if is_quiet and not self._queue:
+            is_empty = not self._known
+            if is_empty or (self._overflowed and len(self._queue) < _QUEUE // 4):
+                await self._refill()
+                if is_empty and not self._known:
                     self.report.is_complete = True
                     return
             else:
-                await self._wake.wait()
+                await self._changed.wait()
 
-    async def _refill(self, is_quiet: bool) -> None:
+    async def _refill(self) -> None:
         limit = _QUEUE + len(self._known) - len(self._queue)
-        # Whatever is under way now may be committed before the answer is used.
-        busy = set() if is_quiet else set(self._known)
-        pages = await self._session.committer.write(lambda connection: due_pages(connection, self.source, limit))
+        busy = set(self._known)  # whatever is under way now may be committed before the answer is used
+        pages = await self._writer.write(lambda connection: due_pages(connection, self.source, limit))
         self._overflowed = len(pages) == limit
         self.enqueue(page for page in pages if page.page_key not in busy)
+        self._on_change()
 
     def enqueue(self, pages: Iterable[PageState]) -> None:
         for page in pages:
@@ -102,36 +117,36 @@ class SiteFrontier:
             self._overflowed = True
 
     def wake(self) -> None:
-        self._wake.set()
-
-    def _must_stop(self) -> bool:
-        # However slow a site is, each visit gets somewhere.
-        has_begun = self.report.content_pages or self.report.failed
-        is_late = self._deadline is not None and has_begun and time.time() > self._deadline
-        return bool(self.ended_by or self.status.is_refused or is_late)
-
-    def _is_over(self) -> bool:
-        return self._must_stop() or (self._budget is not None and self._budget <= 0 and not self._has_one_at_hand())
-
-    def _has_one_at_hand(self) -> bool:
-        return bool(self._queue) and self._queue[0][2].page_key in self.prefetched
+        self._changed.set()
+        self._on_change()
 
     def spend(self, pages: int) -> None:
         if self._budget is not None:
             self._budget -= pages
 
-    def feed(self) -> None:
-        window = 1 if self._cutoff and self._session.is_polite else _WINDOW
-        while self._queue and self._asked < window and self._session.may_fetch() and not self._is_over():
-            if (page := self._next()) is None:
-                break
-            self._ask(page)
-        if not self._asked:
-            self._session.starving()
+    def _is_over(self) -> bool:
+        is_free = bool(self._queue) and self._queue[0][2].page_key in self.prefetched
+        return self.must_stop or (self._budget is not None and self._budget <= 0 and not is_free)
 
-    def _next(self) -> PageState | None:
+    def next_pages(self, *, is_polite: bool) -> list[PendingPage]:
+        """The pages to request now."""
+        window, pages = self._window(is_polite), []
+        while self._queue and len(self._pending) < window:
+            if self._is_over():
+                self._changed.set()
+                break
+            if (state := self._pop()) is None:
+                break
+            if page := self._begin(state):
+                pages.append(page)
+        return pages
+
+    def _window(self, is_polite: bool) -> int:
+        return 1 if self._cutoff and is_polite else _WINDOW
+
+    def _pop(self) -> PageState | None:
         """Take the best page from the queue. None if it is a list that must wait for what is under way."""
-        page, is_busy = self._queue[0][2], self._asked or self._uncommitted
+        page, is_busy = self._queue[0][2], self._pending or self._uncommitted
         is_short = self._budget is not None and self._budget <= self._for_posts
         if is_short and page.role != "content" and page.page_key not in self.prefetched:
             entry = min(self._queue, key=_need)
@@ -145,158 +160,103 @@ class SiteFrontier:
             return None
         return heapq.heappop(self._queue)[2]
 
-    def _ask(self, page: PageState) -> None:
-        route = self.reader.route(page)
+    def _begin(self, state: PageState) -> PendingPage | None:
+        route = self.parser.route(state)
         if route is None:
-            self._commit(self.status.missed(page, FetchFailure("no-content", "no rule matches it any more")))
-            return
-        if self._cutoff and (held_at := self._cutoff.beyond(page)):
-            held = page.copy()
+            self._write(self.status.failed(state, FetchFailure("no-content", "no rule matches it any more")))
+            return None
+        if self._cutoff and (held_at := self._cutoff.beyond(state)):
+            held = state.copy()
             held.state, held.held_at = "held", held_at
-            self._commit(held)
-            return
-        known = {"If-None-Match": page.etag, "If-Modified-Since": page.last_modified}
-        headers = {} if self.source.full else {name: value for name, value in known.items() if value}
-        try:
-            request = self._requests.request(page.url, self._answered, self._failed, headers, page=page, route=route)
-        except ValueError:
-            self._commit(self.status.missed(page, FetchFailure("no-content", "not a usable URL", is_gone=True)))
-            return
-        if (response := self.prefetched.pop(page.page_key, None)) and (
-            not route.render or "rendered" in response.flags
-        ):
-            request.meta[ANSWER] = response.replace(request=None)
+            self._write(held)
+            return None
+        if state.page_key in self.prefetched:
+            self.prefetched.remove(state.page_key)
         else:
             self.spend(1)
-        if route.render:
-            request.meta["download_handler"] = "browser"
-        if page.role != "content":
-            self.source.lists_read.add(page.page_key)
-        self._asked += 1
-        self._session.crawler.engine.crawl(request)
+        if state.role != "content":
+            self.source.lists_read.add(state.page_key)
+        page = self._pending[state.page_key] = PendingPage(state, route)
+        return page
 
-    def _answered(self, response: Response) -> PageItem | None:
-        page: PageState = response.meta["page"]
-        route: Route = response.meta["route"]
-        if response.status == 304:
-            self._finish(self.status.unchanged(page))
-        elif response.status != 200:
-            self.miss(page, FetchFailure.of_status(response.status))
-        elif isinstance(landed := self._landing(response, page, route), FetchFailure):
-            self.miss(page, landed)
-        else:
-            headers = {
-                name.decode().lower(): values[0].decode("latin-1")
-                for name, values in response.headers.items()
-                if values
-            }
-            return PageItem(self, page, response.url, landed, response.body, headers, utc_now())
-        return None
+    def is_pending(self, page: PendingPage) -> bool:
+        return self._pending.get(page.state.page_key) is page
 
-    def _landing(self, response: Response, page: PageState, asked: Route) -> Route | FetchFailure:
-        """The route of the page that a redirect led to, if that can stand for the one asked for."""
-        if "redirect_urls" not in response.meta or page.context or page.role == "feed":
-            return asked
-        landed = self.reader.site.route(response.url)
-        if landed is None and host_of(response.url) == host_of(page.url):
-            return asked
-        if landed and landed.role == asked.role:
-            is_back = landed.series == asked.series and landed.page is not None and landed.page < (asked.page or 0)
-            return _PAST_THE_END if is_back else landed
-        from webie.auto.classify import obstacle
-
-        if met := obstacle(html_of(response)):
-            return OBSTACLES[met]
-        # A site sends readers of a deleted thread to its lists. Another host may be a sign-in or a check of visitors.
-        return FetchFailure(
-            "no-content", f"it leads to {response.url}", is_gone=bool(landed) or page.thread_key is None
-        )
-
-    def _failed(self, failure: Failure) -> None:
-        meta, miss = failure.request.meta, FetchFailure.of_failure(failure)  # type: ignore[attr-defined]
-        if miss.down_host in (host_of(self.report.start_url), host_of(self.reader.site.base)):
-            self.ended_by = miss
-            # Pages that were tried count as failed, or a few broken ones could end every run at the same place.
-            if miss.cause == "blocked" or "retry_times" not in meta:
-                self._asked -= 1
-                self.wake()
-                return
-        self.miss(meta["page"], miss)
-
-    def miss(self, page: PageState, miss: FetchFailure) -> None:
-        self._finish(self.status.missed(page, miss))
-
-    def take(self, item: PageItem) -> None:
-        """A page has been through the pipelines."""
-        page = item.state
-        if item.obstacle:
-            self.miss(page, OBSTACLES[item.obstacle])
-            return
-        if item.drift and item.url != page.url and not page.context and not self.reader.site.route(item.url):
-            self.miss(page, FetchFailure("no-content", f"it leads to {item.url}"))
-            return
-        if self._traps.is_past_the_end(item):
-            self.miss(page, _PAST_THE_END)
-            return
+    def page_done(self, item: PageItem) -> PageResult | None:
+        """For a page that has been read: what the caller must write. None if it proves to be a failure."""
+        state = item.state
+        if failure := self._failure_in(item):
+            self.page_failed(state, failure)
+            return None
         self._traps.trim(item)
-        if page.role == "content" and not (item.posts or item.records or item.is_postless):
+        if state.role == "content" and not (item.posts or item.records or item.is_postless):
             why = f"neither its template nor reading without one gave a post ({item.drift})"
-            miss = (
-                FetchFailure("redesign", why) if item.drift else FetchFailure("no-content", "nothing was found on it")
-            )
-            self._finish(verdict := self.status.missed(page, miss), PageResult(self.source, verdict, links=item.links))
-            return
+            nothing = FetchFailure("no-content", "nothing was found on it")
+            self.page_failed(state, FetchFailure("redesign", why) if item.drift else nothing, item.links)
+            return None
+        if not self._end(state):
+            return None
         held_at = self._cutoff.trim(item) if self._cutoff else None
-        verdict = self.status.read(item, held_at, takes_replies=self.reader.site.kind != "news")
-        visit = PageResult(self.source, verdict, self._sighting(item, held_at is not None), item.links, item.records)
-        visit.was_absent = page.problem is not None
+        page = self.status.read(item, held_at, takes_replies=self.parser.site.kind != "news")
+        result = PageResult(self.source, page, None, item.links, item.records, was_absent=state.problem is not None)
         landed = link_to(item.url, item.route)
-        if landed.page_key != page.page_key and page.role == "content":
-            visit.alias = verdict.copy()
-            vars(visit.alias).update(
+        if landed.page_key != state.page_key and state.role == "content":
+            result.alias = page.copy()
+            vars(result.alias).update(
                 url=item.url, series_key=landed.series_key, page_key=landed.page_key, number=item.route.page
             )
-        self._finish(verdict, visit)
-
-    def _sighting(self, item: PageItem, is_trimmed: bool) -> PagePosts | None:
-        if not item.posts:
-            return None
-        route, answers = item.route, self._short_answers.get(item.state.page_key, ())
-        return PagePosts(
-            origin_of(item.state) or item.url,
-            item.posts,
-            item.fetched_at,
-            folder=self.reader.folder,
-            thread=route.thread or route.series,
-            identity=route.identity,
-            number=route.page,
-            doubtful=item.drift is not None,
-            partial=is_trimmed,
-            confirmed=item.posts[-1].text in answers or len(answers) >= _SHORT_ANSWERS,
-        )
-
-    def _finish(self, page: PageState, visit: PageResult | None = None) -> None:
-        self._asked -= 1
-        self._commit(page, visit)
-        self.feed()
-        if self._is_over():
-            self.wake()
-
-    def _commit(self, page: PageState, visit: PageResult | None = None) -> None:
         self._uncommitted += 1
-        self._session.committer.add(visit or PageResult(self.source, page))
+        return result
 
-    def committed(self, visit: PageResult, result: Stored) -> None:
+    def _failure_in(self, item: PageItem) -> FetchFailure | None:
+        if item.obstacle:
+            return OBSTACLES[item.obstacle]
+        if item.drift and item.url != item.state.url and not (item.state.context or self.parser.site.route(item.url)):
+            return FetchFailure("no-content", f"it leads to {item.url}")
+        return PAST_THE_END if self._traps.is_past_the_end(item) else None
+
+    def page_skipped(self, item: PageItem) -> None:
+        """None of the page's posts are wanted, but its links are."""
+        if item.state.page_key in self._pending:
+            item.posts, item.records, item.is_postless = [], [], True
+            if result := self.page_done(item):
+                self._writer.add(result)
+
+    def page_unchanged(self, state: PageState) -> None:
+        if self._end(state):
+            self._write(self.status.unchanged(state))
+
+    def page_failed(self, state: PageState, failure: FetchFailure, links: Sequence[Link] = ()) -> None:
+        if self._end(state):
+            self._write(self.status.failed(state, failure), links)
+
+    def page_postponed(self, state: PageState) -> None:
+        """It was never tried, and stays due for the next visit."""
+        if self._end(state):
+            self._known.remove(state.page_key)
+            self._changed.set()
+
+    def _end(self, state: PageState) -> bool:
+        if self._pending.pop(state.page_key, None) is None:
+            return False
+        self._on_change()
+        return True
+
+    def _write(self, page: PageState, links: Sequence[Link] = ()) -> None:
+        self._uncommitted += 1
+        self._writer.add(PageResult(self.source, page, links=list(links)))
+
+    def is_repeated_answer(self, item: PageItem) -> bool:
+        """Whether a page that seemed cut short has been fetched again and is the same."""
+        answers = self._short_answers.get(item.state.page_key, ())
+        return item.posts[-1].text in answers or len(answers) >= _SHORT_ANSWERS
+
+    def committed(self, result: PageResult, stored: Stored) -> None:
         self._uncommitted -= 1
-        self._known.discard(visit.page.page_key)
-        report = self.report
-        report.new += result.new
-        report.updated += result.updated
-        report.posts += result.new + result.updated + result.duplicate
-        if result.refused:
-            self.status.refused_by_store(visit.page)
-        if result.cut_short and visit.posts:
-            self._short_answers.setdefault(visit.page.page_key, []).append(visit.posts.posts[-1].text)
+        self._known.discard(result.page.page_key)
+        self.status.stored(result.page, stored)
+        if stored.cut_short and result.posts:
+            self._short_answers.setdefault(result.page.page_key, []).append(result.posts.posts[-1].text)
 
 
 def _need(entry: tuple[int, int, PageState]) -> tuple[float, int, int]:

@@ -3,11 +3,12 @@
 from collections import Counter
 from datetime import datetime
 
+from webie.crawl.failures import FetchFailure
 from webie.crawl.frontier.date_cutoff import latest_moment
 from webie.crawl.items import PageItem
-from webie.crawl.requests import FetchFailure
 from webie.store.crawl.frontier import PageState
 from webie.store.crawl.health import Cause, RunReport
+from webie.store.posts.writer import Stored
 from webie.store.schema import utc_now
 
 _DRIFT_SHARE = 0.1  # fewer pages than this are odd ones, not a redesign
@@ -58,22 +59,27 @@ class StatusTracker:
         page.state, page.fetched_at = "done", utc_now()
         return page
 
-    def missed(self, state: PageState, miss: FetchFailure) -> PageState:
+    def failed(self, state: PageState, failure: FetchFailure) -> PageState:
         page = state.copy()
-        page.fetched_at, page.problem, page.etag, page.last_modified = utc_now(), miss.detail[:1000], None, None
-        page.state, page.failures = ("missing", 0) if miss.is_gone else ("failed", page.failures + 1)
+        page.fetched_at, page.problem, page.etag, page.last_modified = utc_now(), failure.detail[:1000], None, None
+        page.state, page.failures = ("missing", 0) if failure.is_gone else ("failed", page.failures + 1)
         if page.role != "feed":
-            self._misses[miss.cause] += 1
-            self._examples.setdefault(miss.cause, f"{page.url}: {miss.detail}")
-            self._report.failed += not miss.is_gone and miss.cause != "robots"
-            self._refusals += miss.cause in ("blocked", "login") and not state.failures
-            is_news = not state.failures and not (miss.is_gone and state.fetched_at)
+            self._misses[failure.cause] += 1
+            self._examples.setdefault(failure.cause, f"{page.url}: {failure.detail}")
+            self._report.failed += not failure.is_gone and failure.cause != "robots"
+            self._refusals += failure.cause in ("blocked", "login") and not state.failures
+            is_news = not state.failures and not (failure.is_gone and state.fetched_at)
             self._first_tries += is_news and (page.role == "content" or state.fetched_at is not None)
         return page
 
-    def refused_by_store(self, page: PageState) -> None:
-        self._report.failed += 1
-        self._unstored = f"a post of {page.url} is too large for the database; raise its max_allowed_packet"
+    def stored(self, page: PageState, stored: Stored) -> None:
+        report = self._report
+        report.new += stored.new
+        report.updated += stored.updated
+        report.posts += stored.new + stored.updated + stored.duplicate
+        if stored.refused:
+            report.failed += 1
+            self._unstored = f"a post of {page.url} is too large for the database; raise its max_allowed_packet"
 
     @property
     def is_refused(self) -> bool:

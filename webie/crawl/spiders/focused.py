@@ -2,11 +2,9 @@
 
 from dataclasses import replace
 
-from webie.crawl.coordinator import CrawlCoordinator
 from webie.crawl.options import Options
 from webie.crawl.spiders.site import SiteSpider
 from webie.errors import InputError
-from webie.store import Store
 
 
 class FocusedSpider(SiteSpider):
@@ -15,8 +13,10 @@ class FocusedSpider(SiteSpider):
     name = "focused"
     takes = ("url", "file", "ontology", "threshold", "max_pages", "full", "no_templates")
 
-    async def work(self) -> None:
-        from webie.ontology.load import as_ontology  # other spiders need none of this
+    def prepare(self) -> None:
+        # Other spiders need none of this.
+        from webie.crawl.focused.visit import FocusedVisit
+        from webie.ontology.load import as_ontology
 
         self._options = options = self._options or self._read_options()
         if not options.ontology:
@@ -24,12 +24,8 @@ class FocusedSpider(SiteSpider):
         if options.since or options.kind:
             raise InputError("A focused crawl takes pages of any age and kind. Leave out --since and --kind.")
         as_ontology(options.ontology)
-        await super().work()
-
-    def make_session(self, store: Store) -> CrawlCoordinator:
-        from webie.crawl.focused.session import FocusedSession
-
-        return FocusedSession(self.crawler, store)
+        self.visit_class = FocusedVisit
+        super().prepare()
 
     def _read_options(self) -> Options:
         written = self._arguments.get("threshold")

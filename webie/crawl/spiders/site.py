@@ -1,63 +1,74 @@
 """The spiders: `scrapy crawl site -a url=URL`, and `news`, `forum` and `blog`, which say what an unknown site is."""
 
 import asyncio
-import gc
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from datetime import UTC, datetime
-from typing import Any, ClassVar, Self
+from functools import cached_property
+from http import HTTPStatus
+from typing import Any, ClassVar
 
-from scrapy import Spider, signals
-from scrapy.crawler import Crawler
+from scrapy import Request, Spider
 from scrapy.exceptions import CloseSpider
+from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from webie.config import default_zone
-from webie.crawl.coordinator import CrawlCoordinator, next_second
-from webie.crawl.feeds import export_feeds, keep_pages_out_of_feeds
+from webie.crawl.coordinator import SITES_AT_ONCE, CrawlCoordinator, coordinator_of
+from webie.crawl.failures import FetchFailure
 from webie.crawl.items import PageItem
 from webie.crawl.options import Options
-from webie.crawl.requests import FetchFailure
+from webie.crawl.requests import headers_of, html_of, is_page
+from webie.crawl.spiders.base import AddonSpider
 from webie.crawl.summary import Outcome
 from webie.crawl.targets import Target, find_targets
+from webie.crawl.visit import SiteVisit, next_second
 from webie.errors import InputError, WebieError
-from webie.model import SiteKind
-from webie.store import Store, open_store
-from webie.templates import load_library
+from webie.extraction import read_page
+from webie.model import Post, SiteKind
+from webie.store.schema import utc_now
+from webie.templates import Library, load_library
 from webie.text.times import parse_since
 
 logger = logging.getLogger("webie")
-_SITES_AT_ONCE = 250
 
 
-class SiteSpider(Spider):
+class SiteSpider(AddonSpider):
     """Crawls sites of any kind, as far as their URL templates allow."""
 
     name = "site"
     kind: ClassVar[SiteKind | None] = None
     takes: ClassVar[tuple[str, ...]] = ("url", "site", "file", "since", "max_pages", "full", "no_templates")
+    visit_class: type[SiteVisit] = SiteVisit
 
     def __init__(self, targets: list[Target] | None = None, options: Options | None = None, **arguments: str) -> None:
         """Programs give `targets` and `options`; the command line gives the rest, as text."""
         super().__init__()
-        self.outcome = Outcome()
-        self.session: CrawlCoordinator | None = None
         self._targets, self._options = targets, options
         self._arguments = {name: value for name, value in arguments.items() if not name.startswith("_")}
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        spider = super().from_crawler(crawler, *args, **kwargs)
-        keep_pages_out_of_feeds(crawler.settings)
-        crawler.signals.connect(spider._item_dropped, signals.item_dropped)
-        crawler.signals.connect(spider._item_failed, signals.item_error)
-        return spider
+    def handles_request(cls, request: Request) -> bool:
+        """`scrapy parse URL` uses the spider `site`, unless one of the user's own claims the URL."""
+        return cls is SiteSpider and not any(other.handles_request(request) for other in _other_spiders(Spider))
 
-    async def start(self) -> AsyncIterator[Any]:
-        if self.settings.getdict("FEEDS"):  # they take the posts seen since the start
-            await next_second()
+    @cached_property
+    def coordinator(self) -> CrawlCoordinator:
+        return coordinator_of(self.crawler)
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.coordinator.outcome
+
+    async def start(self) -> AsyncIterator[Request]:
+        """The requests of all sites, as their frontiers give them out. The store decides which links are due."""
         try:
-            await self.work()
+            self.prepare()
+            if self.settings.getdict("FEEDS"):  # they take the posts seen since the start
+                await next_second()
+            self.coordinator.open()
+            async for request in self.coordinator.requests(self.visit_sites(), self.download_failed):
+                yield request
         except WebieError as error:
             self.outcome.error = str(error)
         except Exception:
@@ -66,51 +77,65 @@ class SiteSpider(Spider):
         self.outcome.is_interrupted = False
         if not self.outcome.ok:
             raise CloseSpider("failed", error=True)
-        return
-        yield
 
-    async def work(self) -> None:
-        options = self._options or self._read_options()
-        library = load_library(options.shipped_templates)
-        targets = self._targets or find_targets(self._given(), library)
-        session, room = self.open_session(), asyncio.Semaphore(_SITES_AT_ONCE)
+    def prepare(self) -> None:
+        """Read the arguments and the templates. Raises InputError before the store is touched."""
+        self.options = self._options or self._read_options()
+        self.library: Library = load_library(self.options.shipped_templates)
+        self.targets = find_targets(self._given(), self.library) if self._targets is None else self._targets
+
+    async def visit_sites(self) -> None:
+        room = asyncio.Semaphore(SITES_AT_ONCE)
 
         async def visit(target: Target) -> None:
             async with room:
-                if report := await session.visit(target, library, options):
+                if report := await self.coordinator.visit(target, self.library, self.options, self.visit_class):
                     self.outcome.reports.append(report)
 
-        await self.while_storing(asyncio.gather(*map(visit, targets)))
+        await asyncio.gather(*(self.coordinator.spawn(visit(target)) for target in self.targets))
 
-    def open_session(self) -> CrawlCoordinator:
-        # What is loaded by now stays; looking through it for garbage again and again costs a tenth of a crawl.
-        gc.freeze()
-        gc.set_threshold(20_000)
-        self.session = self.make_session(open_store(self.settings.get("WEBIE_DB")))
-        return self.session
-
-    def make_session(self, store: Store) -> CrawlCoordinator:
-        return CrawlCoordinator(self.crawler, store)
-
-    async def while_storing(self, work: "asyncio.Future[Any]") -> None:
-        """Wait for `work`, or raise as soon as the store fails."""
-        assert self.session
-        work.add_done_callback(lambda done: done.cancelled() or done.exception())
-        await asyncio.wait([work, self.session.storing], return_when=asyncio.FIRST_COMPLETED)
-        (self.session.storing if self.session.storing.done() else work).result()
-
-    async def finish(self) -> None:
-        if session := self.session:
-            unfinished = list(session.under_way)
-            await session.close()
-            self.outcome.reports += [report for report in unfinished if report not in self.outcome.reports]
-            if error := session.storing.exception():
-                self.outcome.error = str(error)
+    def parse(self, response: Response, **_: Any) -> Iterator[PageItem | Post | Request]:
+        """One PageItem for a page of the frontier. Under `scrapy parse`, which has none: the posts and the links."""
+        if not self.coordinator.is_open:
+            yield from self._parse_alone(response)
+        elif response.request and (pending := self.coordinator.pending(response.request)):
+            visit, page = pending
+            if response.status == HTTPStatus.NOT_MODIFIED:
+                visit.frontier.page_unchanged(page.state)
+            elif not is_page(response):
+                visit.frontier.page_failed(page.state, FetchFailure.of_status(response.status))
+            elif isinstance(route := visit.parser.route_of_answer(response, page.state, page.route), FetchFailure):
+                visit.frontier.page_failed(page.state, route)
             else:
-                await export_feeds(self.crawler, session.store, self.outcome.reports, session.started)
-            session.store.close()
-        if self._targets is None:
-            logger.log(logging.INFO if self.outcome.ok else logging.ERROR, "%s", self.outcome.summary())
+                headers = headers_of(response)
+                page.item = PageItem(visit.id, page.state, response.url, route, response.body, headers, utc_now())
+                yield page.item
+
+    def _parse_alone(self, response: Response) -> Iterator[Post | Request]:
+        html = html_of(response)
+        site = load_library(self._read_options().shipped_templates).site_for_page(html)
+        route = site.route(response.url) if site else None
+        yield from read_page(html, now=utc_now(), site=site, route=route, kind=self.kind).posts
+        for url, _ in site.links(html) if site else ():
+            yield Request(url)
+
+    def download_failed(self, failure: Failure) -> None:
+        request: Request = failure.request  # type: ignore[attr-defined]
+        if pending := self.coordinator.pending(request):
+            visit, page = pending
+            visit.download_failed(page, failure.value, was_tried="retry_times" in request.meta)
+
+    async def closed(self, reason: str) -> None:
+        await self.coordinator.close()
+        outcome = self.outcome
+        if self.coordinator.is_open:
+            stats = self.crawler.stats
+            for count in ("pages", "failed", "new", "updated", "duplicate", "gone"):
+                stats.set_value(f"webie/{count}", outcome.total(count))
+            # An item is a page, but what is scraped, and what `-o` writes, is posts.
+            stats.set_value("item_scraped_count", outcome.total("posts"))
+        if self._targets is None and (self.coordinator.is_open or outcome.error):
+            logger.log(logging.INFO if outcome.ok else logging.ERROR, "%s", outcome.summary())
 
     def _given(self) -> list[str]:
         if given := [self._arguments[name] for name in ("url", "site", "file") if name in self._arguments]:
@@ -139,24 +164,27 @@ class SiteSpider(Spider):
             raise InputError(f"-a {name}={value} must be 1 or 0.")
         return value in ("1", "true", "yes")
 
-    def _item_dropped(self, item: object) -> None:
-        """A user's pipeline wants none of this page's posts."""
-        if isinstance(item, PageItem) and not item.is_taken:
-            item.posts, item.records, item.is_postless = [], [], True
-            item.run.take(item)
 
-    def _item_failed(self, item: object, failure: Failure) -> None:
-        if isinstance(item, PageItem) and not item.is_taken:
-            item.run.miss(item.state, FetchFailure("no-content", f"it could not be read: {failure.getErrorMessage()}"))
+def _other_spiders(base: type[Spider]) -> Iterator[type[Spider]]:
+    for spider in base.__subclasses__():
+        if getattr(spider, "name", None) and spider is not SiteSpider:
+            yield spider
+        yield from _other_spiders(spider)
 
 
 class NewsSpider(SiteSpider):
+    """Takes sites that have no template for news sites."""
+
     name = kind = "news"
 
 
 class ForumSpider(SiteSpider):
+    """Takes sites that have no template for forums."""
+
     name = kind = "forum"
 
 
 class BlogSpider(SiteSpider):
+    """Takes sites that have no template for blogs."""
+
     name = kind = "blog"

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
-from webie.crawl.coordinator import CrawlCoordinator
+from webie.crawl.coordinator import SITES_AT_ONCE
 from webie.crawl.options import Options
 from webie.crawl.spiders.site import SiteSpider
 from webie.crawl.targets import target_of
@@ -20,13 +20,14 @@ from webie.store.schema import utc_now
 from webie.templates import load_library
 
 logger = logging.getLogger("webie")
-_SITES_AT_ONCE = 250
 _OPENING_SECONDS = 600  # a visit may overrun its limit by this much to reach its site and, if need be, sample it
 _STOP_SECONDS = 3  # for answers that are on their way
 
 
 @dataclass(frozen=True)
 class CrawlJob:
+    """One visit that a schedule asks for."""
+
     key: int
     address: str  # a URL or a site's name
     claim: str
@@ -47,71 +48,70 @@ class Schedule(Protocol):
 
 
 class WatchSpider(SiteSpider):
-    name = "watch"
+    """Visits whatever its schedule says is due."""
+
+    name = ""  # keeps it out of `scrapy list`, since only a program can give it a schedule
 
     def __init__(self, schedule: Schedule) -> None:
+        self.name = "watch"
         super().__init__(targets=[])
         self._schedule = schedule
-        self._library = load_library()
         self._library_fault: str | None = None
         self._visits: dict[str, asyncio.Task[None]] = {}
 
-    async def work(self) -> None:
-        rounds = asyncio.create_task(self._follow(self.open_session()))
-        try:
-            await self.while_storing(rounds)
-        finally:
-            rounds.cancel()
-            asyncio.get_running_loop().call_later(_STOP_SECONDS, self._drop_downloads)
-
-    def _drop_downloads(self) -> None:
-        self._stopping = asyncio.create_task(self.crawler.engine.close_spider_async(mode="fast"))
-
-    async def _follow(self, session: CrawlCoordinator) -> None:
-        while (jobs := await self._due(session.store)) is not None:
+    async def visit_sites(self) -> None:
+        engine = self.crawler.engine
+        while engine.running and (jobs := await self._due()) is not None:
             if jobs:
                 await asyncio.to_thread(self._reload_templates)
             for job in jobs:
-                self._visits[job.claim] = asyncio.create_task(self._run(session, job))
-            if len(self._visits) < _SITES_AT_ONCE:
+                self._visits[job.claim] = self.coordinator.spawn(self._run(job))
+            if len(self._visits) < SITES_AT_ONCE:
                 await asyncio.to_thread(self._schedule.wait)
             else:
-                await asyncio.wait(self._visits.values(), return_when=asyncio.FIRST_COMPLETED)
-        await asyncio.gather(*self._visits.values())
+                await asyncio.wait(self._visits.values(), timeout=1, return_when=asyncio.FIRST_COMPLETED)
+        while engine.running and self._visits:
+            await asyncio.wait(self._visits.values(), timeout=1)
+        if not engine.running:
+            await asyncio.sleep(_STOP_SECONDS)
+            await engine.close_spider_async(mode="fast")
 
-    async def _due(self, store: Store) -> list[CrawlJob] | None:
+    async def _due(self) -> list[CrawlJob] | None:
         busy = set(self._visits)
         try:
-            return await asyncio.to_thread(self._schedule.due, store, busy, _SITES_AT_ONCE - len(busy))
+            return await asyncio.to_thread(self._schedule.due, self.coordinator.store, busy, SITES_AT_ONCE - len(busy))
         except UnreachableError:
             return []
 
     def _reload_templates(self) -> None:
         try:
-            self._library, self._library_fault = load_library(), None
+            self.library, self._library_fault = load_library(), None
         except (WebieError, OSError) as error:
             if str(error) != self._library_fault:
                 logger.warning("%s\nThe templates stay as they were.", error)
             self._library_fault = str(error)
 
-    async def _run(self, session: CrawlCoordinator, job: CrawlJob) -> None:
+    async def _run(self, job: CrawlJob) -> None:
         try:
-            if report := await self._visit(session, job):
-                await session.committer.write(lambda connection: self._schedule.record(connection, job, report))
+            if report := await self._visit(job):
+                await self.coordinator.writer.write(lambda connection: self._schedule.record(connection, job, report))
             else:
                 logger.info("%s is being crawled by another process.", job.address)
         except StoreError as error:
             self.outcome.error = str(error)
-            await self.crawler.engine.close_spider_async(reason="failed", mode="fast", error=True)
+            # Not awaited: closing waits for this task.
+            self._closing = asyncio.create_task(
+                self.crawler.engine.close_spider_async(reason="failed", mode="fast", error=True)
+            )
         finally:
             del self._visits[job.claim]
 
-    async def _visit(self, session: CrawlCoordinator, job: CrawlJob) -> RunReport | None:
+    async def _visit(self, job: CrawlJob) -> RunReport | None:
         """Whatever goes wrong with one site, short of the store, is that site's failure."""
         failure = RunReport(site=job.site, start_url=job.address, ok=False, cause="no-content")
         try:
             async with asyncio.timeout((job.options.max_seconds or 0) + _OPENING_SECONDS):
-                return await session.visit(target_of(job.address, self._library), self._library, job.options)
+                return await self.coordinator.visit(target_of(job.address, self.library), self.library, job.options)
         except StoreError:
             raise
         except TimeoutError:
@@ -122,5 +122,5 @@ class WatchSpider(SiteSpider):
             logger.exception("The visit to %s failed", job.address)
             failure.detail = ascii(error)[:200]
         failure.finished_at = utc_now()
-        await session.committer.write(lambda connection: save_report(connection, failure))
+        await self.coordinator.writer.write(lambda connection: save_report(connection, failure))
         return failure

@@ -7,10 +7,11 @@ from typing import Literal
 
 from sqlalchemy import Connection, case, func, insert, select
 
+from webie.model import SiteWarning
 from webie.store.database import Store
 from webie.store.schema import hosts, posts, runs, utc_now
 
-Cause = Literal["blocked", "login", "shell", "redesign", "robots", "unreachable", "no-content", "store"]
+Cause = Literal["blocked", "login", "shell", "maintenance", "redesign", "robots", "unreachable", "no-content", "store"]
 _RUNS_REMEMBERED = 50
 
 
@@ -37,6 +38,11 @@ class RunReport:
     cause: Cause | None = None
     detail: str | None = None
     is_complete: bool = False  # it left no page due; not stored
+    warnings: list[SiteWarning] = field(default_factory=list)
+    checked: set[str] = field(default_factory=set)  # the codes of the warnings that this run could have raised
+
+    def fail(self, cause: Cause | None, detail: str) -> None:
+        self.ok, self.cause, self.detail = False, cause, detail
 
     @property
     def duplicate(self) -> int:

@@ -1,0 +1,168 @@
+"""One visit to one site: find its templates, crawl its due pages, and report."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from typing import ClassVar
+
+from scrapy import Request
+from scrapy.http import Response
+
+from webie.crawl.batch_writer import BatchWriter
+from webie.crawl.discovery import DiscoveredSite, discover_site, is_provisional
+from webie.crawl.download.scheduler import ANSWER
+from webie.crawl.failures import FetchFailure, WithdrawnError
+from webie.crawl.frontier.queue import PendingPage, SiteFrontier
+from webie.crawl.options import Options
+from webie.crawl.parsing import PageParser, feed_route, is_front, link_to
+from webie.crawl.requests import RequestFactory
+from webie.crawl.syndication import is_feed
+from webie.crawl.targets import Target
+from webie.model import Route
+from webie.store.crawl.commit import make_starts_due
+from webie.store.crawl.frontier import close_source, make_unread_due, open_source, remembered_site
+from webie.store.crawl.health import has_fitted, has_posts, last_finish
+from webie.store.crawl.recrawl import Link
+from webie.store.schema import utc_now
+from webie.templates import Library, Site
+from webie.text.urls import host_of
+
+_ids = count(1)
+
+
+async def next_second() -> None:
+    """Times are stored to the second, and what the last visit read must not pass for read by this one."""
+    now = utc_now()
+    while utc_now() == now:
+        await asyncio.sleep(0.02)
+
+
+class SiteVisit:
+    """`parser` and `frontier` are set once the site's templates are known."""
+
+    frontier_class: ClassVar[type[SiteFrontier]] = SiteFrontier
+    parser: PageParser
+    frontier: SiteFrontier
+
+    def __init__(
+        self, target: Target, library: Library, options: Options, requests: RequestFactory, writer: BatchWriter
+    ) -> None:
+        assert requests.report
+        self.id = next(_ids)
+        self.target, self.library, self.options = target, library, options
+        self.requests, self.report, self.writer = requests, requests.report, writer
+        self.on_change: Callable[[], None] = lambda: None
+        self._prefetched: dict[int, Response] = {}
+
+    async def open(self) -> bool:
+        """Fetch the start, and set up `parser` and `frontier`. If that fails, the report says why."""
+        report, options = self.report, self.options
+        last = await self.writer.write(partial(remembered_site, start_url=report.start_url))
+        remembered = self.library.site(*last) if last else None
+        found = await discover_site(
+            self.target.starts, self.requests, self.library, remembered, options.kind, options.max_pages
+        )
+        if isinstance(found, FetchFailure):
+            report.fail(found.cause, f"{report.start_url}: {found.detail}")
+            return False
+        # New rules may lead to pages behind lists that have not changed.
+        if found.is_learned and await self.writer.write(partial(has_posts, site=found.site.label)):
+            self.options = replace(options, full=True)
+        await self._open_site(found)
+        return True
+
+    async def _open_site(self, found: DiscoveredSite) -> None:
+        site = found.site
+        self.report.site = site.label
+        starts = [_start_link(site, url, found.fetched.get(url)) for url in found.starts]
+        scope = None if any(_is_front(site, link) for link in starts) else {link.route.series for link in starts}
+        if scope is None and site.template.learned:
+            starts += [_start_link(site, url, None) for url in site.template.starts]
+        fetched = ((url, site.route(url)) for url in found.fetched)
+        starts += [link_to(url, route) for url, route in fetched if route and (scope is None or route.series in scope)]
+        install = site.base.partition("://")[2].removeprefix("www.") if site.template.is_engine else ""
+        name = "\n".join([site.template.name, install, *sorted(scope or ())])
+        await self.open_frontier(PageParser(site, scope), name, self.report.start_url, starts, found.fetched)
+        # A forum's lists tell of every reply. Other sites' do not, so a revisit, or a
+        # visit that stops at a date, asks their feeds too.
+        if scope is None and site.kind != "forum" and (self.options.since or not self.frontier.source.is_new):
+            self.parser.sitemaps = self.requests.sitemaps(found.starts[0])
+
+    async def open_frontier(
+        self, parser: PageParser, name: str, start_url: str, starts: list[Link], fetched: dict[str, Response]
+    ) -> None:
+        """`name` identifies the frontier in the store. `fetched` are answers that need not be asked for again."""
+        site, options, write = parser.site, self.options, self.writer.write
+        if await write(partial(last_finish, site=self.report.site)) == utc_now():
+            await next_second()
+        about = {"site": self.report.site, "start_url": start_url, "template": site.template.name, "base": site.base}
+        source = await write(
+            partial(open_source, name=name, about=about, since=options.since, full=options.full, reread=options.reread)
+        )
+        self._prefetched = {link.page_key: fetched[link.url] for link in reversed(starts) if link.url in fetched}
+        self.parser = parser
+        self.frontier = self.frontier_class(source, parser, self.report, options, self.writer, self.on_change)
+        self.frontier.spend(len(fetched))
+        self.frontier.prefetched = set(self._prefetched)
+        self.frontier.enqueue(await write(partial(make_starts_due, source=source, starts=starts)))
+
+    async def crawl(self) -> None:
+        frontier, report = self.frontier, self.report
+        await frontier.drain()
+        if self.options.full and report.is_complete:
+            await self.writer.write(partial(make_unread_due, source=frontier.source))
+            await frontier.drain()
+        self.parser.repairer.finish()
+        if failure := frontier.ended_by:
+            report.fail(failure.cause, f"{failure.detail}; the rest stays due")
+            return
+        if report.is_complete:
+            report.gone = await self.writer.write(partial(close_source, source=frontier.source))
+        await self.conclude()
+
+    async def conclude(self) -> None:
+        """Fill in the report of a visit that was not ended by an error."""
+        report, limit = self.report, self.options.max_pages
+        holds_posts = await self.writer.write(partial(has_posts, site=report.site))
+        fitted = await self.writer.write(partial(has_fitted, site=report.site))
+        self.frontier.status.conclude(has_posts=holds_posts, has_fitted=fitted)
+        if limit and not (report.is_complete or report.detail):
+            report.detail = "the limit of pages was reached, and the same command goes on from here"
+        if limit and is_provisional(self.parser.site) and not report.cause:
+            advice = "its rules come from too small a sample; run it with a higher limit of pages, or none"
+            report.detail = "; ".join(filter(None, (report.detail, advice)))
+
+    def request_for(self, page: PendingPage) -> Request | None:
+        try:
+            request = self.requests.for_page(page.state, page.route, if_changed=not self.options.full)
+        except ValueError:
+            self.frontier.page_failed(page.state, FetchFailure("no-content", "not a usable URL", is_gone=True))
+            return None
+        response = self._prefetched.pop(page.state.page_key, None)
+        if response and (not page.route.render or "rendered" in response.flags):
+            request.meta[ANSWER] = response.replace(request=None)
+        return request
+
+    def download_failed(self, page: PendingPage, error: BaseException | None, *, was_tried: bool) -> None:
+        failure = FetchFailure.of_error(error)
+        is_site_down = failure.down_host in (host_of(self.report.start_url), host_of(self.parser.site.base))
+        if is_site_down:
+            self.frontier.ended_by = failure
+        # Pages that were tried count as failed, or a few broken ones could end every visit at the same place.
+        if isinstance(error, WithdrawnError) or (is_site_down and (failure.cause == "blocked" or not was_tried)):
+            self.frontier.page_postponed(page.state)
+        else:
+            self.frontier.page_failed(page.state, failure)
+
+
+def _start_link(site: Site, url: str, response: Response | None) -> Link:
+    route = feed_route(url) if response and is_feed(response.body) else site.route(url)
+    return link_to(url, route or Route("list", url, url))
+
+
+def _is_front(site: Site, link: Link) -> bool:
+    """A visit that starts at the front page takes in the whole site; one at a board or a thread keeps to that."""
+    route = site.route(link.url)
+    return route is None or link.route.role == "feed" or is_front(site, route)
