@@ -1,7 +1,5 @@
 """A field's selector with its regex and drop rule, and the text that they give."""
 
-import json
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -10,9 +8,6 @@ from webie.page import Element, Node, clean_text, parse_html, text_of
 from webie.templates.patterns import Pattern
 from webie.templates.selectors import Selector, compile_selector, compile_url, optional_selector
 from webie.templates.source import Tag
-
-_JSON_START = re.compile(r"[{\[]")
-_DECODER = json.JSONDecoder(strict=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,13 +66,4 @@ def first_value(fields: Iterable[Field], node: Node, data: Any = None) -> str | 
 
 
 def as_node(markup: object) -> Node:
-    return parse_html(str(markup)).root
-
-
-def json_in(text: str, start: int = 0) -> Any:
-    """The first JSON object or array from `start` on, so that a JSONP call or an assignment may wrap it."""
-    opening = _JSON_START.search(text, start)
-    try:
-        return _DECODER.raw_decode(text, opening.start())[0] if opening else None
-    except (ValueError, RecursionError):
-        return None
+    return parse_html(str(markup), dynamic=False).root

@@ -10,7 +10,8 @@ from typing import Any
 
 from webie.config import default_zone
 from webie.page import Element, Html, Node, stated_zone
-from webie.templates.fields import Field, json_in
+from webie.page.dynamic.records import json_in
+from webie.templates.fields import Field
 from webie.templates.parse_template import CompiledTemplate, Join, RecordSpec
 from webie.templates.selectors import Selector
 from webie.text.counts import parse_count
