@@ -4,38 +4,35 @@ Candidates come from cutting a sample of the posts into words; the index then co
 so a term's count is what a search for it finds.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from itertools import islice
 from math import log, sqrt
 
 import numpy as np
-from sqlalchemy import func, select
 
 from webie.errors import InputError
 from webie.opinion.index import Index
 from webie.opinion.matching import Matches, count_within, match, searching
-from webie.opinion.query import literal, parse_query, terms_of
+from webie.opinion.query import Query, literal, parse_query, terms_of
 from webie.opinion.subsets import in_both
-from webie.opinion.vocabulary import user_words
+from webie.opinion.term_samples import sample_words
+from webie.opinion.vocabulary import rarity
 from webie.store import Store
 from webie.store.queries import PostFilter
-from webie.store.schema import posts
-from webie.text.words import idf
 
-SAMPLE = 1500  # posts
-_EARLIER_SAMPLE = 1000  # it names no candidates, and only helps to rank them
-_OPENING = 300  # characters of each
 _BASELINE_PERIODS = 7
+_SHORTEST_PAST = 28 * 86400  # seconds
+_SHORT_PAST = 20  # posts added to the past, so that a handful do not make a word look old
 _LEAST_RISING = 3  # posts
-_MIN_Z_SCORE = 3.0  # standard deviations
+_MIN_Z_SCORE = 3.0
+_STANDING = 0.02  # the weight left to a term that is no more frequent than it was
 
 
 @dataclass(frozen=True, slots=True)
 class Term:
+    """A word or a name, and the number of posts that hold it."""
+
     text: str
     posts: int
     expected: float | None = None  # of a rising term: its posts if it had kept its earlier share
@@ -44,16 +41,41 @@ class Term:
 def hot_terms(
     store: Store, query: str = "", where: PostFilter | None = None, *, limit: int = 20, threads: bool = False
 ) -> list[Term]:
-    """The words that most mark the matching posts: frequent there, and weighted by their rarity in general."""
+    """The words and names that mark the matching posts: frequent there, rare in general, and new. Spam is left out."""
     parsed = parse_query(query)
     with searching(store) as index:
-        matches = match(index, parsed, where, threads=threads)
-        seen = _sampled_words(index, matches)
-        asked = {term for term, _ in terms_of(parsed)}
-        ranked = _best(seen, lambda word: seen[word] * idf(word), limit + len(asked))
-        words = [word for word in ranked if literal(word) not in asked][:limit]
-        counts = count_within(index, words, [matches])
-    return sorted((Term(word, counts[word][0]) for word in words), key=lambda term: -term.posts)
+        matches = match(index, parsed, replace(where or PostFilter(), spam=False), threads=threads)
+        return hot_terms_among(index, matches, parsed, limit)
+
+
+def hot_terms_among(index: Index, matches: Matches, query: Query, limit: int = 20) -> list[Term]:
+    """The same, for posts already found. They are compared with the query's earlier posts."""
+    now, before = sample_words(index, matches, _past(index, matches, query))
+
+    def score(word: str) -> float:
+        count = len(now.holders[word])
+        new = max(count - len(before.holders.get(word, ())) * now.size / (before.size + _SHORT_PAST), 0)
+        return (new * new / count + _STANDING * count) * rarity(word) ** 2
+
+    asked = [term.keys for term, _ in terms_of(query)]
+    words = [
+        word
+        for word in now.best(score, limit + len(asked))
+        if not any({*literal(word).keys} <= {*keys} for keys in asked)
+    ]
+    words = words[:limit]
+    counts = count_within(index, words, [matches])
+    return sorted((Term(word, counts[word][0]) for word in words if counts[word][0]), key=lambda term: -term.posts)
+
+
+def _past(index: Index, matches: Matches, query: Query) -> Matches:
+    times = matches.column("time")
+    if not len(times := times[times > 0]):
+        return Matches([])
+    start = int(times.min())
+    span = max(_BASELINE_PERIODS * (int(times.max()) - start), _SHORTEST_PAST)
+    since, until = (datetime.fromtimestamp(second, UTC) for second in (max(start - span, 0), start))
+    return match(index, query, PostFilter(since=since, until=until, spam=False))
 
 
 def rising_terms(
@@ -63,40 +85,44 @@ def rising_terms(
 
     The period is the filter's, by default the last 24 hours. With no earlier posts to compare, nothing is rising.
     """
-    where = where or PostFilter()
+    periods = rising_periods(replace(where or PostFilter(), spam=False))
+    parsed = parse_query(query)
+    with searching(store) as index:
+        now, before = (match(index, parsed, period, threads=threads) for period in periods)
+        return rising_terms_among(index, now, before, limit)
+
+
+def rising_periods(where: PostFilter) -> tuple[PostFilter, PostFilter]:
+    """The period in which terms may be rising, and the time that it is compared with."""
     until = where.until or max(datetime.now(UTC), where.since or datetime.now(UTC))
     since = where.since or until - timedelta(days=1)
     try:
         earlier = since - _BASELINE_PERIODS * (until - since)
     except OverflowError:
         raise InputError("The period is too long to have a time before it. Give a later start.") from None
-    parsed = parse_query(query)
-    with searching(store) as index:
-        now = match(index, parsed, replace(where, since=since), threads=threads)
-        before = match(index, parsed, replace(where, since=earlier, until=since), threads=threads)
-        before = in_both(before, now, invert=True)  # a post with only a date may overlap both periods
-        if not (len(now) and len(before)):
-            return []
-        seen_now, seen_before = _sampled_words(index, now), _sampled_words(index, before, _EARLIER_SAMPLE)
-        sizes = min(len(now), SAMPLE), min(len(before), _EARLIER_SAMPLE)
-        guess = cache(lambda count, earlier: _z_score(count, earlier, *sizes))
-        repeated = (word for word, count in seen_now.items() if count > 1)
-        ranked = _best(repeated, lambda word: guess(seen_now[word], seen_before[word]), limit + 10)
-        if len(before.parts) > len((bulk := _largest_segments(before)).parts) * 2:
-            # Most guesses are the luck of the earlier sample. Drop those before reading their lists from every segment.
-            usual, scale = count_within(index, ranked, [bulk]), len(now) / sizes[0]
-            chances = {word: _z_score(seen_now[word] * scale, usual[word][0], len(now), len(bulk)) for word in ranked}
-            ranked = [word for word in ranked if chances[word] >= _MIN_Z_SCORE - 1]
-        counts = count_within(index, ranked, [now, before])
+    return replace(where, since=since), replace(where, since=earlier, until=since)
+
+
+def rising_terms_among(index: Index, now: Matches, before: Matches, limit: int = 20) -> list[Term]:
+    """The same, for posts already found."""
+    before = in_both(before, now, invert=True)  # a post with only a date may overlap both periods
+    if not (len(now) and len(before)):
+        return []
+    seen, earlier = sample_words(index, now, before)
+    guess = cache(lambda count, before: _z_score(count, before, seen.size, earlier.size) if count > 1 else 0)
+    ranked = seen.best(lambda word: guess(len(seen.holders[word]), len(earlier.holders.get(word, ()))), limit + 10)
+    if len(before.parts) > len((bulk := _largest_segments(before)).parts) * 2:
+        # Most guesses are the luck of the earlier sample. Drop those before reading their lists from every segment.
+        usual, scale = count_within(index, ranked, [bulk]), len(now) / seen.size
+        chances = {
+            word: _z_score(len(seen.holders[word]) * scale, usual[word][0], len(now), len(bulk)) for word in ranked
+        }
+        ranked = [word for word in ranked if chances[word] >= _MIN_Z_SCORE - 1]
+    counts = count_within(index, ranked, [now, before])
     scores = {word: _z_score(a, b, len(now), len(before)) for word, (a, b) in counts.items() if a >= _LEAST_RISING}
     terms = [Term(word, counts[word][0], counts[word][1] * len(now) / len(before)) for word in scores]
     rising = [term for term in terms if scores[term.text] >= _MIN_Z_SCORE and term.posts >= 2 * (term.expected or 0)]
-    return sorted(rising, key=lambda term: -scores[term.text])[:limit]
-
-
-def _best(words: Iterable[str], score: Callable[[str], float], limit: int) -> list[str]:
-    ranked = sorted(words, key=lambda word: (-score(word), word))
-    return list(islice(filter(user_words().is_keyword, ranked), limit))
+    return sorted(rising[:limit], key=lambda term: -scores[term.text])
 
 
 def _largest_segments(matches: Matches) -> Matches:
@@ -111,16 +137,3 @@ def _z_score(count: float, earlier: int, size: int, earlier_size: int) -> float:
     rate = (count + earlier) / (size + earlier_size)
     ratio = sum(seen * log(seen / (rate * among)) for seen, among in ((count, size), (earlier, earlier_size)) if seen)
     return sqrt(2 * max(ratio, 0)) * (1 if count > rate * size else -1)
-
-
-def _sampled_words(index: Index, matches: Matches, size: int = SAMPLE) -> Counter[str]:
-    """For each word, the sampled posts that hold it."""
-    ids = matches.column("id")
-    if len(ids) > size:
-        ids = np.random.default_rng(0).choice(ids, size, replace=False)
-    query = select(posts.c.kind, posts.c.title, func.substr(posts.c.text, 1, _OPENING))
-    words = user_words()
-    seen: Counter[str] = Counter()
-    for kind, title, text in index.connection.execute(query.where(posts.c.id.in_(ids.tolist()))).all():
-        seen.update(set(words.cut(text if kind == "reply" else f"{title or ''}\n{text}")))
-    return seen

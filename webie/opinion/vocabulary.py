@@ -2,33 +2,52 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from webie import config
 from webie.ontology.lexicon import load_lexicon
 from webie.opinion.folding import data_lines, fold
-from webie.text.words import Segmenter, is_content_word
+from webie.text.words import Segmenter, idf, is_content_word
 
 DICTIONARIES, STOP_WORDS = "dictionaries", "stop_words.txt"  # in the user's folder
-_ADDRESS = re.compile(r"https?://[!-~]+|www\.[!-~]+|@[\w-]{1,20}[:\s]")
+_LONGEST_WORD = 40
+_CACHED_WORDS = 2**16
+_RAREST = 12  # about the IDF that jieba gives a word that it does not know
 _QUANTITY = re.compile(
     "第?[一二两三四五六七八九十百千万几半多]+(?:个(?:月|小时)?|小时|分钟|块钱|[天年周次遍块元岁位名条件笔份张点])[多半]?"
 )
 
 
-@dataclass(frozen=True, slots=True)
 class Vocabulary:
-    segmenter: Segmenter
-    stopped: frozenset[str]
+    """Cuts posts into words, and tells keywords from the rest."""
+
+    def __init__(self, segmenter: Segmenter, stopped: frozenset[str]) -> None:
+        self._segmenter, self._stopped = segmenter, stopped
+        self.is_keyword = lru_cache(_CACHED_WORDS)(self._is_keyword)
 
     def cut(self, text: str) -> list[str]:
-        """Folded, and without links and mentions."""
-        return self.segmenter.cut(_ADDRESS.sub(" ", fold(text)))
+        """Folded, and without links, mentions and what platforms add."""
+        return self._segmenter.cut(_boilerplate().sub("|", fold(text)))
 
-    def is_keyword(self, word: str) -> bool:
-        return len(word) > 1 and word not in self.stopped and is_content_word(word) and not _QUANTITY.fullmatch(word)
+    def keywords(self, text: str) -> list[str]:
+        return list(filter(self.is_keyword, self.cut(text)))
+
+    def is_stopped(self, word: str) -> bool:
+        return word in self._stopped or not is_content_word(word) or bool(_QUANTITY.fullmatch(word))
+
+    def _is_keyword(self, word: str) -> bool:
+        return 1 < len(word) <= _LONGEST_WORD and not self.is_stopped(word)
+
+
+def rarity(word: str) -> float:
+    """A word's IDF in general text. The table is Chinese; in other scripts, common words are the short ones."""
+    return min(2 + len(word), _RAREST) if word.isascii() else idf(word)
+
+
+@cache
+def _boilerplate() -> re.Pattern[str]:
+    return re.compile("|".join(data_lines("boilerplate.txt")))
 
 
 def user_words() -> Vocabulary:
