@@ -1,7 +1,27 @@
+import json
+import random
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from io import BytesIO
 
-from webie.opinion import events
-from webie.opinion.events import find_events
+import pytest
+from sqlalchemy import event as sql_event
+
+from webie.errors import InputError
+from webie.opinion.events import (
+    drop_event,
+    find_events,
+    get_event,
+    merge_events,
+    rename_event,
+    split_event,
+    story_events,
+    update_events,
+)
+from webie.opinion.export import export_events, export_posts
+from webie.opinion.headlines import headline_of
+from webie.opinion.indexer import catch_up, rebuild
+from webie.opinion.marks import set_marks
 from webie.store.queries import PostFilter
 
 START = datetime(2025, 3, 10, 4, tzinfo=UTC)
@@ -36,9 +56,11 @@ def test_threads_about_one_thing_are_one_event(store, put, cli):
     assert "http://fares0.test/" in cli("events", "--limit", 1).stdout
 
 
-def test_the_same_words_months_later_are_another_event(store, put):
+def test_the_same_words_months_later_are_another_event_of_the_story(store, put):
     put(*stories(FLOOD, "spring"), *stories(FLOOD, "summer", START + timedelta(days=90)))
     assert {event.first.site for event in find_events(store).events} == {"spring0.test", "summer0.test"}
+    (story,) = find_events(store, kind="story").events
+    assert [event.first.site for event in story_events(store, story.id)] == ["spring0.test", "summer0.test"]
 
 
 def test_an_event_may_have_started_before_the_period(store, put):
@@ -48,18 +70,144 @@ def test_an_event_may_have_started_before_the_period(store, put):
     assert (event.size, event.first.kind, event.first.published) == (2, "topic", START)
 
 
-def test_an_event_is_traced_to_a_thread_that_has_gone_quiet(store, put):
-    put(*stories(FARES[:1] + FLOOD, "old"), *stories(FARES[1:], "new", START + timedelta(days=3)))
-    (event,) = find_events(store, where=PostFilter(since=START + timedelta(days=2))).events
-    assert (event.size, event.threads, event.first.site) == (2, 2, "old0.test")
+def chatter(count, start=START):
+    """Threads that have nothing to do with each other."""
+    pick = random.Random(count).choices
+    return [
+        {"title": " ".join(words[:4]), "text": " ".join(words), "published": start + timedelta(minutes=at)}
+        for at in range(count)
+        for words in [["".join(pick("bcdfgaeiou", k=7)) for _ in range(20)]]
+    ]
+
+
+def exported(store, **options):
+    export_posts(store, stream := BytesIO(), "jsonl", **options)
+    return [json.loads(line) for line in stream.getvalue().splitlines()]
+
+
+def test_the_first_post_is_found_however_much_came_after_it_and_however_late_it_is_stored(store, put):
+    put(*chatter(400), *stories(FARES[1:], "news", START + timedelta(days=3)))
+    day = PostFilter(since=START + timedelta(days=2))
+    (before,) = find_events(store, where=day).events
+    put(*stories(FARES[:1], "forum"), source="临澜晚报")
+    (event,) = find_events(store, where=day).events
+    assert (event.id, event.size, event.first.site, event.outlet) == (before.id, 2, "forum0.test", "临澜晚报")
     assert event.label in dict(FARES[1:])
 
 
-def test_work_is_bounded_and_says_so(store, put, monkeypatch):
-    assert find_events(store).events == []
-    monkeypatch.setattr(events, "MAX_THREADS", 2)
-    put(*stories(FARES + FLOOD, "s"))
-    put("顶", "顶", kind="reply", site="s4.test", thread="s4", published=None)
+def test_ids_last_through_new_posts_edits_and_a_rebuild(store, put):
+    put(*stories(FLOOD, "flood"), post_id="1")
+    (flood,) = find_events(store).events
+    put(*stories(FARES * 2, "fares"))
+    put(stories(FLOOD, "flood")[0] | {"text": "已删除"}, post_id="1")
+    rebuild(store)
+    assert [event.id == flood.id for event in find_events(store).events] == [False, True]
+    assert [(row["event"], row["story"], row["spam"]) for row in exported(store, event=flood.story)] == [
+        (flood.id, flood.story, False)
+    ] * 2
+
+
+def test_heat_counts_replies_likes_reposts_and_sites(store, put):
+    put(*stories(FARES, "fares"))
+    heats = []
+    for more in ({"reply_count": 2}, {"like_count": 40}, {"like_count": 39, "extra": {"repost_count": "1.2万"}}):
+        put(*stories(FLOOD, "flood"), post_id="1", **more)
+        heats.append(find_events(store, "隧道").events[0].heat)
+    assert heats == sorted(set(heats)) and heats[0] == 10  # six posts and replies, on two sites
+    assert [find_events(store, sort=sort).events[0].size for sort in ("heat", "size", "newest")] == [2, 3, 3]
+    page = find_events(store, limit=1, offset=1)
+    assert ([event.size for event in page.events], page.total) == ([3], 2)
+    assert export_events(stream := BytesIO(), "csv", page.events) == 1 and "票价" in stream.getvalue().decode()
+
+
+def test_comments_and_spam_are_no_events(store, put):
+    put("说得好，支持", "说得好，支持", "路过看看", kind="reply")
+    put("今天天气不错", "天气不错啊", like_count=900)
+    put(*stories(FLOOD, "flood"))
+    set_marks(store, [6, 7], spam=True)
     found = find_events(store)
-    assert (found.threads, found.grouped) == (5, 2)
-    assert found.events[0].sites["s4.test"] == 3
+    assert (found.events, found.spam) == ([], 2)
+    set_marks(store, [6, 7], spam=False)
+    assert find_events(store).total == 1
+
+
+@pytest.mark.parametrize("kind", ["event", "story"])
+def test_the_users_changes_last(store, put, kind):
+    put(*stories(FARES, "fares"), *stories(FLOOD, "flood"))
+    fares, flood = find_events(store, kind=kind).events
+    rename_event(store, flood.id, " 隧道\n积水 ")
+    assert merge_events(store, [fares.id, flood.id]) == fares.id
+    put(*stories(FLOOD, "more"))
+    merged = get_event(store, flood.id)
+    assert (merged.id, merged.size, merged.label) == (fares.id, 7, "隧道 积水")
+    assert get_event(store, flood.story).id == fares.story
+
+    parts = (
+        [4, 5, 6, 7] if kind == "event" else [own.id for own in story_events(store, fares.id) if "隧道" in own.label]
+    )
+    new = split_event(store, fares.id, parts)
+    drop_event(store, new)
+    rename_event(store, fares.id, "")
+    put(*stories(FLOOD, "later"), *stories(FARES[:1], "late"))
+    (left,) = find_events(store, kind=kind).events
+    assert (left.id, left.size, "票价" in left.label) == (fares.id, 4, True)
+    assert [(event.id, event.size) for event in find_events(store, kind=kind, dropped=True).events] == [(new, 6)]
+    assert {row["event"] for row in exported(store, query="隧道")} == {None}
+    drop_event(store, new, dropped=False)
+    assert find_events(store, kind=kind).total == 2
+
+
+def test_changes_that_cannot_be_made_change_nothing(store, put, cli):
+    put(*stories(FARES, "fares"))
+    (event,) = find_events(store).events
+    for change, *arguments in [
+        (merge_events, [event.id, event.story]),
+        (merge_events, [event.id, event.id]),
+        (split_event, event.id, [1, 2, 3]),
+        (split_event, event.story, [event.story]),
+        (rename_event, 2**70, "名"),
+        (rename_event, event.id, "名" * 999),
+    ]:
+        with pytest.raises(InputError):
+            change(store, *arguments)
+    assert find_events(store).events == [event]
+    assert f"story {event.story}: 涨价" in cli("events", "--rename", event.story, "涨价").stdout
+    assert json.loads(cli("events", "--split", event.id, "2，3", "--json").stdout)["size"] == 2
+    assert len(cli("events", "--show", event.story, "--json").stdout.splitlines()) == 3
+
+
+def test_writers_take_turns(store, put):
+    put(*chatter(60), *stories(FARES, "fares"))
+    catch_up(store)
+    with ThreadPoolExecutor(3) as pool:
+        assert sum(pool.map(update_events, [store] * 3)) == 63
+    assert [event.threads for event in find_events(store).events] == [3]
+
+
+def test_a_new_thread_costs_the_same_statements_in_a_larger_store(store, put):
+    statements, counts = [], []
+    sql_event.listen(store.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
+    for size in (10, 300):
+        put(*chatter(size), *stories(FARES, f"old{size}"))
+        find_events(store)
+        put(*stories(FARES[:1], f"new{size}"))
+        catch_up(store)
+        statements.clear()
+        update_events(store)
+        counts.append(len(statements))
+    assert counts[0] == counts[1]
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "line"),
+    [
+        ("城西隧道今日恢复通车|隧道|暴雨_临澜新闻网", "", "城西隧道今日恢复通车"),
+        ("城西隧道今日恢复通车 - 临澜在线", "", "城西隧道今日恢复通车"),
+        ("图解|城西隧道为何年年积水", "", "图解|城西隧道为何年年积水"),
+        ("北京-上海高铁今日提速", "", "北京-上海高铁今日提速"),
+        (None, "#临澜#【#城西隧道恢复通车# 交警提醒】今天上午……", "城西隧道恢复通车 交警提醒"),
+        (None, "@临澜交警 隧道什么时候通车？已经等了三天。", "隧道什么时候通车？"),
+    ],
+)
+def test_a_headline_is_a_clean_line(title, text, line):
+    assert headline_of(title, text) == line

@@ -5,7 +5,7 @@ from lxml import html
 
 from webie.opinion.alerts import send_alerts
 from webie.opinion.matching import find
-from webie.opinion.report import brief, daily_brief, render_brief
+from webie.opinion.report import daily_brief, render_brief, sections
 from webie.opinion.topics import Topic, add_topic
 from webie.store.crawl.health import RunReport, save_report
 from webie.store.queries import PostFilter, read_posts
@@ -56,7 +56,7 @@ def test_every_count_leads_to_its_posts(store, put):
 
 
 def test_long_lists_are_cut_and_name_a_command_for_the_rest(store, put, cli, monkeypatch):
-    monkeypatch.setattr(brief, "_ENTRIES", 100)
+    monkeypatch.setattr(sections, "_ENTRIES", 100)
     put(*[BAD] * 70, "地铁很方便，非常满意，真棒", published=ago(hours=1))
     page = page_of(store, query="地铁 -广告")
     assert len(page.xpath("//aside//li")) <= 100
@@ -72,7 +72,7 @@ def test_alerts_events_and_reposts_are_in_the_brief(store, put):
     send_alerts(store)
     page = page_of(store, "en")
     assert "起火" in page.find_class("alerts")[0].text_content()
-    assert "First seen on s0.test" in page.find_class("events")[0].text_content()
+    assert "first seen on s0.test" in page.find_class("events")[0].text_content()
     assert "Copies: 2" in page.find_class("reposted")[0].text_content()
 
 
@@ -113,7 +113,7 @@ def test_a_post_with_only_a_date_is_in_every_period_that_its_day_overlaps(store,
     put(BAD, published=today - timedelta(days=1))
     where = PostFilter(since=today - timedelta(hours=16), until=today + timedelta(hours=8))
     (section,) = daily_brief(store, "地铁", where).sections
-    assert [hit.id for hit in section.posts.hits] == [1, 2]
+    assert sorted(hit.id for hit in section.posts.hits) == [1, 2]
     assert len(list(read_posts(store, where))) == 2
     assert [at for at, point in enumerate(section.trend.points) if point.total] == [0, 16]
     assert [bar.total for bar in section.bars.values()] == [1, 1]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,9 +12,10 @@ from webie.cli.filters import query_options
 from webie.cli.search import analysed_store, echo_json, harmless, post_id, time_of
 
 if TYPE_CHECKING:
-    from webie.opinion.events import Event, Events
+    from webie.opinion.events.listing import Event, Kind, Sort
     from webie.opinion.reposts.spread import Spread
     from webie.opinion.search import Hit
+    from webie.store import Store
     from webie.store.queries import PostFilter
 
 _HEIGHTS = " ▁▂▃▄▅▆▇█"
@@ -21,33 +23,65 @@ _HEIGHTS = " ▁▂▃▄▅▆▇█"
 
 @click.command("events")
 @query_options
+@click.option("--stories", is_flag=True, help="List stories, each of which is the events of one affair.")
+@click.option("--sort", default="heat", show_default=True, type=click.Choice(["heat", "size", "newest"]))
+@click.option("--dropped", is_flag=True, help="List those that were dropped.")
+@click.option("--show", type=int, metavar="ID", help="Show this event, or this story and its events.")
 @click.option("--reposts", is_flag=True, help="List the most reposted texts instead.")
 @click.option("--post", type=post_id, metavar="ID", help="Trace this post: its earliest copy and all the others.")
 @click.option("--limit", default=20, show_default=True, type=click.IntRange(1, 1000), help="Events or texts to list.")
+@click.option("--offset", default=0, type=click.IntRange(0), help="Events to skip.")
+@click.option("--rename", type=(int, str), metavar="ID TITLE", help="Give an event or a story a title.")
+@click.option("--merge", type=(int, int), metavar="ID OTHER", help="Merge another event or story into this one.")
+@click.option("--split", type=(int, str), metavar="ID PARTS", help="Split off these events or posts, as in 12,15.")
+@click.option("--drop", type=int, metavar="ID", help="Keep an event or a story out of lists and briefs.")
+@click.option("--restore", type=int, metavar="ID", help="Undo --drop.")
 @click.option("--json", "as_json", is_flag=True, help="One JSON object an event or text.")
 def command(
-    query: str, where: PostFilter, threads: bool, reposts: bool, post: int | None, limit: int, as_json: bool
+    query: str,
+    where: PostFilter,
+    threads: bool,
+    stories: bool,
+    sort: Sort,
+    dropped: bool,
+    show: int | None,
+    reposts: bool,
+    post: int | None,
+    limit: int,
+    offset: int,
+    as_json: bool,
+    **edits: Any,
 ) -> None:
-    """Group the posts that match QUERY, or all posts, into events, the largest first.
+    """List the events of the posts that match QUERY, or of all posts, the hottest first.
 
     Example: webie events 地铁 --since 7d
     """
-    from webie.opinion.events import Event, find_events
+    from webie.opinion.events import Event, find_events, get_event, story_events
     from webie.opinion.reposts.spread import copies_of, most_reposted
 
-    if post is not None and (query or where.conditions()):
-        raise click.UsageError("--post takes no query and no filter.")
+    by_id = [name for name, value in ({"post": post, "show": show} | edits).items() if value is not None]
+    if by_id and (len(by_id) > 1 or query or where.conditions()):
+        raise click.UsageError(f"--{by_id[0]} takes no query, no filter and no other action.")
     with analysed_store(where) as store:
         found: Sequence[Event | Spread]
         if post is not None:
             found = [spread] if (spread := copies_of(store, post, limit=10_000)) else []
             summary = "" if found else "No other post has this text."
+        elif by_id:
+            event = get_event(store, _edit(store, **edits) if show is None else show)
+            found, summary = [event, *(story_events(store, event.id) if show and event.kind == "story" else ())], ""
         elif reposts:
             found = most_reposted(store, query, where, limit=limit, threads=threads)
             summary = "" if found else "No reposts found."
         else:
-            events = find_events(store, query, where, limit=limit, threads=threads)
-            found, summary = events.events, _summary(events)
+            kind: Kind = "story" if stories else "event"
+            page = find_events(
+                store, query, where, limit=limit, offset=offset, threads=threads, kind=kind, sort=sort, dropped=dropped
+            )
+            found = page.events
+            summary = (
+                f"Listed: {len(found):,} of {page.total:,}. Threads: {page.threads:,}. Spam left out: {page.spam:,}."
+            )
     for each in found:
         if as_json:
             echo_json(each)
@@ -59,18 +93,37 @@ def command(
         click.echo(summary, err=True)
 
 
-def _summary(found: Events) -> str:
-    summary = f"Events listed: {len(found.events):,}. Threads: {found.threads:,}"
-    if found.grouped < found.threads:
-        summary += f", of which the busiest {found.grouped:,} were grouped. Narrow the query or the period for all"
-    return summary + "."
+def _edit(
+    store: Store,
+    rename: tuple[int, str] | None,
+    merge: tuple[int, int] | None,
+    split: tuple[int, str] | None,
+    drop: int | None,
+    restore: int | None,
+) -> int:
+    """Make the one change that was asked for. Gives the id to show."""
+    from webie.opinion.events import drop_event, merge_events, rename_event, split_event
+
+    if rename:
+        rename_event(store, *rename)
+        return rename[0]
+    if merge:
+        return merge_events(store, merge)
+    if split:
+        return split_event(store, split[0], [int(part) for part in re.findall(r"\d{1,18}", split[1])])
+    number = drop or restore or 0
+    drop_event(store, number, dropped=bool(drop))
+    return number
 
 
 def _show_event(event: Event) -> None:
-    click.secho(harmless(event.label), bold=True)
+    click.secho(harmless(f"{event.kind} {event.id}{' (dropped)' * event.dropped}: {event.label}"), bold=True)
     sites = ", ".join(f"{site} {count:,}" for site, count in list(event.sites.items())[:5])
-    lines = [f"{event.size:,} posts in {event.threads:,} threads, {event.negative:,} negative: {sites}"]
+    lines = [
+        f"heat {event.heat:,}, {event.size:,} posts in {event.threads:,} threads, {event.negative:,} negative: {sites}"
+    ]
     lines += [f"first: {_place(event.first)}", f"terms: {' '.join(event.terms)}"]
+    lines += [f"story: {event.story}"] * (event.kind == "event")
     if points := event.timeline:
         most = max(point.total for point in points)
         bars = "".join(_HEIGHTS[-(-8 * point.total // most)] for point in points)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 )
 @click.option("-o", "--output", metavar="FILE", type=click.Path(dir_okay=False, path_type=Path))
 @query_options
+@click.option("--topic", metavar="NAME", help="Only this saved topic's posts, each with its `risk`.")
+@click.option("--event", "--story", type=int, metavar="ID", help="Only the posts of this event or story.")
 @click.option("--pseudonyms", is_flag=True, help="Replace authors' names by codes, and leave out `extra`.")
 @click.option("--records", is_flag=True, help="Write the tables and notices that crawls found, not posts.")
 @click.option("--only", type=click.Choice(["notices", "tables"]), help="Write just these records.")
@@ -36,7 +38,7 @@ def command(
     records: bool,
     only: str | None,
     groups: bool,
-    **options: bool,
+    **options: Any,
 ) -> None:
     """Write stored posts to a file, or to standard output: all of them, or those that match QUERY.
 

@@ -14,6 +14,7 @@ _OPTIONS = [
     click.option("--board", "boards", multiple=True, help="Only this board."),
     click.option("--kind", "kinds", multiple=True, type=click.Choice(get_args(PostKind), case_sensitive=False)),
     click.option("--sentiment", "sentiments", multiple=True, metavar="[negative|neutral|positive]"),
+    click.option("--spam/--no-spam", default=None, help="Only adverts and campaigns, or all but those."),
     click.option("--since", metavar="TIME", help="From this time on: 7d, 24h, 2026-03-01."),
     click.option("--until", metavar="TIME", help="Before this time."),
     click.option("--midnight", is_flag=True, help="A post with only a date counts at 00:00, not all through its day."),
@@ -30,7 +31,7 @@ def query_options(function: Callable[..., None]) -> Callable[..., None]:
         from webie.text.times import parse_since
 
         where = PostFilter(
-            **{name: options.pop(name) for name in ("sites", "boards", "kinds", "midnight")},
+            **{name: options.pop(name) for name in ("sites", "boards", "kinds", "spam", "midnight")},
             sentiments=[_label(text) for text in options.pop("sentiments")],
             since=parse_since(since) if since else None,
             until=parse_since(until) if until else None,

@@ -35,9 +35,9 @@ SECTIONS = {
         "search": "Find stored posts",
         "trends": "Show volume and sentiment over time, and hot terms",
         "sentiment": "Label text, correct labels and retrain the model",
-        "events": "Group posts into events, and trace reposts",
+        "events": "List and edit events and stories, and trace reposts",
         "topics": "Save queries and send alerts on them",
-        "report": "Write the daily brief",
+        "report": "Write a brief, as Word or HTML",
         "serve": "Open the dashboard and its JSON API",
     },
 }

@@ -37,6 +37,7 @@ _PROSE = re.compile(
 )
 _PROSE_SHARE = 0.3
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_DERIVED = ("sentiment", "event", "story", "spam", "risk")
 
 
 @dataclass(slots=True)
@@ -195,7 +196,7 @@ def _urls(text: str) -> list[str]:
 def _extra(row: Row, cells: dict[str, str], is_exported: bool) -> dict[str, str]:
     extra = {name: cell.strip() for name, cell in row.extra.items() if cell.strip()}
     if is_exported:  # worked out again from the text
-        extra.pop("sentiment", None)
+        extra = {name: text for name, text in extra.items() if name not in _DERIVED}
     if (text := cells.get("extra", "{}")) != "{}":
         own = _json(text)
         extra |= own if isinstance(own, dict) else {"extra": text}

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, false, func, select, update
 
+from webie.opinion.event_threads import queue_threads
 from webie.opinion.index import Entry, Index, add_segment, advance, drop_segments, read_index, set_live, take_turn
 from webie.opinion.reposts.linking import Links, link_reposts
 from webie.opinion.segments import FACETS, FORMAT, Segment, build_segment
@@ -154,6 +155,7 @@ class _Batch:
         drop_segments(connection, [entry.id for entry in self.absorbed])
         add_segment(connection, self.weight, self.segment, self.buckets)
         self.links.write(connection)
+        queue_threads(connection, self.rows)
         save_labels(connection, _unchanged(connection, self.rows))
         return True
 

@@ -8,7 +8,6 @@ import json
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import accumulate
 from typing import Any, Self
 
@@ -17,7 +16,7 @@ from numpy.typing import NDArray
 
 from webie.opinion.heat import post_heat
 from webie.opinion.tokens import Keys, Places, tokenize
-from webie.store.posts.identity import key_of
+from webie.store.posts.identity import thread_of
 
 Positions = NDArray[np.uint32]
 
@@ -86,7 +85,7 @@ def build_segment(number: int, posts: Sequence[Mapping[str, Any]]) -> tuple[Segm
     columns = {
         "id": np.array([post["id"] for post in posts]),
         "time": np.array([_time_of(post) for post in posts]),
-        "thread": np.array([post["thread_key"] ^ _host_key(post["host_id"]) for post in posts]),
+        "thread": np.array([thread_of(post) for post in posts]),
         "start": firsts[0::2],
         "body": firsts[1::2],
         "date_only": np.array([post["time_precision"] == "day" for post in posts]),
@@ -100,12 +99,6 @@ def build_segment(number: int, posts: Sequence[Mapping[str, Any]]) -> tuple[Segm
         columns[facet] = np.array([codes.setdefault(post[facet], len(codes)) for post in posts])
         names[facet] = list(codes)
     return Segment(number, columns, names), dict(_buckets(keys))
-
-
-@cache
-def _host_key(host: int) -> int:
-    """Hashed, since threads and hosts are both numbered in their low bits."""
-    return key_of(f"host {host}")
 
 
 def _time_of(post: Mapping[str, Any]) -> int:

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 
 from webie.errors import WebieError
 from webie.opinion.alerts import send_alerts
+from webie.opinion.events import update_events
 from webie.opinion.indexer import catch_up
+from webie.opinion.report.schedule import send_due_briefs
 from webie.store import Store
 
 logger = logging.getLogger("webie")
@@ -25,8 +27,10 @@ def analyse(store: Store, stop: threading.Event) -> None:
 
     try:
         catch_up(store, go_on)
+        update_events(store, go_on)
     except _StoppedError:
         return
+    send_due_briefs(store)
     send_alerts(store)
 
 

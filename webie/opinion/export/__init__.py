@@ -1,20 +1,24 @@
 """Stored posts and records, written to a file. What only some exports need is imported when they run."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING
 
 from webie import sheets
+from webie.config import default_zone
 from webie.errors import InputError
+from webie.opinion.export.rows import analyse_new_posts, matching_ids, read_rows
 from webie.sheets import Target, write_rows
 from webie.store import Store
 from webie.store.bulk import Row
 from webie.store.export import POST_COLUMNS, RECORD_COLUMNS, post_record, stored_records
-from webie.store.queries import PostFilter, stream_rows
-from webie.store.schema import posts
+from webie.store.queries import PostFilter
+
+if TYPE_CHECKING:
+    from webie.opinion.events import Event
 
 FORMATS = (*sheets.FORMATS, "parquet")
-_PAGE = 1000
+_OF_EVENTS = ("id", "story", "label", "heat", "size", "threads", "copies", "negative", "outlet")
 _ABOUT = ("site", "url", "first_seen", "last_seen")
 
 
@@ -27,36 +31,40 @@ def export_posts(
     *,
     threads: bool = False,
     pseudonyms: bool = False,
+    topic: str | None = None,
+    event: int | None = None,
+    ids: Sequence[int] | None = None,
 ) -> int:
-    """Write the matching posts in the order stored, a few at a time, and give their number."""
-    where = where or PostFilter()
-    rows: Iterable[Mapping[Any, Any]]
-    if query or where.sentiments:
-        from webie.opinion.matching import matching_rows
+    """Write the matching posts in the order stored, a few at a time, and give their number.
 
-        rows = matching_rows(store, query, where, threads=threads)
-    else:
-        rows = _labelled(store, stream_rows(store, posts, *where.conditions()))
+    `topic` narrows them to a topic's and adds `risk`; `event` to an event's or a story's. `ids` lists them outright.
+    """
+    where = where or PostFilter()
+    analyse_new_posts(store)
+    if ids is None and (query or where.sentiments or topic is not None or event is not None):
+        ids = matching_ids(store, query, where, threads, topic, event)
+    rows = read_rows(store, where, ids, topic)
     if pseudonyms:
         from webie.opinion.export.pseudonyms import with_pseudonyms
 
         rows = with_pseudonyms(store, rows)
+    added = ["event", "story", "spam", *["risk"] * (topic is not None)]
     if format == "parquet":
         from webie.opinion.export.parquet import write_parquet
 
-        return write_parquet(target, rows)
-    return write_rows(target, format, POST_COLUMNS, map(post_record, rows))
+        return write_parquet(target, rows, added)
+    records = (post_record(row) | {name: row[name] for name in added} for row in rows)
+    return write_rows(target, format, [*POST_COLUMNS, *added], records)
 
 
-def _labelled(store: Store, rows: Iterator[Mapping[Any, Any]]) -> Iterator[Mapping[Any, Any]]:
-    """New and edited posts get their label here, so that a plain export builds no index and writes nothing."""
-    while page := [row if row["analysed"] else dict(row) for row in islice(rows, _PAGE)]:
-        if pending := [row for row in page if isinstance(row, dict)]:
-            from webie.opinion.sentiment.labels import label_rows
+def export_events(target: Target, format: str, events: Iterable["Event"]) -> int:
+    """Write a list of events or stories, one a row."""
 
-            with store.reading() as connection:
-                label_rows(connection, pending)
-        yield from page
+    def values(event: "Event") -> list[object]:
+        times = (time and time.astimezone(default_zone()).isoformat() for time in (event.first.published, event.last))
+        return [*(getattr(event, name) for name in _OF_EVENTS), len(event.sites), *times, event.first.url]
+
+    return write_rows(target, format, [*_OF_EVENTS, "sites", "first", "last", "url"], map(values, events))
 
 
 def export_records(

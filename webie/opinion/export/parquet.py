@@ -1,6 +1,6 @@
 """Posts as Parquet, with typed columns."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from webie.errors import needs_extra
@@ -24,23 +24,25 @@ _TYPES = {
 }
 # A Parquet column has one zone, so the site's goes beside it.
 _ADDED = {"utc_offset": pa.int16(), "sentiment_score": pa.float64(), "id": pa.int64()}
-_SCHEMA = pa.schema({name: _TYPES.get(name, pa.string()) for name in POST_COLUMNS} | _ADDED)
+_ANALYSIS = {"event": pa.int64(), "story": pa.int64(), "spam": pa.bool_(), "risk": pa.float64()}
 
 
-def write_parquet(target: Target, rows: Iterable[Mapping[Any, Any]]) -> int:
-    """Write whole rows of `posts`, and give their number."""
+def write_parquet(target: Target, rows: Iterable[Mapping[Any, Any]], analysis: Sequence[str]) -> int:
+    """Write whole rows of `posts` with these columns of analysis, and give their number."""
+    added = _ADDED | {name: _ANALYSIS[name] for name in analysis}
+    schema = pa.schema({name: _TYPES.get(name, pa.string()) for name in POST_COLUMNS} | added)
     count = 0
-    with open_target(target) as stream, ParquetWriter(stream, _SCHEMA, compression="zstd") as writer:
-        for group in _groups(rows):
-            writer.write_table(pa.Table.from_pylist(group, _SCHEMA))
+    with open_target(target) as stream, ParquetWriter(stream, schema, compression="zstd") as writer:
+        for group in _groups(rows, added):
+            writer.write_table(pa.Table.from_pylist(group, schema))
             count += len(group)
     return count
 
 
-def _groups(rows: Iterable[Mapping[Any, Any]]) -> Iterator[list[Row]]:
+def _groups(rows: Iterable[Mapping[Any, Any]], added: Iterable[str]) -> Iterator[list[Row]]:
     group, size = [], 0
     for row in rows:
-        group.append(post_record(row) | {name: row[name] for name in (*_TIMES, *_ADDED)})
+        group.append(post_record(row) | {name: row[name] for name in (*_TIMES, *added)})
         size += len(row["text"]) + _POST_CHARACTERS
         if size >= _GROUP_CHARACTERS:
             yield group

@@ -13,10 +13,11 @@ from webie.opinion.wording import words_in
 
 Link = Callable[[Point, str | None], str | None]
 
-SERIES = ("negative", "neutral", "positive", None)  # from the axis up, as the colours in charts.css
+COLOURS = {"negative": "#d1495b", "neutral": "#a9b6c6", "positive": "#2a9d8f", None: "#dcd6c8"}  # as in charts.css
+SERIES = tuple(COLOURS)  # from the axis up
 TIME_FORMATS = {"hour": "%m-%d %H:%M", "day": "%Y-%m-%d", "week": "%Y-%m-%d", "month": "%Y-%m", "year": "%Y"}
 _AXIS_FORMATS = TIME_FORMATS | {"hour": "%H:%M", "day": "%m-%d"}
-_LABEL_WIDTH, _LONG_LABEL_WIDTH = 80, 110
+_LABEL_MARGIN, _CHARACTER_WIDTH = 55, 5
 _BARE = {"js": (), "css": (), "show_legend": False, "disable_xml_declaration": True, "no_data_text": ""}
 _NEEDLESS = ("script", "style", "desc", "defs")
 
@@ -33,16 +34,21 @@ def count_of(point: Point, sentiment: str | None) -> int:
     return count
 
 
+def axis_labels(points: Sequence[Point], step: Step) -> list[str]:
+    pattern = (TIME_FORMATS if step == "hour" and len(points) > 25 else _AXIS_FORMATS)[step]
+    return [point.start.strftime(pattern) for point in points]
+
+
 def volume_chart(
     points: Sequence[Point], step: Step, language: str, link: Link | None = None, width: int = 900, height: int = 240
 ) -> Markup:
     """Bars stacked by sentiment. `link` gives the address of each piece."""
     words = words_in(language)
     chart = pygal.StackedBar(**_BARE, width=width, height=height, margin=10, spacing=6, truncate_label=-1)
-    pattern = (TIME_FORMATS if step == "hour" and len(points) > 25 else _AXIS_FORMATS)[step]
-    every = ceil(len(points) * (_LONG_LABEL_WIDTH if pattern.count("%") > 2 else _LABEL_WIDTH) / width)
-    chart.x_labels = [point.start.strftime(pattern) if at % every == 0 else "" for at, point in enumerate(points)]
-    chart.y_labels = _ticks(max((point.total for point in points), default=0))
+    labels = axis_labels(points, step)
+    every = ceil(sum(_LABEL_MARGIN + _CHARACTER_WIDTH * len(label) for label in labels) / width)
+    chart.x_labels = [label if at % every == 0 else "" for at, label in enumerate(labels)]
+    chart.y_labels = ticks(max((point.total for point in points), default=0))
     for sentiment in SERIES:
         name, values = words[sentiment or "unlabelled"], []
         for point in points:
@@ -63,7 +69,7 @@ def sparkline(points: Sequence[Point], width: int = 140, height: int = 32) -> Ma
     return _svg(chart, "sparkline")
 
 
-def _ticks(most: int) -> list[int]:
+def ticks(most: int) -> list[int]:
     """Whole, round numbers: there are no half posts."""
     unit = 10 ** int(log10(max(most / 4, 1)))
     size = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor * 4 >= most)

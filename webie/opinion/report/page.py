@@ -1,6 +1,5 @@
 """A brief as HTML."""
 
-from datetime import datetime
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -8,16 +7,18 @@ from markupsafe import Markup
 
 from webie.config import default_zone
 from webie.opinion.alerts.wording import headline
-from webie.opinion.report.brief import Brief, Count, Section
 from webie.opinion.report.charts import TIME_FORMATS, sparkline, volume_chart
+from webie.opinion.report.contents import Brief, Count, Section
+from webie.opinion.report.wording import Wording
 from webie.opinion.trends import Point
-from webie.opinion.wording import shown_time, web_address, words_in
+from webie.opinion.wording import shown_time, web_address
 from webie.store.schema import utc_now
 
 
 def render_brief(brief: Brief, language: str = "zh") -> str:
     """One file that needs no network and runs no script."""
-    words, zone = words_in(language), default_zone()
+    wording = Wording(brief, language)
+    words, zone = wording.words, default_zone()
     lists: dict[Count, tuple[str, str]] = {}
 
     def link(count: Count, *heading: str) -> str:
@@ -31,10 +32,7 @@ def render_brief(brief: Brief, language: str = "zh") -> str:
 
         return volume_chart(section.trend.points, section.trend.step, language, of_bar, width=940, height=220)
 
-    def when(time: datetime | None, precision: str | None = None) -> str:
-        return shown_time(time, precision) or str(words["undated"])
-
-    helpers = {"link": link, "lists": lists, "chart": chart, "when": when, "words": words, "language": language}
+    helpers = {"link": link, "lists": lists, "chart": chart, "wording": wording, "words": words, "language": language}
     return _templates().get_template("brief.html").render(brief=brief, now=utc_now(), zone=zone, **helpers)
 
 
@@ -44,6 +42,11 @@ def _templates() -> Environment:
     templates = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    templates.globals |= {"sparkline": sparkline, "headline": headline, "web_address": web_address}
+    templates.globals |= {
+        "shown_time": shown_time,
+        "sparkline": sparkline,
+        "headline": headline,
+        "web_address": web_address,
+    }
     templates.filters["number"] = "{:,}".format
     return templates

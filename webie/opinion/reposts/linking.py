@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from math import inf
-from typing import Any
 
-from sqlalchemy import Column, Connection, Select, bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from webie.opinion.reposts.shingles import Fingerprint, are_copies, fingerprints_of
-from webie.store.bulk import Row, chunks, insert_rows
+from webie.store.bulk import Row, chunks, insert_rows, select_in
 from webie.store.posts.identity import key_of
 from webie.store.schema import posts
 from webie.store.schema.topics import repost_keys, reposts
@@ -161,8 +160,3 @@ def _fingerprints(rows: Sequence[Row]) -> Iterator[tuple[int, Fingerprint]]:
 def _read_texts(connection: Connection, ids: Collection[int]) -> list[Row]:
     rows = select_in(connection, select(posts.c.id, posts.c.site, posts.c.text), posts.c.id, ids)
     return [{"id": post, "site": site, "text": text} for post, site, text in rows]
-
-
-def select_in(connection: Connection, query: Select[Any], column: Column[Any], values: Iterable[int]) -> Iterator[Any]:
-    for some in chunks(sorted(values)):
-        yield from connection.execute(query.where(column.in_(bindparam("some", expanding=True))), {"some": some}).all()

@@ -1,8 +1,10 @@
 """The keys that a post is found by. Stored rows depend on them: a change needs a migration."""
 
+from collections.abc import Mapping
 from datetime import datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import blake2b
+from typing import Any
 
 from webie.model import Precision
 
@@ -39,3 +41,14 @@ def thread_key(folder: str, thread: str) -> int:
     if thread.isascii() and thread.isdigit() and len(thread) <= 13 and thread[0] != "0":
         return key_of(folder) >> _NUMBER_BITS << _NUMBER_BITS | int(thread)
     return key_of(f"{folder}\n{thread}")
+
+
+def thread_of(post: Mapping[Any, Any]) -> int:
+    """One number for a post's host and thread."""
+    return int(post["thread_key"] ^ _host_key(post["host_id"]))
+
+
+@cache
+def _host_key(host: int) -> int:
+    """Hashed, since threads and hosts are both numbered in their low bits."""
+    return key_of(f"host {host}")

@@ -1,6 +1,6 @@
 """Every table of the store. A change here needs a migration in `store/migrations/versions`."""
 
-from webie.store.schema import knowledge, opinion, topics
+from webie.store.schema import events, knowledge, opinion, topics
 from webie.store.schema.base import metadata, utc_now
 from webie.store.schema.crawl import claims, pages, runs, sources
 from webie.store.schema.posts import hosts, posts, records, revisions
@@ -8,6 +8,7 @@ from webie.store.schema.watch import watched
 
 __all__ = [
     "claims",
+    "events",
     "hosts",
     "knowledge",
     "metadata",

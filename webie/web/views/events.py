@@ -7,7 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse
 
-from webie.opinion.events import Events, events_in, find_events
+from webie.opinion.events import Events, event_matches, events_of, find_events
+from webie.opinion.events.listing import event_among
 from webie.opinion.matching import match, searching
 from webie.opinion.query import parse_query
 from webie.opinion.reposts.spread import Spread, most_reposted
@@ -71,15 +72,15 @@ def event_page(
     query = parse_query(asked.q)
     only = Asked(site=(only_site,), sentiment=(only_sentiment or "",), since=start, until=end, midnight=True)
     with searching(store) as index:
-        matches = match(index, query, asked.where, threads=asked.threads)
-        found, _, _ = events_in(index, matches, query, asked.where, _LISTED)
-        held = next(((event, own) for event, own in found if post in event.ids), None)
-        if held is None:
-            raise HTTPException(404, "The posts have been grouped differently since. Open the list of events again.")
-        chosen = in_both(held[1], match(index, parse_query(""), only.where))
+        number, _ = events_of(index.connection, [post]).get(post, (0, 0))
+        if not number:
+            raise HTTPException(404, "That post is in no event. Open the list of events again.")
+        own = event_matches(index, number, match(index, query, asked.where, threads=asked.threads))
+        event = event_among(index, number, own)
+        chosen = in_both(own, match(index, parse_query(""), only.where))
         results = page_of(index, chosen, query, page, oldest=True)
     bar_link = partial(_bar_link, asked, f"/events/{post}")
-    return render(request, "event", asked=asked, event=held[0], results=results, page=page, bar_link=bar_link)
+    return render(request, "event", asked=asked, event=event, results=results, page=page, bar_link=bar_link)
 
 
 def _bar_link(asked: Asked, path: str, point: Point, sentiment: str | None) -> str:

@@ -1,0 +1,280 @@
+"""Events and stories as a reader sees them: ranked by heat, each with its title, first post and timeline."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta, tzinfo
+from math import log1p
+from typing import Any, Literal, NamedTuple, get_args
+
+import numpy as np
+from sqlalchemy import Connection, select
+
+from webie.errors import InputError
+from webie.opinion.event_threads import IS_DROPPED, THREADS, stories
+from webie.opinion.events.assignment import OPENINGS, update_events
+from webie.opinion.events.clusters import Cluster
+from webie.opinion.events.members import find_cluster, of_cluster
+from webie.opinion.headlines import headline_of
+from webie.opinion.heat import spread_heat
+from webie.opinion.index import Index
+from webie.opinion.indexer import catch_up
+from webie.opinion.matching import Matches, match, searching
+from webie.opinion.query import Query, parse_query
+from webie.opinion.reposts.linking import oldest_first
+from webie.opinion.reposts.spread import count_copies
+from webie.opinion.search import Hit, read_hits
+from webie.opinion.segments import UNDATED
+from webie.opinion.subsets import in_threads
+from webie.opinion.trends import Point, Step, trend_of
+from webie.opinion.vocabulary import user_words
+from webie.store import Store
+from webie.store.bulk import select_in
+from webie.store.queries import PostFilter
+from webie.store.schema import posts
+from webie.store.schema.events import event_threads, events
+
+Kind = Literal["event", "story"]
+Sort = Literal["heat", "size", "newest"]
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_LISTED = 1000  # ids
+_TERMS = 5
+_MAIN_THREADS = 100  # the hottest, among which the title is chosen
+_EARLIEST = 20  # threads among which the first post is sought, since a bare date may be any hour
+_UNTITLED = 0.6  # a line from a text, against a title
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    """An event or a story. The counts are of the posts that were asked for; `first` is the first of all its posts."""
+
+    id: int
+    kind: Kind
+    story: int  # a story's own id
+    label: str  # the user's title, or else that of its most typical main thread
+    terms: list[str]
+    heat: int
+    size: int  # posts
+    threads: int
+    copies: int  # posts that repeat an earlier text
+    negative: int
+    sites: dict[str, int]  # the largest first
+    first: Hit
+    outlet: str  # that `first` credits, or else its site
+    last: datetime | None
+    step: Step
+    timeline: list[Point]
+    ids: list[int]  # of its oldest posts
+    dropped: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Events:
+    """One page of a list of events or stories."""
+
+    events: list[Event]
+    total: int  # on all pages
+    threads: int  # that have a matching post
+    spam: int = 0  # matching posts that were left out
+
+
+class _Thread(NamedTuple):
+    """The matching posts of one thread."""
+
+    key: int
+    site: str
+    size: int
+    heat: float
+    latest: int
+
+
+def find_events(
+    store: Store,
+    query: str = "",
+    where: PostFilter | None = None,
+    *,
+    limit: int = 20,
+    offset: int = 0,
+    threads: bool = False,
+    zone: tzinfo | None = None,
+    kind: Kind = "event",
+    sort: Sort = "heat",
+    dropped: bool = False,
+) -> Events:
+    """The events or stories that have matching posts, without spam. With `dropped`, those that the user dropped."""
+    parsed, where = parse_query(query), where or PostFilter()
+    catch_up_events(store)
+    with searching(store) as index:
+        matches, spam = (match(index, parsed, replace(where, spam=own), threads=threads) for own in (False, True))
+        found = events_among(
+            index, matches, parsed, kind=kind, sort=sort, limit=limit, offset=offset, zone=zone, dropped=dropped
+        )
+    return replace(found, spam=len(spam))
+
+
+def catch_up_events(store: Store) -> None:
+    """Index and assign the new posts, unless this store's readers leave that to a watcher."""
+    if store.waits_for_index:
+        catch_up(store)
+        update_events(store)
+
+
+def events_among(
+    index: Index,
+    matches: Matches,
+    query: Query,
+    *,
+    kind: Kind = "event",
+    sort: Sort = "heat",
+    limit: int = 20,
+    offset: int = 0,
+    zone: tzinfo | None = None,
+    dropped: bool = False,
+) -> Events:
+    """The same, for posts already found. A post that stands alone is no event."""
+    if kind not in get_args(Kind) or sort not in get_args(Sort) or min(limit, offset) < 0:
+        raise InputError("List events or stories by heat, size or newest, with no negative limit or offset.")
+    table = events if kind == "event" else stories
+    grouped: dict[int, list[_Thread]] = defaultdict(list)
+    found, count = _threads(index.connection, matches, table.c.id, table.c.threads, IS_DROPPED)
+    for thread, (number, all_threads, is_dropped) in found:
+        if bool(is_dropped) == dropped and max(all_threads, thread.size) > 1:
+            grouped[number].append(thread)
+    ranks: dict[Sort, Callable[[list[_Thread]], int]] = {
+        "heat": _heat,
+        "size": lambda own: sum(thread.size for thread in own),
+        "newest": lambda own: max(thread.latest for thread in own),
+    }
+    page = sorted(grouped, key=lambda number: (-ranks[sort](grouped[number]), number))[offset : offset + limit]
+    clusters = (find_cluster(index.connection, number) for number in page)
+    listed = [_describe(index.connection, cluster, grouped[cluster.id], matches, query, zone) for cluster in clusters]
+    return Events(listed, len(grouped), count)
+
+
+def get_event(store: Store, number: int, *, zone: tzinfo | None = None) -> Event:
+    """The event or story with this id, with all its posts. The id of a merged one gives what it became."""
+    catch_up_events(store)
+    with searching(store) as index:
+        return event_among(index, number, event_matches(index, number), zone)
+
+
+def event_among(index: Index, number: int, own: Matches, zone: tzinfo | None = None) -> Event:
+    """The same, counting only these of its posts."""
+    threads = [thread for thread, _ in _threads(index.connection, own)[0]]
+    return _describe(index.connection, find_cluster(index.connection, number), threads, own, parse_query(""), zone)
+
+
+def story_events(store: Store, number: int, *, zone: tzinfo | None = None) -> list[Event]:
+    """A story's timeline: its events, those of one post too, the oldest first."""
+    catch_up_events(store)
+    with searching(store) as index:
+        return timeline_among(index, event_matches(index, number), zone)[0]
+
+
+def timeline_among(
+    index: Index, own: Matches, zone: tzinfo | None = None, limit: int | None = None
+) -> tuple[list[Event], int]:
+    """The same for a story's posts already found, or its `limit` hottest events; and the number of all."""
+    grouped: dict[int, list[_Thread]] = defaultdict(list)
+    for thread, (event, is_dropped) in _threads(index.connection, own, events.c.id, events.c.dropped)[0]:
+        if not is_dropped:
+            grouped[event].append(thread)
+    hottest = sorted(grouped, key=lambda event: -_heat(grouped[event]))[:limit]
+    clusters = sorted(
+        (find_cluster(index.connection, event) for event in hottest), key=lambda own: (own.first_time, own.id)
+    )
+    return [
+        _describe(index.connection, event, grouped[event.id], own, parse_query(""), zone) for event in clusters
+    ], len(grouped)
+
+
+def event_matches(index: Index, number: int, among: Matches | None = None) -> Matches:
+    """The posts of an event or a story: of those given, or else all but spam. A story leaves out its dropped events."""
+    cluster = find_cluster(index.connection, number)
+    query = select(event_threads.c.thread).select_from(THREADS).where(of_cluster(cluster))
+    keys = index.connection.execute(query if cluster.story else query.where(~events.c.dropped)).scalars().all()
+    among = match(index, parse_query(""), PostFilter(spam=False)) if among is None else among
+    return in_threads(among, np.array(keys, np.int64))
+
+
+def _threads(connection: Connection, matches: Matches, *columns: Any) -> tuple[list[tuple[_Thread, Any]], int]:
+    """The assigned threads of these posts, each with those columns of its event; and the number of all threads."""
+    keys, firsts, inverse, sizes = np.unique(matches.column("thread"), True, True, True)
+    latest = np.full(len(keys), UNDATED)
+    np.maximum.at(latest, inverse, matches.column("time"))
+    # A reply that is stored is also in the count that its thread shows.
+    twice = np.minimum(np.bincount(inverse, matches.column("replies")), sizes - 1)
+    heats = np.bincount(inverse, matches.column("heat")) - twice
+    sites = [np.array(segment.names["site"], object)[segment.columns["site"][rows]] for segment, rows in matches.parts]
+    facts = keys, np.concatenate([[], *sites])[firsts], sizes, heats, latest
+    threads = {own[0]: _Thread(*own) for own in zip(*(column.tolist() for column in facts), strict=True)}
+    query = select(event_threads.c.thread, *columns).select_from(THREADS)
+    return [(threads[row[0]], row[1:]) for row in select_in(connection, query, event_threads.c.thread, threads)], len(
+        keys
+    )
+
+
+def _heat(threads: list[_Thread]) -> int:
+    return spread_heat(sum(thread.heat for thread in threads), len({thread.site for thread in threads}))
+
+
+def _describe(
+    connection: Connection,
+    cluster: Cluster,
+    threads: list[_Thread],
+    matches: Matches,
+    query: Query,
+    zone: tzinfo | None,
+) -> Event:
+    own = in_threads(matches, np.array([thread.key for thread in threads], np.int64))
+    trend = trend_of(own, PostFilter(), zone=zone)
+    first, outlet = _first_post(connection, cluster, query)
+    latest = max((thread.latest for thread in threads), default=UNDATED)
+    return Event(
+        id=cluster.id,
+        kind="event" if cluster.story else "story",
+        story=cluster.story or cluster.id,
+        label=cluster.title
+        or _title(connection, cluster, threads)
+        or headline_of(first.title.text, first.snippet.text),
+        terms=list(cluster.heaviest(_TERMS)),
+        heat=_heat(threads),
+        size=len(own),
+        threads=len(threads),
+        copies=count_copies(connection, own).total(),
+        negative=own.count_by("sentiment").get("negative", 0),
+        sites=trend.sites,
+        first=first,
+        outlet=outlet,
+        last=_EPOCH + timedelta(seconds=latest) if latest != UNDATED else None,
+        step=trend.step,
+        timeline=trend.points,
+        ids=own.first_ids(_LISTED, oldest=True),
+        dropped=cluster.dropped,
+    )
+
+
+def _first_post(connection: Connection, cluster: Cluster, query: Query) -> tuple[Hit, str]:
+    earliest = select(posts.c.id).select_from(event_threads.join(posts, posts.c.id == event_threads.c.post))
+    earliest = earliest.where(of_cluster(cluster)).order_by(event_threads.c.time).limit(_EARLIEST)
+    if not (ids := connection.execute(earliest).scalars().all()):
+        raise InputError(f"The posts of event {cluster.id} have been deleted from the store.")
+    (first,) = read_hits(connection, oldest_first(connection, ids)[:1], query)
+    return first, connection.scalar(select(posts.c.source).where(posts.c.id == first.id)) or first.site
+
+
+def _title(connection: Connection, cluster: Cluster, threads: list[_Thread]) -> str:
+    """Of the main threads' headlines, the one nearest to the centroid. Attention counts too, and copies add theirs."""
+    main = {thread.key: thread for thread in sorted(threads, key=lambda thread: -thread.heat)[:_MAIN_THREADS]}
+    heats: dict[tuple[str, bool], float] = defaultdict(float)
+    for row in select_in(connection, OPENINGS, event_threads.c.thread, main):
+        heats[headline_of(row.title, row.text), bool(row.title)] += main[row.thread].heat
+    keywords = user_words().keywords
+
+    def score(line: tuple[str, bool]) -> float:
+        terms = set(keywords(line[0]))
+        likeness = sum(cluster.centroid.get(term, 0) for term in terms) ** 2 / max(len(terms), _TERMS)
+        return likeness * (1 + log1p(heats[line])) * (1 if line[1] else _UNTITLED)
+
+    return max(sorted(heats), key=score, default=("", False))[0]

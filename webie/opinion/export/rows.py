@@ -1,0 +1,89 @@
+"""The rows of an export, each with what the analysis says of it.
+
+The analysis is imported only when there is work for it, since it takes longer to load than a small export takes.
+"""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+from sqlalchemy import exists, false, select
+
+from webie.errors import StoreError
+from webie.opinion.event_threads import events_of
+from webie.store import Store
+from webie.store.bulk import Row, chunks
+from webie.store.queries import PostFilter, stream_rows
+from webie.store.schema import posts
+from webie.store.schema.events import event_threads
+
+logger = logging.getLogger("webie")
+_PAGE = 1000
+_IS_BEHIND = select(exists().where(posts.c.analysed == false()) | exists().where(event_threads.c.event.is_(None)))
+
+
+def analyse_new_posts(store: Store) -> None:
+    with store.reading() as connection:
+        if not connection.scalar(_IS_BEHIND):
+            return
+    from webie.opinion.events import catch_up_events
+
+    try:
+        catch_up_events(store)
+    except StoreError as error:  # a store that may only be read can still be exported
+        logger.warning("New posts are exported without an event. %s", error)
+
+
+def matching_ids(
+    store: Store, query: str, where: PostFilter, threads: bool, topic: str | None, event: int | None
+) -> list[int]:
+    from webie.opinion.events import event_matches
+    from webie.opinion.matching import match, searching
+    from webie.opinion.query import parse_query
+    from webie.opinion.subsets import in_both
+    from webie.opinion.topics import list_topics
+
+    saved = [] if topic is None else list_topics(store, [topic])
+    with searching(store) as index:
+        matches = match(index, parse_query(query), where, threads=threads)
+        matches = in_both(matches, saved[0].match(index, where)) if saved else matches
+        matches = matches if event is None else event_matches(index, event, matches)
+    return sorted(matches.column("id").tolist())
+
+
+def read_rows(store: Store, where: PostFilter, ids: Sequence[int] | None, topic: str | None) -> Iterator[Row]:
+    """These rows of `posts`, or else the filter's, with `event`, `story`, and for a topic `risk`."""
+    rows = map(dict, stream_rows(store, posts, *where.conditions())) if ids is None else _by_id(store, ids)
+    add_risks = None if topic is None else _risk_adder(store, topic)
+    while page := list(islice(rows, _PAGE)):
+        with store.reading() as connection:
+            events = events_of(connection, [row["id"] for row in page])
+            if pending := [row for row in page if not row["analysed"]]:  # stored or edited since the export began
+                from webie.opinion.sentiment.labels import label_rows
+
+                label_rows(connection, pending)
+        for row in page:
+            row["event"], row["story"] = (None, None) if row["spam"] else events.get(row["id"], (None, None))
+        if add_risks:
+            add_risks(page)
+        yield from page
+
+
+def _by_id(store: Store, ids: Sequence[int]) -> Iterator[Row]:
+    for some in chunks(ids, _PAGE):
+        found = {row["id"]: dict(row) for row in stream_rows(store, posts, posts.c.id.in_(some))}
+        yield from (found[post] for post in some if post in found)
+
+
+def _risk_adder(store: Store, name: str) -> Callable[[list[Row]], None]:
+    from webie.opinion.risk import risks_of
+    from webie.opinion.topics import list_topics
+
+    (topic,) = list_topics(store, [name])
+
+    def add_risks(page: list[Row]) -> None:
+        risks = risks_of(store, topic, [row["id"] for row in page])
+        for row in page:
+            row["risk"] = risks[row["id"]].score
+
+    return add_risks

@@ -1,0 +1,175 @@
+"""A brief's sentences in one language. The Word file, the HTML page and the chat message all take them from here."""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from webie.opinion.headlines import headline_of
+from webie.opinion.report.charts import TIME_FORMATS
+from webie.opinion.report.contents import Brief, Count, Item, Section
+from webie.opinion.report.outages import Outage
+from webie.opinion.risk import Risk
+from webie.opinion.search import Hit
+from webie.opinion.wording import shown_time, words_in
+
+_SUMMARISED = 5  # sections
+_STORIES = 3  # named in a section's summary
+_CITED = 2  # posts for a count
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """A sentence of the summary, and the posts that it rests on."""
+
+    text: str
+    cites: Sequence[Hit] = ()
+
+
+@cache
+def _words(language: str) -> dict[str, Any]:
+    shared = words_in(language)
+    return shared | dict(
+        tomllib.loads(files(__package__).joinpath("wording.toml").read_text(encoding="utf-8"))[language]
+    )
+
+
+class Wording:
+    """Words one brief, and numbers the posts that it cites."""
+
+    def __init__(self, brief: Brief, language: str) -> None:
+        self.brief, self.words = brief, _words(language)
+        self.cited: dict[int, tuple[int, Hit]] = {}
+
+    def cite(self, hit: Hit) -> int:
+        """The post's number in the list of sources."""
+        return self.cited.setdefault(hit.id, (len(self.cited) + 1, hit))[0]
+
+    def say(self, key: str, **values: object) -> str:
+        return str(self.words[key]).format(**values)
+
+    def title(self) -> str:
+        return (
+            self.brief.notes.title
+            or self.words["titles"]["story" if self.brief.story else self.brief.period or "other"]
+        )
+
+    def period(self) -> str:
+        return f"{shown_time(self.brief.since)} – {shown_time(self.brief.until - timedelta(seconds=1))}"
+
+    def notes(self) -> list[tuple[str, str]]:
+        return [
+            (self.words[name], text) for name in ("assessment", "advice") if (text := getattr(self.brief.notes, name))
+        ]
+
+    def when(self, hit: Hit) -> str:
+        return shown_time(hit.published, hit.precision) or str(self.words["undated"])
+
+    def headline(self, hit: Hit) -> str:
+        return headline_of(hit.title.text, hit.snippet.text) or "…"
+
+    def risk(self, risk: Risk) -> str:
+        """Its reasons."""
+        return str(self.words["and"]).join(self.words["reasons"][reason] for reason in risk.reasons)
+
+    def origin(self, item: Item) -> str:
+        return self.say("origin", outlet=item.event.outlet, time=self.when(item.event.first))
+
+    def facts(self, item: Item) -> str:
+        event = item.event
+        return self.say("facts", origin=self.origin(item), posts=event.size, sites=len(event.sites), heat=event.heat)
+
+    def state(self, item: Item) -> str:
+        """Whether a story is new in this period."""
+        began = item.event.first.published
+        if item.before:
+            return self.say("continuing", posts=item.before)
+        return self.say("revived" if began and began < self.brief.since and not self.brief.story else "new")
+
+    def outage(self, outage: Outage) -> str:
+        causes = self.words["causes"]
+        cause = causes.get(outage.cause, causes["other"]) if outage.cause else self.words["idle"]
+        return " · ".join([cause, shown_time(outage.at) or "", *[self.words["recovered"]] * outage.recovered])
+
+    def changes(self, section: Section) -> list[tuple[str, str, str, str]]:
+        """Rows of a name, its figure now, its figure in the period before, and the change."""
+        pairs = {
+            "posts": (section.posts.total, section.before.total if section.before else 0),
+            "negative": (section.sentiments["negative"].total, section.negative_before),
+            "sites": (len(section.trend.sites), section.sites_before),
+        }
+        return [
+            (self.words[name], f"{now:,}", f"{before:,}", f"{now - before:+,}" if now != before else "0")
+            for name, (now, before) in pairs.items()
+        ]
+
+    def summary(self) -> list[list[Sentence]]:
+        """A paragraph for each of the first sections. Every figure in it is one that the brief shows."""
+        active = [section for section in self.brief.sections if section.posts.total]
+        paragraphs = [list(self._sentences(section)) for section in active[:_SUMMARISED]]
+        if rest := active[_SUMMARISED:]:
+            names = self.words["and"].join(f"{section.name} ({section.posts.total:,})" for section in rest)
+            paragraphs.append([Sentence(self.say("other_topics", names=names), _cited(rest[0].posts))])
+        return paragraphs or [[Sentence(self.words["nothing"])]]
+
+    def _sentences(self, section: Section) -> Iterator[Sentence]:
+        total, negative = section.posts.total, section.sentiments["negative"]
+        if story := self.brief.story:
+            yield Sentence(
+                self.say("began", name=story.label, outlet=story.outlet, time=self.when(story.first)), [story.first]
+            )
+        yield Sentence(self._volume(section), _cited(section.posts))
+        if section.risks and section.grades:
+            hit, risk = section.risks[0]
+            grades = (
+                self.say("graded", grade=self.words["grades"][grade], posts=count.total)
+                for grade, count in section.grades.items()
+                if count.total
+            )
+            values = {"grades": self.words["and"].join(grades), "name": self.headline(hit), "reasons": self.risk(risk)}
+            yield Sentence(self.say("top_risk", **values), [hit])
+        if negative.total:
+            text = self.say("negative_share", posts=negative.total, share=negative.total / total)
+            if section.before and section.before.total:
+                text += self.say("share_before", share=section.negative_before / section.before.total)
+            yield Sentence(text + self.words["stop"], section.worst[:_CITED] or _cited(negative))
+        if section.peak and section.peak[1].total > 1 and len(section.trend.points) > 1:
+            point, count = section.peak
+            time = self.words["steps"][section.trend.step].format(
+                point.start.strftime(TIME_FORMATS[section.trend.step])
+            )
+            yield Sentence(self.say("peak", time=time, posts=count.total), count.hits[:1])
+        hottest = sorted(section.events, key=lambda item: -item.event.heat)[:_STORIES]
+        for rank, item in enumerate(hottest):
+            values = {"name": item.event.label, "origin": self.origin(item)}
+            yield Sentence(
+                self.say("next_story" if rank else "top_story", posts=item.posts.total, **values), [item.event.first]
+            )
+
+    def _volume(self, section: Section) -> str:
+        total, before = section.posts.total, section.before
+        key = "story_volume" if self.brief.story else "volume_of" if section.name else "volume_of_all"
+        text = self.say(
+            key, name=section.name, posts=total, sites=len(section.trend.sites), events=section.events_in_all
+        )
+        if before:
+            trend = (
+                "none_before"
+                if not before.total
+                else "level"
+                if total == before.total
+                else "up"
+                if total > before.total
+                else "down_by"
+            )
+            text += self.say(trend, before=before.total, change=abs(total - before.total))
+        if section.spam.total:
+            text += self.say("spam_left_out", posts=section.spam.total)
+        return text + str(self.words["stop"])
+
+
+def _cited(count: Count) -> list[Hit]:
+    return count.hits[:_CITED]
