@@ -13,6 +13,7 @@ from scrapy.utils.test import get_crawler
 from webie.crawl import _compat
 from webie.crawl.download.middlewares import OWN_HEADERS, RedirectMiddleware
 from webie.crawl.download.scheduler import ANSWER, scheduler_of
+from webie.crawl.download.sloppy import TolerantProtocol
 from webie.crawl.launch import run_spider
 from webie.crawl.spiders.base import AddonSpider
 
@@ -63,3 +64,12 @@ def test_the_redirect_hook_is_called_for_each_redirect():
     request = Request("http://a.test/", headers={"X-Key": "1"}, meta={OWN_HEADERS: ["X-Key"]})
     moved = Response(request.url, status=302, headers={"Location": "http://b.test/"}, request=request)
     assert "X-Key" not in middleware.process_response(request, moved).headers
+
+
+def test_a_connector_makes_the_protocol_that_it_was_given():
+    async def made():
+        async with aiohttp.TCPConnector() as connector:
+            _compat.use_protocol(connector, TolerantProtocol)
+            return connector._factory()
+
+    assert isinstance(asyncio.run(made()), TolerantProtocol)

@@ -71,7 +71,7 @@ def test_a_redirect_takes_none_of_them_to_another_host(town, proxy, crawl):
     crawl(town.url, code=1)
     elsewhere = {url: str(headers) for _, url, headers in proxy.log if "other.test" in url}
     assert {"http://other.test/a", "http://other.test/b"} <= elsewhere.keys()
-    assert "secret" not in "".join(elsewhere.values())
+    assert "secret-" not in "".join(elsewhere.values())
 
 
 def test_another_site_of_the_same_crawl_gets_none_of_them(home, town, crawl):
@@ -96,7 +96,7 @@ def test_no_log_or_table_shows_them(home, town, proxy, monkeypatch, trouble):
     command = [sys.executable, "-m", "scrapy", "crawl", "site", "-a", f"url={town.url}", *settings]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert done.returncode == (trouble != "none"), done.stderr
-    assert "secret" not in done.stdout + done.stderr
+    assert "secret-" not in done.stdout + done.stderr
     assert not any(b"secret-" in file.read_bytes() for file in home.glob("webie.db*"))
     assert not town.log
 

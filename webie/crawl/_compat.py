@@ -1,6 +1,9 @@
 """Every use of another library's private names. `tests/crawl/test_compat.py` has a test for each."""
 
-from aiohttp import ClientSession
+from functools import partial
+
+from aiohttp import BaseConnector, ClientSession
+from aiohttp.client_proto import ResponseHandler
 from scrapy import Request
 from scrapy.core.engine import ExecutionEngine
 from scrapy.downloadermiddlewares import cookies
@@ -28,6 +31,11 @@ def use_bundled_suffix_list() -> None:
 def disable_reconnect(session: ClientSession) -> None:
     """aiohttp would repeat a dropped request at once; Scrapy's retry waits for the host's turn."""
     session._retry_connection = False
+
+
+def use_protocol(connector: BaseConnector, protocol: type[ResponseHandler]) -> None:
+    """aiohttp has no option for the class that reads a connection."""
+    connector._factory = partial(protocol, loop=connector._loop)
 
 
 class RedirectHook(BaseRedirectMiddleware):

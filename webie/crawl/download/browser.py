@@ -98,7 +98,7 @@ class BrowserHandler(GuardedHandler):
             raise CrawlError(f"{path} did not start ({_first_line(error)}){advice}") from None
 
     def _setting(self, name: str) -> str:
-        return str(self.crawler.settings.get(name, os.environ.get(name, "")))
+        return str(self.crawler.settings.get(name, ""))
 
     async def _stop(self) -> None:
         with suppress(Exception):  # Ctrl-C reaches Playwright's own process first

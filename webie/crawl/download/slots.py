@@ -3,8 +3,7 @@
 import time
 from collections import deque
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from email.utils import mktime_tz, parsedate_tz
 
 from protego import Protego
 from scrapy import Request
@@ -73,9 +72,7 @@ def seconds_to_wait(retry_after: bytes | None) -> float | None:
     """A Retry-After header holds seconds or a date."""
     text = (retry_after or b"").decode("latin-1").strip()
     try:
-        seconds = (
-            float(text) if text[:1].isdigit() else (parsedate_to_datetime(text) - datetime.now(UTC)).total_seconds()
-        )
+        seconds = float(text) if text[:1].isdigit() else mktime_tz(parsedate_tz(text)) - time.time()  # type: ignore[arg-type]
     except (ValueError, TypeError):
         return None
     return min(max(seconds, 0.0), 7 * 24 * 3600)
