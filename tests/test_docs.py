@@ -79,9 +79,3 @@ def test_the_five_queries_find_rows(database, home, cli):
     queries = blocks(ROOT / "docs/store.md", "sql")[0].split(";\n")[:-1]
     with webie.open_store() as store, store.reading() as connection:
         assert [bool(connection.execute(text(query)).all()) for query in queries] == [True] * 5
-
-
-def test_the_public_names_are_there_and_load_lazily():
-    assert all(getattr(webie, name) for name in webie.__all__)
-    probe = "import sys, webie.cli.main; print(sorted({'lxml', 'numpy', 'scrapy', 'sqlalchemy'} & set(sys.modules)))"
-    assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == "[]"

@@ -1,5 +1,7 @@
 """The Scrapy add-on that installs webie's components, so that a project's own settings cannot drop one by accident."""
 
+import os
+
 from scrapy.settings import Settings
 from scrapy.utils.misc import load_object
 
@@ -73,4 +75,8 @@ class Addon:
         settings.set("SCHEDULER", "webie.crawl.download.scheduler.PoliteScheduler", "addon")
         settings.set("HTTPERROR_ALLOW_ALL", True, "addon")
         settings.set("DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS", True, "addon")
+        # The environment comes before the project, as for every command; only `-s` comes before both.
+        settings.setdict(
+            {name: text for name, text in os.environ.items() if name.startswith("WEBIE_") and text}, "spider"
+        )
         use_bundled_suffix_list()

@@ -1,7 +1,6 @@
 """Keeping fetched pages as WARC, in the folder that WEBIE_ARCHIVE names."""
 
 import asyncio
-import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -32,7 +31,7 @@ class ArchivePipeline:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        if folder := crawler.settings.get("WEBIE_ARCHIVE") or os.environ.get("WEBIE_ARCHIVE"):
+        if folder := crawler.settings.get("WEBIE_ARCHIVE"):
             return cls(coordinator_of(crawler), Path(folder).expanduser())
         raise NotConfigured
 

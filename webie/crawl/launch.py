@@ -4,21 +4,25 @@ import asyncio
 import multiprocessing
 import os
 import signal
+import sys
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from typing import Any, cast
 
 from scrapy import Spider, signals
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
-from scrapy.utils.project import get_project_settings
 
+from webie import config
 from webie.crawl.options import Options
 from webie.crawl.spiders import SiteSpider
 from webie.crawl.spiders.focused import FocusedSpider
 from webie.crawl.summary import Outcome
 from webie.crawl.targets import Target, find_targets
+from webie.errors import WebieError
 from webie.store import open_store
 from webie.templates import load_library
 
@@ -28,32 +32,51 @@ _PROGRESS_SECONDS = 0.5
 
 def crawl_settings(overrides: Mapping[str, Any]) -> Settings:
     """webie's settings, under those of the user's project if this is in one."""
-    settings = get_project_settings()
-    if "webie.crawl.spiders" not in settings.getlist("SPIDER_MODULES"):
-        settings = Settings()
-        settings.setmodule("webie.crawl.settings", "project")
+    settings = Settings()
+    settings.setmodule("webie.crawl.settings", "project")
+    project = config.project_settings()
+    if "webie.crawl.spiders" in project.get("SPIDER_MODULES", ()):
+        settings.setdict(dict(project), "project")
+        if (folder := config.project_folder()) and str(folder) not in sys.path:
+            sys.path.append(str(folder))  # for the user's own components
     settings.setdict({"LOG_FORMAT": "%(message)s", "STATS_DUMP": False, **overrides}, "cmdline")
     return settings
 
 
-def crawl(
-    given: Sequence[str],
+def crawl_sites(
+    given: str | Sequence[str],
     options: Options | None = None,
     *,
     settings: Mapping[str, Any] | None = None,
     workers: int = 1,
     progress: Progress | None = None,
+    in_process: bool = False,
 ) -> Outcome:
-    """Crawl URLs, named sites or files that list them. `settings` are Scrapy's, such as DOWNLOAD_DELAY."""
+    """Crawl URLs, named sites or files that list them. `settings` are Scrapy's, such as DOWNLOAD_DELAY.
+
+    Scrapy takes over a process's logging, signals and event loop, so the crawl runs in a child process. With
+    `in_process`, a single worker runs in this one where it can.
+    """
     options, settings = options or Options(), settings or {}
-    targets = find_targets(given, load_library(options.shipped_templates))
+    targets = find_targets([given] if isinstance(given, str) else given, load_library(options.shipped_templates))
     owners = list(dict.fromkeys(target.owner for target in targets))
-    if min(workers, len(owners)) == 1:
+    if in_process and min(workers, len(owners)) == 1 and _is_free_to_crawl():
         return _crawl_here(targets, options, settings, progress)
-    open_store(crawl_settings(settings).get("WEBIE_DB")).close()
+    open_store(settings.get("WEBIE_DB")).close()
     turn = {owner: at % workers for at, owner in enumerate(owners)}
     shares = [[target for target in targets if turn[target.owner] == at] for at in range(min(workers, len(owners)))]
     return _crawl_in_workers(shares, options, settings, progress)
+
+
+crawl = partial(crawl_sites, in_process=True)  # for a program that does nothing else, such as `webie crawl`
+
+
+def _is_free_to_crawl() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return threading.current_thread() is threading.main_thread()
+    return False
 
 
 def run_spider(
@@ -96,8 +119,14 @@ def _work(pipe: Connection, targets: list[Target], options: Options, settings: M
             parent = 0
             signal.raise_signal(signal.SIGTERM)
 
-    with suppress(KeyboardInterrupt):  # before Scrapy listens for it
-        report(_crawl_here(targets, options, settings, report), is_last=True)
+    # A forked child has copies of the parent's event loop and of its way to hear signals.
+    asyncio.set_event_loop(None)
+    signal.set_wakeup_fd(-1)
+    try:
+        with suppress(KeyboardInterrupt):  # before Scrapy listens for it
+            report(_crawl_here(targets, options, settings, report), is_last=True)
+    except WebieError as error:
+        report(Outcome(error=str(error)), is_last=True)
 
 
 def _crawl_in_workers(
@@ -120,7 +149,8 @@ def _crawl_in_workers(
         for process in processes:
             process.terminate()
 
-    handlers = {number: signal.signal(number, stop_workers) for number in (signal.SIGINT, signal.SIGTERM)}
+    heard = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers = {number: signal.signal(number, stop_workers) for number in heard}
     working = list(latest)
     while working:
         for pipe in cast(list[Connection], wait(working)):

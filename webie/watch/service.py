@@ -10,7 +10,6 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from webie.crawl.launch import crawl_settings
 from webie.crawl.spiders.watch import Schedule
 from webie.errors import CrawlError, InputError
 from webie.store import Store, open_store
@@ -43,7 +42,7 @@ class WatchConfig:
 
 def open_crawl_store(settings: Mapping[str, Any]) -> Store:
     """The store that the crawlers will open, which a project's settings may name."""
-    return open_store(crawl_settings(settings).get("WEBIE_DB"))
+    return open_store(settings.get("WEBIE_DB"))
 
 
 def watch(config: WatchConfig) -> None:

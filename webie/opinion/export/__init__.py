@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from webie import sheets
 from webie.config import default_zone
 from webie.errors import InputError
-from webie.opinion.export.rows import analyse_new_posts, matching_ids, read_rows
+from webie.opinion.export.rows import select_rows
 from webie.sheets import Target, write_rows
 from webie.store import Store
 from webie.store.bulk import Row
@@ -39,16 +39,11 @@ def export_posts(
 
     `topic` narrows them to a topic's and adds `risk`; `event` to an event's or a story's. `ids` lists them outright.
     """
-    where = where or PostFilter()
-    analyse_new_posts(store)
-    if ids is None and (query or where.sentiments or topic is not None or event is not None):
-        ids = matching_ids(store, query, where, threads, topic, event)
-    rows = read_rows(store, where, ids, topic)
+    rows, added = select_rows(store, query, where, threads=threads, topic=topic, event=event, ids=ids)
     if pseudonyms:
         from webie.opinion.export.pseudonyms import with_pseudonyms
 
         rows = with_pseudonyms(store, rows)
-    added = ["event", "story", "spam", *["risk"] * (topic is not None)]
     if format == "parquet":
         from webie.opinion.export.parquet import write_parquet
 

@@ -22,6 +22,24 @@ _PAGE = 1000
 _IS_BEHIND = select(exists().where(posts.c.analysed == false()) | exists().where(event_threads.c.event.is_(None)))
 
 
+def select_rows(
+    store: Store,
+    query: str,
+    where: PostFilter | None,
+    *,
+    threads: bool,
+    topic: str | None,
+    event: int | None = None,
+    ids: Sequence[int] | None = None,
+) -> tuple[Iterator[Row], list[str]]:
+    """The matching rows of `posts`, and the names of the columns of analysis that they have."""
+    where = where or PostFilter()
+    analyse_new_posts(store)
+    if ids is None and (query or where.sentiments or topic is not None or event is not None):
+        ids = matching_ids(store, query, where, threads, topic, event)
+    return read_rows(store, where, ids, topic), ["event", "story", "spam", *["risk"] * (topic is not None)]
+
+
 def analyse_new_posts(store: Store) -> None:
     with store.reading() as connection:
         if not connection.scalar(_IS_BEHIND):
