@@ -113,7 +113,7 @@ def test_heat_counts_replies_likes_reposts_and_sites(store, put):
     for more in ({"reply_count": 2}, {"like_count": 40}, {"like_count": 39, "extra": {"repost_count": "1.2万"}}):
         put(*stories(FLOOD, "flood"), post_id="1", **more)
         heats.append(find_events(store, "隧道").events[0].heat)
-    assert heats == sorted(set(heats)) and heats[0] == 10  # six posts and replies, on two sites
+    assert heats == sorted(set(heats)) and heats[0] == 24  # two threads with two replies each, on two sites
     assert [find_events(store, sort=sort).events[0].size for sort in ("heat", "size", "newest")] == [2, 3, 3]
     page = find_events(store, limit=1, offset=1)
     assert ([event.size for event in page.events], page.total) == ([3], 2)

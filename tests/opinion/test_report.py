@@ -1,11 +1,25 @@
+import re
 import shlex
-from datetime import timedelta
+from datetime import datetime, timedelta
+from io import BytesIO
+from zipfile import ZipFile
+from zoneinfo import ZoneInfo
 
-from lxml import html
+import pytest
+from docx import Document
+from lxml import etree, html
+from openpyxl import load_workbook
 
-from webie.opinion.alerts import send_alerts
+from webie.errors import InputError
+from webie.opinion.alerts import outbox, send_alerts
+from webie.opinion.alerts.channels import Channel, add_channel
+from webie.opinion.events import find_events
+from webie.opinion.marks import set_marks
 from webie.opinion.matching import find
-from webie.opinion.report import daily_brief, render_brief, sections
+from webie.opinion.report import daily_brief, render_brief, render_docx, sections
+from webie.opinion.report.notes import Notes, Pick, brief_key, remove_pick, save_notes, save_pick
+from webie.opinion.report.periods import start_of
+from webie.opinion.report.schedule import Schedule, list_schedules, send_due_briefs
 from webie.opinion.topics import Topic, add_topic
 from webie.store.crawl.health import RunReport, save_report
 from webie.store.queries import PostFilter, read_posts
@@ -120,3 +134,109 @@ def test_a_post_with_only_a_date_is_in_every_period_that_its_day_overlaps(store,
     for count in (section.posts, *section.bars.values()):
         assert cli(*shlex.split(count.command)[1:]).stderr.startswith(f"{count.total} post")
     assert len(list(read_posts(store, PostFilter(since=today)))) == len(find(store, "", PostFilter(since=today))) == 1
+
+
+NEWS = [
+    ("地铁票价下月上涨", "轨道公司宣布地铁票价调整，起步价从两元涨到三元，听证会下周举行。"),
+    ("地铁票价要涨了？", "听说地铁起步价要涨到三元，票价听证会有人去吗？"),
+    ("关于地铁票价听证会", "听证会上多数代表同意调整地铁票价，起步价三元。"),
+]
+COMPLAINT = "我要投诉地铁公司，乱收费，态度恶劣，多次投诉无果"
+
+
+def put_news(put, days=2):
+    put(
+        *(
+            {"title": title, "text": text, "site": f"s{at}.test", "published": ago(days=days, hours=-at)}
+            for at, (title, text) in enumerate(NEWS)
+        ),
+        kind="article",
+        source="临澜晚报",
+    )
+
+
+def text_of(data):
+    body = Document(BytesIO(data)).element.body
+    return "\n".join("".join(line.xpath(".//w:t/text()")) for line in body.xpath(".//w:p"))
+
+
+def test_a_weeks_word_file_has_a_cited_summary_risks_charts_and_notes(store, put, cli, home):
+    add_topic(store, Topic("地铁", "地铁"))
+    put_news(put)
+    put(COMPLAINT + "\x0b\x01<w:br/>", "地铁口旺铺招租", published=ago(days=1))
+    put("地铁来了", published=ago(days=9))
+    set_marks(store, [5], spam=True)
+    cli("report", "--since", "7d", "--assessment", "总体平稳。\n仍需留意。", "-o", "week.html")
+    cli("report", "--period", "week", "--advice", "及时回应。", "-o", "week.docx")
+    data = (home / "week.docx").read_bytes()
+    text = text_of(data)
+    assert text.startswith("舆情周报") and "研判\n总体平稳。\n仍需留意。" in text and "建议\n及时回应。" in text
+    assert "本期共有帖子 4 条，来自 4 个站点，比上期（1 条）多 3 条；另有 1 条广告未计入" in text
+    assert "最需关注的是“我要投诉地铁公司" in text and "首见于 临澜晚报" in text and "旺铺" not in text
+    summary, sources = text.partition("摘要\n")[2].partition("\n二、")[0], text.partition("引用来源")[2]
+    for sentence in summary.split("。")[:-1]:
+        assert cited(sentence, sources)
+    with ZipFile(BytesIO(data)) as file:
+        volume = etree.fromstring(file.read("word/charts/chart1.xml"))
+        sheet = load_workbook(BytesIO(file.read("word/embeddings/data1.xlsx")))["rows"]
+    assert sum(map(int, volume.xpath("//c:val//c:v/text()", namespaces=volume.nsmap))) == 4
+    assert sum(sum(row[1:]) for row in list(sheet.values)[1:]) == 4
+    assert "总体平稳" not in text_of(render_docx(daily_brief(store)))
+    assert text_of(render_docx(daily_brief(store, period="month"), "en")).startswith("Monthly brief")
+    assert ".docx or .html" in cli("report", "-o", "week.doc", code=2).stderr
+
+
+def cited(sentence, sources):
+    number = re.search(r"\[\d+\]$", sentence)[0]
+    return any(line.startswith(number) and "http://" in line for line in sources.splitlines())
+
+
+def test_picks_and_a_brief_on_one_story(store, put):
+    put_news(put, days=60)
+    put_news(put)
+    put("小区停水了", published=ago(hours=3))
+    (story,) = find_events(store, kind="story").events
+    save_pick(store, Pick("event", story.id, "票价调整", "听证会是关键"))
+    save_pick(store, Pick("post", 7))
+    save_notes(store, brief_key(None, story=story.id), Notes(title="票价专报"))
+    assert [item.find("b").text for item in page_of(store).xpath("//*[@class='picks']//li")] == [
+        "票价调整",
+        "小区停水了",
+    ]
+    assert not daily_brief(store, where=PostFilter(until=ago(days=20))).picks
+    special = daily_brief(store, story=story.id)
+    assert [item.posts.total for item in special.sections[0].events] == [3, 3]
+    for text in (text_of(render_docx(special)), html.fromstring(render_brief(special)).text_content()):
+        assert "票价专报" in text and "听证会是关键" in text and "事件脉络" in text and "停水" not in text
+    remove_pick(store, "post", 7)
+    assert len(daily_brief(store).picks) == 1
+    with pytest.raises(InputError, match="No stored post"):
+        save_pick(store, Pick("post", 99))
+
+
+@pytest.mark.parametrize(
+    ("period", "due"), [("day", "2027-03-02 08:30"), ("week", "2027-03-01 08:30"), ("month", "2027-03-01 08:30")]
+)
+def test_when_a_brief_falls_due(period, due):
+    now = datetime(2027, 3, 3, 8, tzinfo=ZoneInfo("Asia/Shanghai"))
+    last = Schedule("s", period, "08:30").last_due(now)
+    assert f"{last:%Y-%m-%d %H:%M}" == due
+    assert Schedule("s", period, "08:30").last_due(last - timedelta(seconds=1)) == start_of(period, last)
+
+
+def test_a_scheduled_brief_is_sent_once_and_says_why_not(store, put, cli, monkeypatch):
+    messages = []
+    monkeypatch.setattr(outbox, "send", lambda _, message: messages.append(message))
+    add_topic(store, Topic("地铁", "地铁"))
+    put(COMPLAINT + " @all", published=utc_now())
+    assert "every day at 08:05" in cli("report", "--schedule", "早报", "8：05").stdout
+    assert send_due_briefs(store) == []
+    soon = utc_now() + timedelta(days=1)
+    assert send_due_briefs(store, soon) == [] and "no channel" in list_schedules(store)[0].problem
+    add_channel(store, Channel("ops", "webhook", "http://127.0.0.1/hook"))
+    assert [len(send_due_briefs(store, soon)) for _ in range(2)] == [1, 0]
+    outbox.deliver(store, soon)
+    (message,) = messages
+    assert "舆情日报" in message.subject and "本期共有帖子 1 条" in message.text(2000) and "@" not in message.text(2000)
+    assert text_of(message.attachment[1]).startswith("舆情日报")
+    assert cli("report", "--unschedule", "早报").stdout == ""

@@ -5,6 +5,7 @@ import pytest
 
 from webie.errors import LimitError
 from webie.opinion import indexer
+from webie.opinion.marks import set_marks
 from webie.opinion.search import search
 from webie.opinion.sentiment.harm import harm_words
 from webie.opinion.terms import hot_terms, rising_terms
@@ -91,3 +92,18 @@ def test_the_users_lists_may_be_empty(home, text):
         (home / name).write_text(text, encoding="utf-8")
     assert user_words().is_keyword("地铁")
     assert [harm.word for harm in harm_words().find("起火")] == ["起火"]
+
+
+def test_hot_terms_are_whole_names_that_are_new_and_not_boilerplate_or_spam(store, put):
+    now = datetime.now(UTC)
+    frames = ["今天{}成了头条", "大家都在说{}", "{}的消息属实吗", "请问{}怎么样了", "关于{}，有新进展"]
+    names = ["魏则西", "雷神山", "火神山", "古特雷斯", "Elon Musk"]
+    put(
+        *(f"临澜市民：{frame.format(name)} 网页链接 小明的微博视频" for name in names for frame in frames),
+        published=now,
+    )
+    put(*["代开发票"] * 9, published=now)
+    put(*(f"临澜市民：{frame.format('天气')}" for frame in frames * 20), published=now - timedelta(days=3))
+    set_marks(store, range(26, 35), spam=True)
+    terms = hot_terms(store, where=PostFilter(since=now - timedelta(days=1)), limit=5)
+    assert {term.text: term.posts for term in terms} == {name.lower(): 5 for name in names}

@@ -7,7 +7,7 @@ from typing import Any
 
 from webie.text.counts import parse_count
 
-_REPOST, _LIKE = 2, 0.25  # against a reply
+_THREAD, _REPOST, _LIKE = 4, 2, 0.25  # against a reply
 _REPOST_FIELDS = (
     "repost_count",
     "reposts_count",
@@ -32,6 +32,6 @@ def repost_count(extra: str | None) -> int:
     return next((parse_count(str(fields[name])) or 0 for name in _REPOST_FIELDS if name in fields), 0)
 
 
-def spread_heat(heat: float, sites: int) -> int:
-    """The summed heat of some posts, raised by the number of sites that they reached."""
-    return round(heat * (1 + log(max(sites, 1))))
+def spread_heat(heat: float, threads: int, sites: int) -> int:
+    """The summed heat of some posts, raised by the threads that they opened and the sites that they reached."""
+    return round((heat + _THREAD * threads) * (1 + log(max(sites, 1))))

@@ -18,6 +18,7 @@ from webie.text.words import is_known_word, stop_words, tokenize
 
 SAMPLE = 1500  # posts
 _EARLIER_SAMPLE = 1000  # it names no candidates, and only helps to rank them
+_FEW = 10  # posts, among which a word counts even if only one holds it
 _OPENING = 300  # characters of each
 _SHORTLIST, _LONGEST_SHORTLIST = 15, 1000  # words weighed for each that is wanted
 _PLAIN_WORD = 0.5  # the weight of a known word that is not a noun
@@ -38,7 +39,8 @@ class Sample:
 
     def best(self, score: Callable[[str], float], limit: int) -> list[str]:
         """The keywords that score highest, with names and the words of headlines preferred."""
-        ranked = sorted(self.holders, key=lambda word: (-score(word), word))
+        repeated = (word for word, own in self.holders.items() if len(own) > 1 or self.size < _FEW)
+        ranked = sorted(repeated, key=lambda word: (-score(word), word))
         shortlist = islice(filter(user_words().is_keyword, ranked), min(_SHORTLIST * limit, _LONGEST_SHORTLIST))
         return list(islice(self._varied({word: score(word) * self._weight(word) for word in shortlist}), limit))
 

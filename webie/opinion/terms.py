@@ -109,7 +109,7 @@ def rising_terms_among(index: Index, now: Matches, before: Matches, limit: int =
     if not (len(now) and len(before)):
         return []
     seen, earlier = sample_words(index, now, before)
-    guess = cache(lambda count, before: _z_score(count, before, seen.size, earlier.size) if count > 1 else 0)
+    guess = cache(lambda count, before: _z_score(count, before, seen.size, earlier.size))
     ranked = seen.best(lambda word: guess(len(seen.holders[word]), len(earlier.holders.get(word, ()))), limit + 10)
     if len(before.parts) > len((bulk := _largest_segments(before)).parts) * 2:
         # Most guesses are the luck of the earlier sample. Drop those before reading their lists from every segment.

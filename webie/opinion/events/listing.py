@@ -42,6 +42,7 @@ _LISTED = 1000  # ids
 _TERMS = 5
 _MAIN_THREADS = 100  # the hottest, among which the title is chosen
 _EARLIEST = 20  # threads among which the first post is sought, since a bare date may be any hour
+_SHORT_TITLE = 16  # characters; a title gains nothing by being shorter
 _UNTITLED = 0.6  # a line from a text, against a title
 
 
@@ -216,7 +217,7 @@ def _threads(connection: Connection, matches: Matches, *columns: Any) -> tuple[l
 
 
 def _heat(threads: list[_Thread]) -> int:
-    return spread_heat(sum(thread.heat for thread in threads), len({thread.site for thread in threads}))
+    return spread_heat(sum(thread.heat for thread in threads), len(threads), len({thread.site for thread in threads}))
 
 
 def _describe(
@@ -274,7 +275,7 @@ def _title(connection: Connection, cluster: Cluster, threads: list[_Thread]) -> 
 
     def score(line: tuple[str, bool]) -> float:
         terms = set(keywords(line[0]))
-        likeness = sum(cluster.centroid.get(term, 0) for term in terms) ** 2 / max(len(terms), _TERMS)
+        likeness = sum(cluster.centroid.get(term, 0) for term in terms) ** 2 / max(len(line[0]), _SHORT_TITLE)
         return likeness * (1 + log1p(heats[line])) * (1 if line[1] else _UNTITLED)
 
     return max(sorted(heats), key=score, default=("", False))[0]

@@ -88,9 +88,9 @@ def daily_brief(
 
 def _time_covered(where: PostFilter, period: Period | None, story: Event | None) -> tuple[datetime, datetime]:
     now = utc_now() + timedelta(seconds=1)
-    if story and story.timeline and story.last and not period:
+    if story and story.first.published and story.last and not period:
         until = where.until or min(story.last + timedelta(seconds=1), now)
-        return where.since or min(story.timeline[0].start, until), max(until, where.since or until)
+        return where.since or min(story.first.published, until), max(until, where.since or until)
     until = where.until or now
     return where.since or start_of(period or "day", until), until
 

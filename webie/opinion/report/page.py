@@ -33,20 +33,20 @@ def render_brief(brief: Brief, language: str = "zh") -> str:
         return volume_chart(section.trend.points, section.trend.step, language, of_bar, width=940, height=220)
 
     helpers = {"link": link, "lists": lists, "chart": chart, "wording": wording, "words": words, "language": language}
-    return _templates().get_template("brief.html").render(brief=brief, now=utc_now(), zone=zone, **helpers)
+    return templates().get_template("brief.html").render(brief=brief, now=utc_now(), zone=zone, **helpers)
 
 
 @cache
-def _templates() -> Environment:
+def templates() -> Environment:
     loader = PackageLoader("webie.opinion.report", ".")
-    templates = Environment(
+    environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    templates.globals |= {
+    environment.globals |= {
         "shown_time": shown_time,
         "sparkline": sparkline,
         "headline": headline,
         "web_address": web_address,
     }
-    templates.filters["number"] = "{:,}".format
-    return templates
+    environment.filters["number"] = "{:,}".format
+    return environment

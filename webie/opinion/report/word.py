@@ -66,8 +66,8 @@ class WordWriter:
         for sentences in wording.summary():
             paragraph = self._prose("")
             for sentence in sentences:
-                self._add(paragraph, sentence.text, sentence.cites)
-                paragraph.add_run("" if self.words["numerals"] else " ")
+                self._add(paragraph, sentence.text[:-1], sentence.cites)
+                paragraph.add_run(sentence.text[-1] + ("" if self.words["numerals"] else " "))
         self._picks()
         for section in brief.sections:
             if section.posts.total:
@@ -121,14 +121,16 @@ class WordWriter:
         self._heading(words["overview"] if self.brief.story or not section.name else section.name)
         if section.risks:
             self._text(words["risks"], "Heading 2")
-            rows = [(words["grades"][risk.grade], self._post(hit), wording.risk(risk)) for hit, risk in section.risks]
-            self._table({words["grade"]: 1.8, words["content"]: 10.8, words["reason"]: 3.4}, rows, wide=1)
+            rows = [
+                (words["grades"][risk.grade], self._post(hit), wording.risk(risk, "\n")) for hit, risk in section.risks
+            ]
+            self._table({words["grade"]: 1.8, words["content"]: 11.7, words["reason"]: 2.5}, rows, wide=1)
         self._text(words["volume"], "Heading 2")
         points = section.trend.points
         counts = {label: [count_of(point, label) for point in points] for label in SERIES}
         series = {words[label or "unlabelled"]: (COLOURS[label], own) for label, own in counts.items() if any(own)}
         if series:
-            add_chart(self._text(""), axis_labels(points, section.trend.step), series, (Cm(_WIDTH), Cm(5.5)))
+            add_chart(self._text(""), axis_labels(points, section.trend.step), series, (Cm(_WIDTH), Cm(6)))
         if section.events:
             self._events(section)
         for name, counted in (("spread", section.sites), ("outlets", section.outlets)):
@@ -139,7 +141,7 @@ class WordWriter:
                 add_chart(self._text(""), labels, totals, (Cm(_WIDTH), Cm(0.8 + 0.6 * len(labels))), bars=True)
         if section.terms:
             self._text(words["terms"], "Heading 2")
-            self._text(words["and"].join(f"{term}\xa0({count.total:,})" for term, count in section.terms.items()))
+            self._text(words["and"].join(f"{term} ({count.total:,})" for term, count in section.terms.items()))
         if section.worst:
             self._text(words["worst"], "Heading 2")
             self._table(
@@ -166,7 +168,7 @@ class WordWriter:
             label: list[Line] = [(event.label, None), (wording.origin(item), event.first)]
             lead = wording.when(event.first)[:10] if is_story else wording.state(item)
             rows.append((lead, label, f"{event.size:,}", f"{event.negative:,}", f"{event.heat:,}"))
-        columns = {"time" if is_story else "state": 2.3, "event": 9.1, "posts": 1.4, "negative": 1.7, "heat": 1.5}
+        columns = {"time" if is_story else "state": 2.5, "event": 8.5, "posts": 1.5, "negative": 2, "heat": 1.5}
         self._table({words[name]: width for name, width in columns.items()}, rows, wide=1)
         if len(rows) < section.events_in_all:
             self._text(wording.say("more_events", total=section.events_in_all, listed=len(rows)), "Note")
@@ -195,8 +197,8 @@ class WordWriter:
 
     def _post(self, hit: Hit) -> list[Line]:
         removed = [self.words["removed"]] * bool(hit.gone_at)
-        text = self.words["colon"].join(filter(None, [hit.title.text[:80], hit.snippet.text]))
-        return [(text, None), (" · ".join([hit.site, self.wording.when(hit), *removed]), hit)]
+        lines: list[Line] = [(self.wording.headline(hit), None)] if hit.title.text else []
+        return [*lines, (hit.snippet.text, None), (" · ".join([hit.site, self.wording.when(hit), *removed]), hit)]
 
     def _heading(self, text: str) -> None:
         self._headings += 1
@@ -241,6 +243,8 @@ class WordWriter:
                 self._fill(
                     cell, [(value, None)] if isinstance(value, str) else value, not number, at != wide or not number
                 )
+            for cell in row.cells if number < (len(rows) if wide is None else 1) else ():
+                cell.paragraphs[0].paragraph_format.keep_with_next = True  # a table of figures stays on one page
 
     def _fill(self, cell: _Cell, lines: Sequence[Line], is_heading: bool, is_centred: bool) -> None:
         properties = cell._tc.get_or_add_tcPr()
@@ -254,7 +258,6 @@ class WordWriter:
             paragraph = cell.add_paragraph() if number else cell.paragraphs[0]
             paragraph.style = self.document.styles["Note" if number else "Cell"]
             paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER if is_centred else None
-            paragraph.paragraph_format.keep_with_next = is_heading
             self._add(paragraph, text, [hit] if hit else [])
             paragraph.runs[0].bold = is_heading
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
 from importlib.resources import files
+from itertools import chain
 from typing import Any
 
 from webie.opinion.headlines import headline_of
@@ -17,15 +18,14 @@ from webie.opinion.search import Hit
 from webie.opinion.wording import shown_time, words_in
 
 _SUMMARISED = 5  # sections
-_STORIES = 3  # named in a section's summary
-_CITED = 2  # posts for a count
+_COMPARABLE = 10  # posts, below which a share says nothing
 
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
     """A sentence of the summary, and the posts that it rests on."""
 
-    text: str
+    text: str  # with its full stop, before which the citations stand
     cites: Sequence[Hit] = ()
 
 
@@ -71,9 +71,9 @@ class Wording:
     def headline(self, hit: Hit) -> str:
         return headline_of(hit.title.text, hit.snippet.text) or "…"
 
-    def risk(self, risk: Risk) -> str:
+    def risk(self, risk: Risk, joiner: str = "") -> str:
         """Its reasons."""
-        return str(self.words["and"]).join(self.words["reasons"][reason] for reason in risk.reasons)
+        return str(joiner or self.words["and"]).join(self.words["reasons"][reason] for reason in risk.reasons)
 
     def origin(self, item: Item) -> str:
         return self.say("origin", outlet=item.event.outlet, time=self.when(item.event.first))
@@ -86,7 +86,7 @@ class Wording:
         """Whether a story is new in this period."""
         began = item.event.first.published
         if item.before:
-            return self.say("continuing", posts=item.before)
+            return self.say("continuing")
         return self.say("revived" if began and began < self.brief.since and not self.brief.story else "new")
 
     def outage(self, outage: Outage) -> str:
@@ -107,47 +107,45 @@ class Wording:
         ]
 
     def summary(self) -> list[list[Sentence]]:
-        """A paragraph for each of the first sections. Every figure in it is one that the brief shows."""
+        """Paragraphs on the first sections. Every figure in them is one that the brief shows."""
         active = [section for section in self.brief.sections if section.posts.total]
-        paragraphs = [list(self._sentences(section)) for section in active[:_SUMMARISED]]
+        paragraphs = []
+        for section in active[:_SUMMARISED]:
+            parts = [list(part(section)) for part in (self._figures, self._risks, self._stories)]
+            paragraphs += filter(None, parts) if len(active) == 1 else [[*chain(*parts)]]
         if rest := active[_SUMMARISED:]:
             names = self.words["and"].join(f"{section.name} ({section.posts.total:,})" for section in rest)
-            paragraphs.append([Sentence(self.say("other_topics", names=names), _cited(rest[0].posts))])
+            paragraphs.append([Sentence(self.say("other_topics", names=names), _cited(rest[0], rest[0].posts))])
         return paragraphs or [[Sentence(self.words["nothing"])]]
 
-    def _sentences(self, section: Section) -> Iterator[Sentence]:
-        total, negative = section.posts.total, section.sentiments["negative"]
+    def _figures(self, section: Section) -> Iterator[Sentence]:
+        negative, step = section.sentiments["negative"], section.trend.step
         if story := self.brief.story:
-            yield Sentence(
-                self.say("began", name=story.label, outlet=story.outlet, time=self.when(story.first)), [story.first]
-            )
-        yield Sentence(self._volume(section), _cited(section.posts))
-        if section.risks and section.grades:
-            hit, risk = section.risks[0]
-            grades = (
-                self.say("graded", grade=self.words["grades"][grade], posts=count.total)
-                for grade, count in section.grades.items()
-                if count.total
-            )
-            values = {"grades": self.words["and"].join(grades), "name": self.headline(hit), "reasons": self.risk(risk)}
-            yield Sentence(self.say("top_risk", **values), [hit])
+            text = self.say("began", name=story.label, outlet=story.outlet, time=self.when(story.first))
+            yield Sentence(text, [story.first])
+        yield Sentence(self._volume(section), _cited(section, section.posts))
         if negative.total:
-            text = self.say("negative_share", posts=negative.total, share=negative.total / total)
-            if section.before and section.before.total:
+            text = self.say("negative_share", posts=negative.total, share=negative.total / section.posts.total)
+            if section.before and section.before.total >= _COMPARABLE:
                 text += self.say("share_before", share=section.negative_before / section.before.total)
-            yield Sentence(text + self.words["stop"], section.worst[:_CITED] or _cited(negative))
+            yield Sentence(text + self.words["stop"], _cited(section, negative))
         if section.peak and section.peak[1].total > 1 and len(section.trend.points) > 1:
             point, count = section.peak
-            time = self.words["steps"][section.trend.step].format(
-                point.start.strftime(TIME_FORMATS[section.trend.step])
-            )
-            yield Sentence(self.say("peak", time=time, posts=count.total), count.hits[:1])
-        hottest = sorted(section.events, key=lambda item: -item.event.heat)[:_STORIES]
-        for rank, item in enumerate(hottest):
-            values = {"name": item.event.label, "origin": self.origin(item)}
-            yield Sentence(
-                self.say("next_story" if rank else "top_story", posts=item.posts.total, **values), [item.event.first]
-            )
+            time = self.words["steps"][step].format(point.start.strftime(TIME_FORMATS[step]))
+            yield Sentence(self.say("peak", time=time, posts=count.total), _cited(section, count))
+
+    def _risks(self, section: Section) -> Iterator[Sentence]:
+        if section.risks and section.grades:
+            hit, risk = section.risks[0]
+            counts = ((self.words["grades"][grade], count.total) for grade, count in section.grades.items())
+            grades = self.words["and"].join(self.say("graded", grade=name, posts=own) for name, own in counts if own)
+            yield Sentence(self.say("top_risk", grades=grades, name=self.headline(hit), reasons=self.risk(risk)), [hit])
+
+    def _stories(self, section: Section) -> Iterator[Sentence]:
+        hottest = sorted(section.events, key=lambda item: -item.event.heat)
+        for item, pattern in zip(hottest, self.words["ranks"], strict=False):
+            text = pattern.format(name=item.event.label, posts=item.posts.total, origin=self.origin(item))
+            yield Sentence(text, [item.event.first] if "{origin}" in pattern else item.posts.hits[:1])
 
     def _volume(self, section: Section) -> str:
         total, before = section.posts.total, section.before
@@ -171,5 +169,7 @@ class Wording:
         return text + str(self.words["stop"])
 
 
-def _cited(count: Count) -> list[Hit]:
-    return count.hits[:_CITED]
+def _cited(section: Section, count: Count) -> list[Hit]:
+    """Its hottest post, of one of the section's stories if possible."""
+    in_stories = {post for item in section.events for post in item.event.ids}
+    return sorted(count.hits, key=lambda hit: hit.id not in in_stories)[:1]
