@@ -1,4 +1,4 @@
-"""Reposts and events, on real articles.
+"""Reposts, on real articles.
 
     python -m bench.reposts --corpus FOLDER [--seed 1] [--grow 100000]
 
@@ -10,11 +10,9 @@ import json
 import random
 import tempfile
 import time
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from itertools import combinations
 from pathlib import Path
 
 from sqlalchemy import select
@@ -61,13 +59,6 @@ def store_of(texts: Iterable[tuple[str, str | None, str, int]]) -> Iterator[Stor
         yield store
 
 
-def pairs(labels: dict[int, Hashable]) -> Pairs:
-    groups = defaultdict(list)
-    for post, label in sorted(labels.items()):
-        groups[label].append(post)
-    return {pair for group in groups.values() for pair in combinations(group, 2)}
-
-
 def show(name: str, found: Pairs, true: Pairs) -> None:
     right = len(found & true)
     scores = f"precision {right / max(len(found), 1):.3f}  recall {right / len(true):.3f}"
@@ -110,22 +101,6 @@ def measure_reposts(corpus: Path, seed: int) -> None:
         true = {(post, first[at]) for post, (at, copy, _) in enumerate(texts, 1) if copy}
         with store_of(rows) as store, store.reading() as connection:
             show(name, {(post, original) for post, original in connection.execute(select(reposts))}, true)
-
-
-def measure_events(corpus: Path) -> None:
-    """A stand-in for labelled events: different stretches of one article, with no title, belong together."""
-    for half, name in enumerate(("events, tuning half", "events, other half")):
-        pieces = []
-        for at, gold in enumerate(articles(corpus)[half::2]):
-            size = 250 if not gold["text"][:100].isascii() and " the " not in gold["text"] else 500
-            pieces += [(at, gold["text"][start : start + size]) for start in range(0, len(gold["text"]) - size, size)][
-                :4
-            ]
-        random.Random(0).shuffle(pieces)
-        with store_of((f"s{post}.test", None, text, post) for post, (_, text) in enumerate(pieces)) as store:
-            events = find_events(store, limit=1000).events
-        found = pairs({post: at for at, event in enumerate(events) for post in event.ids})
-        show(name, found, pairs({post: at for post, (at, _) in enumerate(pieces, 1)}))
 
 
 def measure_growth(name: str, pieces: list[str], size: int, count: int, batch: int = 5000) -> None:
@@ -184,7 +159,6 @@ def main() -> None:
         return
     corpus = options.corpus / "corpus" if (options.corpus / "corpus").is_dir() else options.corpus
     measure_reposts(corpus, options.seed)
-    measure_events(corpus)
     clauses = [clause for text in real_texts(corpus) for clause in text.split("，") if 4 < len(clause) < 40]
     measure_growth("unlike texts", [clause[:3] for clause in clauses], 60, options.grow)
     measure_growth("texts that share clauses", clauses, 16, options.grow)

@@ -109,7 +109,7 @@ class Wording:
     def summary(self) -> list[list[Sentence]]:
         """Paragraphs on the first sections. Every figure in them is one that the brief shows."""
         active = [section for section in self.brief.sections if section.posts.total]
-        paragraphs = []
+        paragraphs: list[list[Sentence]] = []
         for section in active[:_SUMMARISED]:
             parts = [list(part(section)) for part in (self._figures, self._risks, self._stories)]
             paragraphs += filter(None, parts) if len(active) == 1 else [[*chain(*parts)]]
