@@ -1,19 +1,23 @@
 """Reading a page that has no template."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, tzinfo
 from functools import partial
 
-from webie.auto.article import Article, find_article
+from webie.auto.article import Article, find_article, finish_article, read_byline
 from webie.auto.classify import is_evident_list, obstacle, page_kind
 from webie.auto.thread import fill_bylines, may_show_comments, read_comments, read_thread
 from webie.model import Obstacle, Page, PageKind, Post, SiteKind
-from webie.page import Html, text_of
+from webie.page import Element, Html, text_of
+from webie.templates.posts import ParseResult
 from webie.text.garbage import collecting_later
 
 SHELL_TEXT = 100  # a script shell counts as read when its metadata gives a post this long
 STRAY_TEXT = 60
+MOST_BYLINES = 4
+_BYLINE_BREAK = re.compile(r"(?<![:：])(?<![Bb]y)\n")  # a name may stand below its label
 
 
 def extract_without_template(html: Html, *, now: datetime, zone: tzinfo, kind: SiteKind | None) -> Page:
@@ -105,6 +109,18 @@ def _with_comments(article: Article | None, html: Html, now: datetime, zone: tzi
 def _empty(html: Html, kind: PageKind, met: Obstacle | None = None) -> Page:
     title = html.title or None
     return Page(url=html.url, kind=kind, title=title, obstacle=met, read_text=partial(text_of, html.root))
+
+
+def finish_articles(result: ParseResult, html: Html) -> None:
+    """Do what a template's `byline` and `trim` ask for."""
+    byline = result.layout.parts.byline
+    for article in (post for post in result.posts if post.kind == "article"):
+        for hit in byline.find(html.root)[:MOST_BYLINES] if byline else ():
+            text = text_of(hit) if isinstance(hit, Element) else str(hit)
+            for credits in (read_byline(line.replace("\n", " ")) for line in _BYLINE_BREAK.split(text)):
+                article.author, article.source = article.author or credits.author, article.source or credits.source
+        if result.layout.tag.flag("trim"):
+            finish_article(article)
 
 
 def fill_in(posts: list[Post], wanted: Collection[str], html: Html, *, now: datetime, zone: tzinfo) -> list[Post]:

@@ -170,6 +170,8 @@ class PageParser:
         if not has_content:
             item.obstacle = find_obstacle(html)
         rows = self.site.rows(html, item.fetched_at) or find_rows(html, links, now=item.fetched_at, zone=self._zone)
+        if has_content:
+            self.repairer.note_list(html, rows, links, item.fetched_at)
         item.links = self._with_rows(links, rows)
         if self.sitemaps is not None:
             item.links += [link_to(url, feed_route(url)) for url in self._feeds(html, self.sitemaps)]

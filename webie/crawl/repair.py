@@ -1,85 +1,230 @@
-"""Learning a new layout in mid-crawl, once a site's parse template has stopped fitting."""
+"""Keeps a site's parse template right in mid-crawl: checks each page against its list row, mends and adds layouts."""
 
+import copy
 import difflib
 import logging
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from lxml import etree
+
 from webie import config
-from webie.errors import InputError
-from webie.extraction import read_page
+from webie.config import default_zone
+from webie.extraction import find_rows, page_from
 from webie.extraction.drift import detect_drift
-from webie.model import ListRow, Page, Route
-from webie.page import Html
+from webie.extraction.field_checks import FieldChecks
+from webie.extraction.rows import contradicted_fields, correct_page, refuse_notice
+from webie.learn.evidence import SampledPage
+from webie.model import ListRow, Page, Post, Route
+from webie.page import Html, parse_html
 from webie.templates import Site, Template, load_library
-from webie.templates.matching import match_site
+from webie.templates.library import SHIPPED
+from webie.templates.matching import TemplateMatch, match_site
+from webie.templates.parse_template import ParseTemplate
 from webie.templates.source import read_xml_text
+from webie.templates.template import is_unedited
+from webie.text.times import day_order
+from webie.text.urls import host_of
 
 logger = logging.getLogger(__name__)
-_LESSONS = 3  # pages that must fail before a layout is learned from them
+_LEARN_AT = (3, 6, 12, 18, 24)  # pages that no layout of the site's fits; all of them teach each time
+_SETTLED = 12  # after so many, only the pages that still fit no layout teach more
+_MEND_AT = (2, 4, 8, 16)  # pages that their rows contradict
+_RECENT = 8
+_LISTS_STUDIED = 4
+_REMEMBERED_ROWS = 20_000
 _LAYOUTS = re.compile(r"(?s)[ \t]*<template[\s>].*</template>\n?")
 
 
+@dataclass(frozen=True, slots=True)
+class _KeptPage:
+    """A page to learn from, without its tree, which is several times as large."""
+
+    source: str
+    url: str | None
+    row: ListRow | None
+    posts: list[Post]
+    layout: ParseTemplate | None
+
+    def parsed(self) -> SampledPage:
+        return SampledPage(parse_html(self.source, self.url), self.row)
+
+
+@dataclass(eq=False)
+class _Module:
+    """The layouts for a module, and what this visit has shown of them."""
+
+    name: str  # with the modules that share its layouts, as in "town_topic town_reply"
+    own: list[ParseTemplate]
+    repairs: list[ParseTemplate]  # from earlier visits
+    is_users: bool  # a person wrote or edited one of `own`
+    added: list[ParseTemplate] = field(default_factory=list)
+    unfit: list[_KeptPage] = field(default_factory=list)
+    recent: list[_KeptPage] = field(default_factory=list)
+    contradicted: int = 0
+    has_fitted: bool = False
+    has_failed: bool = False
+
+
 class Repairer:
-    """Reads a site's pages with its template, and those that it no longer fits with a layout learned from them."""
+    """Reads a site's pages with its template, and learns from those that it misreads or does not fit.
+
+    A learned template simply grows, and so does a shipped one on the first visit, as a copy for the site. A layout
+    that stands in for any other is a repair, which `webie status` shows until the template fits again.
+    """
 
     def __init__(self, site: Site) -> None:
-        self._site = site
+        self.checks = FieldChecks()
+        self.is_first_visit = False
+        self._layouts_of = site.layouts
+        self._site = copy.copy(site)
+        self._site.layouts = lambda name: [*(module := self._modules[name]).own, *module.repairs, *module.added]
+        self._modules: dict[str, _Module] = {}
         self._rows: dict[str, ListRow] = {}
-        self._repaired: dict[str, Site] = {}
-        self._lessons: dict[str, list[Html]] = defaultdict(list)
+        self._lists = 0
+        self._day_first: bool | None = None
 
-    def note_rows(self, rows: Iterable[ListRow]) -> None:
-        """Remember what a list says of its threads, to check their pages against."""
+    def note_list(self, html: Html, rows: list[ListRow], links: list[tuple[str, Route]], now: datetime) -> None:
+        """Remember what a list says of its threads, and how it writes its dates."""
+        self._lists += 1
+        if self._lists <= _LISTS_STUDIED:
+            self._day_first = day_order([html.root.text]) if self._day_first is None else self._day_first
+            if rows and not any(row.headline for row in rows):  # a template's rows often give only the latest reply
+                rows = find_rows(html, links, now=now, zone=self._site.zone or default_zone())
+        if len(self._rows) > _REMEMBERED_ROWS:
+            self._rows.clear()
+        routes = dict(links)
         for row in rows:
-            if route := self._site.route(row.href):
+            route = routes.get(row.href) if row.headline else None
+            if route and not ((known := self._rows.get(route.series)) and (known.published or not row.published)):
                 self._rows[route.series] = row
 
-    def warnings(self) -> list[str]:
-        """What is wrong with the fields that were read, each with a count, an example and the next step."""
-        return []
-
     def read(self, html: Html, route: Route, now: datetime) -> Page:
-        module = route.module or ""
-        repaired = self._repaired.get(module)
-        if repaired and (fault := match_site(html, now, self._site, route, detect_drift).fault):
-            page = read_page(html, now=now, site=repaired, route=route)
-            page.drift = None if page.obstacle else fault
+        module, row = self._module(route.module or "", html), self._rows.get(route.series)
+        match = match_site(html, now, self._site, route, detect_drift, self._day_first)
+        page = page_from(match, None)
+        if not self._reports_drift(module):
+            page.drift = None
+        if not page.posts or refuse_notice(page, row):
             return page
-        page = read_page(html, now=now, site=self._site, route=route)
-        if page.drift and page.posts and not repaired:
-            self._lessons[module].append(html)
-            if len(self._lessons[module]) == _LESSONS:
-                self._learn(module)
+        layout = match.result.layout if match.result else None
+        is_own = layout in module.own
+        kept = _KeptPage(html.source, html.url, row, [copy.copy(page.posts[0]), page.posts[-1]], layout)
+        contradicted = contradicted_fields(html, page.posts[0], row) if row else {}
+        if row and not (is_own and module.is_users):
+            if is_own:
+                self._check(module, kept, any(contradicted.values()), now)
+            correct_page(page, html, row, now, has_template=bool(layout))
+            if any(contradicted.values()):
+                contradicted = contradicted_fields(html, page.posts[0], row)
+        module.has_fitted |= is_own
+        if route.module and not is_own:
+            self._note_unfit(module, match, page, kept)
+        self.checks.add(page, row, contradicted)
         return page
 
     def finish(self) -> None:
-        """A small run may end with fewer lessons."""
-        for module in list(self._lessons):
-            self._learn(module)
+        """Learn from the last few pages of a small visit, and withdraw the repairs that are needed no more."""
+        for module in set(self._modules.values()):
+            if 0 < len(module.unfit) < _LEARN_AT[0] and not module.has_fitted:
+                self._learn(module)
+            if module.repairs and module.has_fitted and not module.has_failed:
+                for path in {Path(layout.tag.file) for layout in module.repairs}:
+                    if path.exists() and is_unedited(path):
+                        path.unlink(missing_ok=True)
 
-    def _learn(self, module: str) -> None:
-        from webie.learn.selectors import learn_template
+    def _module(self, name: str, html: Html) -> _Module:
+        if name not in self._modules:
+            layouts = [layout for layout in self._layouts_of(name) if layout.is_for(html)]
+            own = [layout for layout in layouts if ".repair." not in layout.tag.file]
+            names = " ".join(own[-1].modules) if own else name
+            module = _Module(names, own, [x for x in layouts if x not in own], not all(map(self._is_ours, own)))
+            self._modules[name] = next((each for each in self._modules.values() if each.own == own != []), module)
+        return self._modules[name]
 
-        lessons = self._lessons.pop(module)
-        try:
-            repair = learn_template(
-                lessons, kind=self._site.kind, name=_repair_name(self._site.label, module), module=module
-            )
-            paths = repair.save(config.home(), learned=True)
-        except (InputError, OSError) as error:
-            logger.warning("%s: no repair was saved: %s", self._site.label, error)
-            self._repaired[module] = self._site
+    def _is_ours(self, layout: ParseTemplate) -> bool:
+        path = Path(layout.tag.file).absolute()
+        if path.parent.name == "learned":
+            return not path.exists() or is_unedited(path)
+        return path.is_relative_to(SHIPPED / "parse_templates") or (self._site.template.learned and not path.exists())
+
+    def _check(self, module: _Module, page: _KeptPage, is_wrong: bool, now: datetime) -> None:
+        module.recent = [*module.recent[1 - _RECENT :], page]
+        module.contradicted += is_wrong
+        if is_wrong and module.contradicted in _MEND_AT and page.layout:
+            from webie.learn.selectors.mending import mended
+
+            readings = [(each.parsed(), each.posts) for each in module.recent if each.layout is page.layout]
+            if xml := mended(page.layout, readings, now):
+                module.own[module.own.index(page.layout)] = _template("mended", [xml]).layouts[0]
+                self._save(module)
+
+    def _note_unfit(self, module: _Module, match: TemplateMatch, page: Page, kept: _KeptPage) -> None:
+        module.has_failed = True
+        if kept.layout in module.repairs:
             return
-        logger.warning("%s: its template no longer fits. Learned %s", self._site.label, paths[0])
-        self._repaired[module] = self._site.repaired(repair)
+        if kept.layout and self._reports_drift(module):
+            page.drift = next((result.fault for result in match.rejected if result.layout.parts.posts), None)
+        is_new = all(page.posts[0].text != earlier.posts[0].text for earlier in module.unfit)
+        is_wanted = match.rejected or self._site.template.learned  # a person may leave a layout empty on purpose
+        if is_new and is_wanted and len(module.unfit) < (_SETTLED if kept.layout else _LEARN_AT[-1]):
+            module.unfit.append(kept)
+            if len(module.unfit) in _LEARN_AT:
+                self._learn(module)
+
+    def _grows(self, module: _Module) -> bool:
+        return not module.is_users and (self._site.template.learned or self.is_first_visit)
+
+    def _reports_drift(self, module: _Module) -> bool:
+        """A page that a growing template does not fit has merely another layout, unless no page fits any more."""
+        return not (self._grows(module) and (self.is_first_visit or module.has_fitted))
+
+    def _learn(self, module: _Module) -> None:
+        from webie.learn.selectors import layouts_xml
+
+        if layouts := layouts_xml([page.parsed() for page in module.unfit], self._site.kind, module.name):
+            is_news = not module.added and not self._grows(module)
+            module.added = _template("added", layouts).layouts
+            if (path := self._save(module)) and is_news:
+                logger.warning("%s: its template no longer fits. Learned %s", self._site.label, path)
+
+    def _save(self, module: _Module) -> Path | None:
+        site, first = self._site, module.name.split()[0]
+        own = [x for x in module.own if x.hosts] or module.own
+        files = {_repair_name(site.label, first): [*module.repairs, *module.added]} if module.added else {}
+        if self._grows(module):
+            own, files = [*own, *module.added], {}
+        if not module.is_users and (self._grows(module) or not module.added):
+            files[site.template.name if site.template.learned else _file_name(f"{site.label}.{first}")] = own
+        hosts = "" if site.template.learned else " ".join(site.template.hosts) or host_of(site.base)
+        paths = []
+        try:
+            for name, layouts in files.items():
+                paths += _template(name, [_xml(layout, hosts) for layout in layouts]).save(config.home(), learned=True)
+        except OSError as error:
+            logger.warning("%s: what was learned could not be saved: %s", site.label, error)
+        return paths[0] if paths else None
+
+
+def _template(name: str, layouts: list[str]) -> Template:
+    return Template(name, "\n".join(["<templates>", *layouts, "</templates>"]))
+
+
+def _xml(layout: ParseTemplate, hosts: str) -> str:
+    element = copy.deepcopy(layout.tag.element)
+    if hosts:
+        element.set("host", hosts)
+    return f"  {etree.tostring(element, encoding='unicode', with_tail=False)}"
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"[^\w.-]", "_", name)
 
 
 def _repair_name(site: str, module: str) -> str:
-    return re.sub(r"[^\w.-]", "_", f"{site}.repair.{module}")
+    return _file_name(f"{site}.repair.{module}")
 
 
 def repair_diffs(site: str) -> list[str]:

@@ -102,7 +102,7 @@ class SiteVisit:
             partial(open_source, name=name, about=about, since=options.since, full=options.full, reread=options.reread)
         )
         self._prefetched = {link.page_key: fetched[link.url] for link in reversed(starts) if link.url in fetched}
-        self.parser = parser
+        self.parser, parser.repairer.is_first_visit = parser, source.is_new
         self.frontier = self.frontier_class(source, parser, self.report, options, self.writer, self.on_change)
         self.frontier.spend(len(fetched))
         self.frontier.prefetched = set(self._prefetched)
@@ -115,6 +115,8 @@ class SiteVisit:
             await self.writer.write(partial(make_unread_due, source=frontier.source))
             await frontier.drain()
         self.parser.repairer.finish()
+        report.warnings += self.parser.repairer.checks.warnings()
+        report.checked |= self.parser.repairer.checks.codes
         if failure := frontier.ended_by:
             report.fail(failure.cause, f"{failure.detail}; the rest stays due")
             return

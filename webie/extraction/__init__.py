@@ -40,7 +40,7 @@ def extract(
     user's and the shipped ones, or else the only one or ones to use.
     """
     found = _open(html, url, content_type, fetched_at, kind, templates)
-    return _page(found, kind) if isinstance(found, TemplateMatch) else _page_of(found)
+    return page_from(found, kind) if isinstance(found, TemplateMatch) else _page_of(found)
 
 
 def explain(
@@ -55,7 +55,7 @@ def explain(
     """What `extract` gives, with the rule and template that matched and the reason for each empty field."""
     found = _open(html, url, content_type, fetched_at, kind, templates)
     if isinstance(found, TemplateMatch):
-        return explain_match(found, _page(found, kind))
+        return explain_match(found, page_from(found, kind))
     return Explanation(_page_of(found), "none", "none", f"none; it was read as a document ({found.format})")
 
 
@@ -81,7 +81,7 @@ def read_page(
         if site
         else TemplateMatch(PageContext(html, now, None), route=route)
     )
-    return _page(attempt, kind)
+    return page_from(attempt, kind)
 
 
 def find_obstacle(html: Html) -> Obstacle | None:
@@ -164,7 +164,7 @@ def _classed(attempt: TemplateMatch) -> Document:
     from webie.documents.html import whole_page
     from webie.table import Query, read_tables
 
-    context, page = attempt.context, _page(attempt, None)
+    context, page = attempt.context, page_from(attempt, None)
     document = whole_page(context.html)
     document.title, document.obstacle = page.title or document.title, page.obstacle
     linked = sum(len(link.text) for link in document.links)
@@ -216,7 +216,8 @@ def _attempt(
     return match_unbound(html, now, layouts, kind, named=given is not None)
 
 
-def _page(attempt: TemplateMatch, kind: SiteKind | None) -> Page:
+def page_from(attempt: TemplateMatch, kind: SiteKind | None) -> Page:
+    """The posts that the matching template gave, or else those found with none."""
     html, route, reading = attempt.context.html, attempt.route, attempt.result
     if route and route.role != "content":
         page = Page(url=html.url, kind="list", template=attempt.name)
@@ -237,10 +238,10 @@ def _page(attempt: TemplateMatch, kind: SiteKind | None) -> Page:
 def _templated(reading: ParseResult, attempt: TemplateMatch) -> Page:
     context = attempt.context
     article = next((post for post in reading.posts if post.kind == "article"), None)
-    if article and reading.layout.tag.flag("trim"):
-        from webie.auto.article import finish_article
+    if article and (reading.layout.parts.byline or reading.layout.tag.flag("trim")):
+        from webie.auto.extract import finish_articles
 
-        finish_article(article)
+        finish_articles(reading, context.html)
     if article and not article.author and attempt.site and attempt.site.template.is_engine:
         from webie.auto.article import read_article
 

@@ -8,7 +8,10 @@ from webie.templates.parse_template import RecordSpec
 from webie.templates.posts import PagePosition, ParseResult
 from webie.templates.scope import PageContext
 from webie.templates.selectors import compile_selector
+from webie.templates.validation import empty_fault
+from webie.text.normalize import is_sentence, size_of
 
+_PARAGRAPH = 200  # by size_of
 _MONOLOGUE = 3  # posts under one name
 # Each way to leave nodes out, and what lets them in again.
 _CSS_EXCLUSIONS = {r":not\(": ":is(*, "}
@@ -18,9 +21,25 @@ _XPATH_EXCLUSIONS = {r"\bnot\(": "boolean(1 or ", "!=": " or ", r"\[1\]": ""}
 
 
 def detect_drift(reading: ParseResult, context: PageContext, position: PagePosition) -> str | None:
-    """A fault, if reading with no template finds replies or authors where the layout finds none."""
+    """A fault, if reading with no template finds text, replies or authors where the layout finds none."""
     is_thread = all(post.kind != "article" for post in reading.posts) and position.kind == "forum"
-    return _missed_replies(reading, context, is_thread) or _one_name_for_all(reading, context, is_thread)
+    return (
+        _missed_text(reading, context)
+        or _missed_replies(reading, context, is_thread)
+        or _one_name_for_all(reading, context, is_thread)
+    )
+
+
+def _missed_text(reading: ParseResult, context: PageContext) -> str | None:
+    """An article may have no text, but then its page has none elsewhere either."""
+    if not any(post.kind == "article" and not (post.text or post.images) for post in reading.posts):
+        return None
+    from webie.auto.article import read_article
+    from webie.auto.classify import obstacle
+
+    found = read_article(context.html, now=context.now, zone=context.zone)
+    prose = sum(size_of(line) for line in found.text.split("\n") if is_sentence(line)) if found else 0
+    return empty_fault(reading.layout.parts, found=True) if prose > _PARAGRAPH or obstacle(context.html) else None
 
 
 def _missed_replies(reading: ParseResult, context: PageContext, is_thread: bool) -> str | None:

@@ -60,11 +60,16 @@ class TemplateMatch:
 
 
 def match_site(
-    html: Html, now: datetime, site: Site, route: Route | None, drift_check: DriftCheck | None = None
+    html: Html,
+    now: datetime,
+    site: Site,
+    route: Route | None,
+    drift_check: DriftCheck | None = None,
+    day_first: bool | None = None,
 ) -> TemplateMatch:
     """With no route, as for a saved page or a view that crawls skip, all of the site's layouts are tried."""
     matched = TemplateMatch(
-        PageContext(html, now, site.zone), site, route, site.position(html.url, route), expected=bool(route)
+        PageContext(html, now, site.zone, day_first), site, route, site.position(html.url, route), expected=bool(route)
     )
     if route is None:
         return matched.try_layouts(dict.fromkeys(x for module in site.template.modules for x in site.layouts(module)))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime, tzinfo
 from functools import cached_property
 from typing import Literal, cast
 
@@ -82,6 +83,10 @@ class CompiledTemplate:
     follows: tuple[FollowRule, ...]
     next: PagingRule | None
     reads_json: bool
+    byline: Selector | None
+    page_first: bool
+    day_first: bool | None
+    zone: tzinfo | None  # of the pages that state none
 
 
 class ParseTemplate:
@@ -118,6 +123,10 @@ class ParseTemplate:
             rows=tuple(map(_rows, tag.children("rows"))),
             follows=tuple(map(_follow, tag.children("follow"))),
             next=next(map(_next, tag.children("next")), None),
+            byline=optional_selector(tag, "byline"),
+            page_first=tag.flag("page-first"),
+            day_first=tag.flag("day-first") if tag.get("day-first") else None,
+            zone=datetime.strptime(offset, "%z").tzinfo if (offset := tag.get("utc-offset")) else None,
             reads_json=any(
                 text.lstrip().startswith("json:")
                 for element in tag.element.iter()

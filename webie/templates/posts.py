@@ -1,6 +1,6 @@
 """A layout applied to a page: which of its nodes are posts, and of what kind."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from webie.model import Post, PostKind, Route, SiteKind
 from webie.templates.parse_template import CompiledTemplate, ParseTemplate, RecordSpec
@@ -39,6 +39,8 @@ def read_layout(layout: ParseTemplate, context: PageContext, position: PagePosit
     page = page_scope(parts, context.html)
     if page is None:
         return ParseResult(layout, fault=f"{layout.tag.place}: the page does not meet the template's when=")
+    if parts.day_first is not None or parts.zone:
+        context = replace(context, site_day_first=parts.day_first, site_zone=parts.zone)
     title, board = page.line(parts.fields.get("title", ())), page.line(parts.fields.get("board", ()))
     thread = (position.route and position.route.thread) or page.line(parts.fields.get("thread", ()))
     result = ParseResult(layout, title)
@@ -109,14 +111,19 @@ def _is_post(
     post: Post, block: RecordSpec, scope: Scope, page: Scope, parts: CompiledTemplate, context: PageContext
 ) -> bool:
     """Fill a post in. One with no text counts if it has a picture, or is signed and dated, as a lone smiley is."""
-    has_body = fill(post, scope, block.fields, block.extra, context)
-    if post.kind != "reply":
+    has_body = False
+    if post.kind != "reply" and parts.page_first:
+        has_body = fill(post, page, parts.first_post_fields, parts.extra, context)
+    has_body |= fill(post, scope, block.fields, block.extra, context)
+    if post.kind != "reply" and not parts.page_first:
         has_body |= fill(post, page, parts.first_post_fields, parts.extra, context)
     if post.kind == "topic" and (post.floor or 0) > 1:  # the topic itself is hidden or deleted
         post.kind = "reply"
     if post.text or post.images:
         return True
-    return has_body and post.kind != "article" and bool(post.quoted or (post.author and post.published))
+    if post.kind == "article":  # a notice may be no more than its headline
+        return has_body and bool(post.title and post.published)
+    return has_body and bool(post.quoted or (post.author and post.published))
 
 
 def _deduplicated(made: dict[Scope, Post]) -> list[Post]:

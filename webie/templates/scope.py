@@ -27,13 +27,17 @@ class PageContext:
     html: Html
     now: datetime
     template_zone: tzinfo | None
+    site_day_first: bool | None = None  # settled from many of the site's pages
+    site_zone: tzinfo | None = None  # the one that its other pages state
 
     @cached_property
     def zone(self) -> tzinfo:
-        return self.template_zone or stated_zone(self.html) or default_zone()
+        return self.template_zone or stated_zone(self.html) or self.site_zone or default_zone()
 
     @cached_property
     def day_first(self) -> bool | None:
+        if self.site_day_first is not None:
+            return self.site_day_first
         page = self.html.root.select_one("html")
         return day_order([page.text], page.attr("lang")) if page is not None else None
 

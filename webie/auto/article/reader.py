@@ -23,6 +23,7 @@ from webie.page.blocks import Block, PageBlocks, blocks_of
 _LIKELY, _AGREED = 3, 5  # scores of a headline
 _ENTRY_ID = re.compile(r"(?:post|entry|article|node)-(\d{1,20})")
 _TITLED = 0.7  # agreement with the <title>
+_HEADLINES_IN_A_TEXT = 4
 _AMPLE = 600  # prose
 
 
@@ -122,4 +123,6 @@ def finish_article(post: Post) -> None:
     credits = credits_in(post.text)
     post.author = post.author or credits.author
     post.source = post.source or credits.source
-    post.text = clean_text(post.text, post.title)
+    # A short notice may say little but its headline.
+    is_long = len(post.text) > _HEADLINES_IN_A_TEXT * len(post.title or "")
+    post.text = clean_text(post.text, post.title if is_long else None)

@@ -38,6 +38,12 @@ def obstacle(html: Html) -> Obstacle | None:
     return "shell" if _is_shell(html, lines) else None
 
 
+def announced_obstacle(notice: str) -> Obstacle | None:
+    """The obstacle that a short text tells of."""
+    lines = notice.lower().split("\n")
+    return next((kind for kind in _SPOKEN if any(map(pattern("obstacles", kind).search, lines))), None)
+
+
 def _few_lines(html: Html, most: int) -> list[Line] | None:
     """The page's lines, or None as soon as they prove to be content."""
     lines = []

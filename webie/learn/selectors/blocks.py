@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from webie.learn.selectors import fields
-from webie.learn.selectors.paths import holds, paths_to, steps_for
+from webie.learn.selectors.paths import best_step, holds, paths_to, steps_for
 from webie.learn.selectors.rules import FieldRule, find
 from webie.learn.selectors.texts import body_rules, text_fields
+from webie.learn.selectors.times import time_rules
 from webie.learn.selectors.training_pages import LabelledPost, Role
 from webie.page import Element, Node
 
@@ -18,6 +19,8 @@ _BY_PLACE = re.compile(r":nth-[\w-]+\((?!1\))\d+\)(?: > \w+)*(?::has.*)?$")
 
 @dataclass(slots=True)
 class LearnedBlock:
+    """The rules of one <posts> element, and the posts that they were learned from."""
+
     role: Role
     select: str  # empty for an article, whose fields are relative to the page
     fields: dict[str, list[FieldRule]]
@@ -25,9 +28,7 @@ class LearnedBlock:
 
 
 def learn_block(role: Role, samples: list[LabelledPost]) -> LearnedBlock | None:
-    select = ""
-    if role != "article":
-        select, samples = _select(samples)
+    select, samples = _select(samples)
     samples = samples[:: len(samples) // _MOST_SAMPLES + 1]
     if not samples or not (bodies := body_rules(samples)):
         return None
@@ -35,8 +36,7 @@ def learn_block(role: Role, samples: list[LabelledPost]) -> LearnedBlock | None:
         "post_id": fields.number_rules(samples, "post_id"),
         "parent_id": fields.number_rules(samples, "parent_id"),
         "author": fields.author_rules(samples),
-        "source": fields.credit_rules(samples, "source"),
-        "published": fields.time_rules(samples),
+        "published": time_rules(samples),
         "floor": fields.floor_rules(samples),
     }
     return LearnedBlock(role, select, rules | text_fields(samples, bodies), samples)
@@ -77,6 +77,9 @@ def _cover(samples: list[LabelledPost]) -> tuple[float, str]:
     places = [(s.root, s.context.html.root) for s in samples if isinstance(s.root, Element)]
     paths = {path.css: path.cost for box, page in fields.distinct(places) for path in paths_to(box, page, "body")[:40]}
     paths |= {f"{css}:has({mark})": cost + 1 for css, cost in list(paths.items())[:12] for mark in _marks(samples[0])}
+    paths |= {
+        f"{css}:has({mark})": cost + 1 for css, cost in list(paths.items())[:12] for mark in _own_marks(css, samples)
+    }
     if len(wanted) > len(pages):  # the tenth row is a post only on this page
         paths = {css: cost for css, cost in paths.items() if not _BY_PLACE.search(css)}
     hits = {css: {box for page in pages for box in page.select(css)} for css in paths}
@@ -102,8 +105,19 @@ def _cover(samples: list[LabelledPost]) -> tuple[float, str]:
 
 def _marks(sample: LabelledPost) -> list[str]:
     """What every post has inside its box, and a table's heading or an advert does not."""
-    inside = [e for e in (sample.body, sample.nodes.get("published")) if e is not None and e != sample.root]
+    inside = [e for e in (sample.body, *sample.nodes.values()) if e is not None and e != sample.root]
     return [step.css for element in inside if holds(sample.root, element) for step in steps_for(element)]
+
+
+def _own_marks(css: str, samples: list[LabelledPost]) -> list[str]:
+    """What the posts have and the other boxes of a selector lack, where a decoy or an advert copies their markup."""
+    wanted = {sample.root for sample in samples}
+    strays = [box for page in _pages(samples) for box in page.select(css) if box not in wanted]
+    if not 0 < len(strays) < 3 * len(wanted):
+        return []
+    marks = dict.fromkeys(best_step(element).css for element in islice(samples[0].root.iter_elements(), 300))
+    shared = (mark for mark in marks if all(box.select_one(mark) is not None for box in wanted))
+    return sorted(shared, key=lambda mark: sum(box.select_one(mark) is not None for box in strays))[:1]
 
 
 def _harm(strays: set[Element], bodies: list[FieldRule], wanted: set[Node]) -> float:

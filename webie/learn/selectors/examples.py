@@ -5,9 +5,10 @@ from difflib import get_close_matches
 
 from webie.errors import InputError
 from webie.learn.selectors.blocks import LearnedBlock
-from webie.learn.selectors.fields import breadcrumb_rules, elements_showing, text_rules, time_reader
+from webie.learn.selectors.fields import breadcrumb_rules, elements_showing, text_rules
 from webie.learn.selectors.paths import MARKUP, ancestors, selectors_to
 from webie.learn.selectors.rules import Expectation, FieldRule, find, outcome, regex_for, with_attribute
+from webie.learn.selectors.times import time_reader
 from webie.learn.selectors.training_pages import LabelledPost, TrainingPage
 from webie.page import Element, Node, text_of
 from webie.templates.parse_template import FIELD_NAMES

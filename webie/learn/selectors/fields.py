@@ -2,22 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
 from itertools import islice
 
 from webie.auto.thread_words import FLOORS, QUOTED_POST
-from webie.learn.selectors.paths import MARKUP, ancestors, best_step, holds, paths_to, selectors_to, steps_for
-from webie.learn.selectors.rules import Expectation, FieldRule, choose, harmless, regex_for, with_attribute
+from webie.learn.selectors.paths import MARKUP, ancestors, best_step, holds, selectors_to, steps_for
+from webie.learn.selectors.rules import Expectation, FieldRule, choose, regex_for, with_attribute
 from webie.learn.selectors.training_pages import LabelledPost, TrainingPage
 from webie.page import Element, Node, Text, text_of
-from webie.templates.scope import PageContext
 from webie.text.counts import parse_count
 
-_MOST_MODELS = 5
+MOST_MODELS = 5
 _LONGEST_LINE = 300
-_WITH_YEAR = r"(?s)^(.*\d{4}.*)"
-_UTC = re.compile(r"(?:\dZ|\+00:?00|UTC|^\d{10,13})$")
 
 
 def distinct(places: Sequence[tuple[Element, Node]]) -> list[tuple[Element, Node]]:
@@ -29,7 +24,7 @@ def distinct(places: Sequence[tuple[Element, Node]]) -> list[tuple[Element, Node
         )
         for element, root in reversed(places)
     }
-    return list(signatures.values())[-_MOST_MODELS:]
+    return list(signatures.values())[-MOST_MODELS:]
 
 
 def elements_showing(root: Node, value: str) -> list[Element]:
@@ -61,7 +56,7 @@ def text_rules(element: Element, root: Node, value: str, hint: str = "") -> Iter
             yield FieldRule(selector, rest, drop, cost=cost + 0.5 + 0.1 * bool(rest))
 
 
-def _meta_rules(root: Node, field: str, gives: Callable[[str], bool]) -> Iterator[FieldRule]:
+def meta_rules(root: Node, field: str, gives: Callable[[str], bool]) -> Iterator[FieldRule]:
     for meta in root.select("meta[content]"):
         if (content := meta.attr("content")) and gives(content.strip()):
             for name in MARKUP["meta_attributes"]:
@@ -75,33 +70,24 @@ def line_rules(known: Sequence[tuple[Node, str | None, Element | None]], name: s
     values = {root: value for root, value, _ in known if value}
     places = [(element, root) for root, value, element in known if value and element is not None]
     candidates: list[FieldRule] = []
-    for root, value, element in known[:_MOST_MODELS]:
+    for root, value, element in known[:MOST_MODELS]:
         if value and not isinstance(root, Element):
-            candidates += _meta_rules(root, name, value.__eq__)
+            candidates += meta_rules(root, name, value.__eq__)
             if element is None or text_of(element) != value:
-                places += [(holder, root) for holder in elements_showing(root, value) if not _is_in_list(holder)][:2]
+                places += [(holder, root) for holder in elements_showing(root, value) if not is_in_comment(holder)][:2]
     for element, root in distinct(places):
         candidates += text_rules(element, root, values[root], name)
     return choose(candidates, [Expectation(root, value) for root, value, _ in known])
 
 
-def _is_in_list(element: Element) -> bool:
+def is_in_comment(element: Element) -> bool:
     """An article's writer may also have written one of its comments."""
     return element.closest("[id*=comment i], [class*=comment-list i]") is not None
 
 
-def credit_rules(samples: list[LabelledPost], name: str) -> list[FieldRule]:
-    """For the author or the source. One that an article's own text gives is read from it again, and needs no rule."""
-    known = [(s.root, getattr(s.post, name), s.nodes.get(name)) for s in samples]
-    rules = line_rules(known, name)
-    if samples[0].post.kind == "article":
-        return [rule for rule in rules if ":nth-of-type" not in rule.selector.rpartition(" ")[2] or not rule.regex]
-    return rules
-
-
 def author_rules(samples: list[LabelledPost]) -> list[FieldRule]:
-    rules = credit_rules(samples, "author")
-    if not rules or not isinstance(samples[0].root, Element):
+    rules = line_rules([(s.root, s.post.author, s.nodes.get("author")) for s in samples], "author")
+    if not rules:
         return rules
     # A guest's name has no link, but it stands in the same box.
     boxes = [(box, s.root) for s in samples if (box := _only_around(s.nodes.get("author"), s.root)) is not None]
@@ -122,85 +108,6 @@ def _only_around(element: Element | None, root: Node) -> Element | None:
             break
         found = above
     return found
-
-
-def time_reader(context: PageContext) -> Callable[[str], object]:
-    return lambda text: moment.time if (moment := context.read(text)) else None
-
-
-def time_rules(samples: list[LabelledPost]) -> list[FieldRule]:
-    """An attribute with the exact time first, then the text."""
-    cases = [Expectation(s.root, s.post.published, time_reader(s.context)) for s in samples]
-    exact = choose(_time_attribute_rules(samples), cases)
-    # Only recent posts may have a tooltip, so the text is kept too, and judged by what it says itself.
-    shown = [(s, s.nodes["published"]) for s in samples if "published" in s.nodes]
-    roots = {s.root: time_reader(s.context)(text) for s, element in shown if (text := text_of(element))}
-    cases_shown = [replace(case, wanted=roots.get(case.root) if exact else case.wanted) for case in cases]
-    lines = [(_line_around(element, s.root), s.root) for s, element in shown]
-    candidates = [
-        FieldRule(path, cost=cost) for element, root in distinct(lines) for path, cost in selectors_to(element, root)
-    ]
-    candidates += [
-        FieldRule(path, cost=cost + 1)
-        for element, root in distinct([(element, s.root) for s, element in shown])
-        for path, cost in selectors_to(element, root)
-    ]
-    # Old and recent times often differ in their tag.
-    candidates += [
-        replace(rule, selector=bare, cost=rule.cost - 0.01)
-        for rule in candidates
-        if (bare := re.sub(r"\b(?:span|abbr|time)(\.[\w-]+)$", r"\1", rule.selector)) != rule.selector
-    ]
-    texts = choose(candidates, cases_shown) or choose(_without_names(candidates), cases_shown)
-    texts = texts or choose(_spaced([(element, s.root) for s, element in shown]), cases_shown)
-    if texts and not exact and texts[0].selector.startswith("css:") and isinstance(samples[0].root, Element):
-        tooltip = FieldRule(f"{texts[0].selector} [title]::attr(title)")
-        exact = [tooltip] if harmless(tooltip, cases) else []
-    is_utc = any(_UTC.search(value) for rule in exact[:2] for s in samples[:5] for value in rule.values(s.root))
-    agrees = any("published" in s.attributes and re.search(_WITH_YEAR, element.text) for s, element in shown)
-    # The reader prefers the site's own clock to UTC, where an older post shows it in full.
-    dated = [replace(rule, regex=_WITH_YEAR) for rule in texts[:1] if is_utc and not agrees]
-    return [*(rule for rule in dated if harmless(rule, cases)), *exact[:2], *texts[:2]]
-
-
-def _spaced(places: list[tuple[Element, Node]]) -> Iterator[FieldRule]:
-    """A day and a clock time may be parted by markup alone, so that their digits run together."""
-    for element, root in distinct(places):
-        for path in paths_to(element, root)[:8] if element != root and holds(root, element) else ():
-            pieces = (f"(.//{path.xpath}//text()[normalize-space()])[{place}]" for place in (1, 2, 3))
-            joined = ", ' ', ".join(pieces)
-            yield FieldRule(f"concat({joined})", cost=path.cost)
-
-
-def _without_names(rules: list[FieldRule]) -> list[FieldRule]:
-    return [replace(rule, drop="css:a") for rule in rules]
-
-
-def _line_around(element: Element, root: Node) -> Element:
-    """The element with a tooltip around a time may be there only while the time is recent, or old."""
-    parent = element.parent
-    if element.attr("title") and element != root and isinstance(parent, Element) and len(parent.text.strip()) < 60:
-        return parent
-    return element
-
-
-def _tells_time(sample: LabelledPost, text: str) -> bool:
-    return 0 < len(text) < 40 and time_reader(sample.context)(text) == sample.post.published
-
-
-def _time_attribute_rules(samples: list[LabelledPost]) -> Iterator[FieldRule]:
-    named = {s.attributes["published"][0]: s.attributes["published"][1] for s in samples if "published" in s.attributes}
-    places = [(s.attributes["published"][0], s.root) for s in samples if "published" in s.attributes]
-    for sample in samples[:_MOST_MODELS]:
-        if not isinstance(sample.root, Element):
-            yield from _meta_rules(sample.root, "published", partial(_tells_time, sample))
-            if (element := sample.nodes.get("published")) is not None:
-                for each in (element, *element.select("[datetime], [title]")):
-                    named[each] = "datetime" if each.attr("datetime") else "title"
-                    places.append((each, sample.root))
-    for element, root in distinct(places):
-        for selector, cost in selectors_to(element, root):
-            yield FieldRule(with_attribute(selector, named[element]), cost=cost)
 
 
 def number_rules(samples: list[LabelledPost], name: str) -> list[FieldRule]:

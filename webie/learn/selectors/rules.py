@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from webie.page import Element, Node, XPath, clean_text, text_of
 from webie.templates.xpath import compile_xpath
+from webie.text.normalize import squash
 
 _MOST_ALTERNATIVES = 3
 _ATTRIBUTE = re.compile(r"css:(.*)::attr\(([\w:-]+)\)")
@@ -112,6 +113,11 @@ def _strays(rule: FieldRule, cases: list[Expectation]) -> float:
     return 0.8 * any(len(set(rule.values(case.root))) > 1 for case in cases[:4])
 
 
+def support(rule: FieldRule, cases: list[Expectation]) -> int:
+    """On how many pages, or posts, a rule gives what is known to be right."""
+    return sum(case.wanted is not None and outcome(rule, case) == case.wanted for case in cases)
+
+
 def harmless(rule: FieldRule, cases: list[Expectation]) -> bool:
     return all(outcome(rule, case) in (None, case.wanted) for case in cases)
 
@@ -136,6 +142,8 @@ def _lead(before: str) -> str:
         return "^"
     if before.endswith("\n"):
         return "(?m)^"
+    if not any(map(str.isalnum, before)):
+        return rf"^[\s{re.escape(''.join(sorted(set(squash(before)))))}]*"
     label = re.search(r"[^\s\d]{1,8}(?=\s*$)", before)
     return (_escaped(label[0]) if label else r"\d") + r"\s*"
 

@@ -13,7 +13,6 @@ from webie.learn.selectors.training_pages import LabelledPost
 from webie.page import Element, Node, Text, text_of
 
 _MOST_DROPS = 10
-_NOT_PROSE = frozenset("aside footer form h1 header nav".split())
 _TAG_AND_CLASS = re.compile(r"(\w+)(?:\.([\w-]+))?")
 Purpose = Literal["drop", "quote"]
 
@@ -136,10 +135,8 @@ def _cuts(css: str, purpose: Purpose, kept: dict[LabelledPost, set[Node]]) -> bo
 
 
 def _common(purpose: Purpose, kept: dict[LabelledPost, set[Node]]) -> list[str]:
-    """The patterns that suit these pages. An article's quotations and asides are its own."""
+    """The patterns that suit these pages."""
     sample = next(iter(kept))
-    if sample.post.kind == "article":
-        return []
     suited = [css for css, sign in MARKUP[purpose].items() if sample.context.html.root.select_one(sign) is not None]
     return [css for css in suited if not _cuts(css, purpose, kept)]
 
@@ -165,5 +162,5 @@ def _paths_in(element: Element, sample: LabelledPost) -> Iterator[str]:
         yield from (path.css for path in paths_to(element, sample.root))
         return
     for path in paths_to(element, sample.body):
-        if path.css in _NOT_PROSE or (path.cost < 3 and not path.css.rpartition(" ")[2].isalnum()):
+        if path.css in MARKUP["not_prose"] or (path.cost < 3 and not path.css.rpartition(" ")[2].isalnum()):
             yield path.css

@@ -1,14 +1,15 @@
 """Training pages: the posts that template-free extraction finds on a page, with the node of each field."""
 
 import re
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass, field, replace
+from datetime import datetime, tzinfo
 from typing import Literal
 
 from webie.auto.article import Article, find_article
 from webie.auto.classify import is_evident_list, obstacle, page_kind
 from webie.auto.thread import Found, find_comments, find_thread
-from webie.model import Post, SiteKind
+from webie.learn.evidence import SampledPage
+from webie.model import ListRow, Post, SiteKind
 from webie.page import Element, Html, Node
 from webie.page.blocks import Block
 from webie.templates.scope import PageContext
@@ -33,26 +34,37 @@ class LabelledPost:
 
 @dataclass(slots=True, eq=False)
 class TrainingPage:
+    """A page's posts by role, its title and board with their elements, and the list row that led to it."""
+
     html: Html
     context: PageContext
     samples: dict[Role, list[LabelledPost]]
     title: tuple[str | None, Element | None]
     board: tuple[str | None, Element | None]
+    row: ListRow | None = None
+
+    @property
+    def labelled(self) -> list[LabelledPost]:
+        return [sample for samples in self.samples.values() for sample in samples]
 
     @property
     def posts(self) -> list[Post]:
-        return [sample.post for samples in self.samples.values() for sample in samples]
+        return [sample.post for sample in self.labelled]
 
 
-def label_page(html: Html, kind: SiteKind | None, now: datetime) -> TrainingPage | None:
-    """None for a page with no posts."""
+def label_page(
+    page: SampledPage, kind: SiteKind | None, now: datetime, zone: tzinfo | None = None
+) -> TrainingPage | None:
+    """None for a page with no posts. `zone` is for a page that states none."""
+    html = page.html
     if obstacle(html) not in (None, "shell"):
         return None
     expected = page_kind(html) if kind is None else "thread" if kind == "forum" else "article"
     if expected not in ("thread", "article") or (kind and is_evident_list(html)):
         return None
-    context = PageContext(html, now, None)
-    return _from_thread(html, context) if expected == "thread" else _from_article(html, context)
+    context = PageContext(html, now, None, site_zone=zone)
+    labelled = _from_thread(html, context) if expected == "thread" else _from_article(html, context)
+    return replace(labelled, row=page.row) if labelled and labelled.samples else None
 
 
 def _from_thread(html: Html, context: PageContext) -> TrainingPage | None:

@@ -15,19 +15,18 @@ def document(layouts: list[str]) -> str:
     return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', "<templates>", *layouts, "</templates>", ""])
 
 
-def layout_xml(module: str, page: dict[str, list[FieldRule]], blocks: list[LearnedBlock], fill: str = "") -> str:
-    trim = "true" if blocks[0].role == "article" else ""
-    lines = [f"  <template{_attributes(module=module, trim=trim, fill=fill)}>", *_fields(page, "    ")]
+def layout_xml(attributes: dict[str, str], page: dict[str, list[FieldRule]], blocks: list[LearnedBlock]) -> str:
+    lines = [f"  <template{_attributes(**attributes)}>", *field_xml(page, "    ")]
     for block in blocks:
         topic_if = MARKUP["topic_if"] if block.role == "post" else ""
         opening = _attributes(kind=_KINDS.get(block.role, ""), select=block.select)
         if topic_if:
             opening += f"\n           topic-if={quoteattr(topic_if)}"
-        lines += [f"    <posts{opening}>", *_fields(block.fields, "      "), "    </posts>"]
+        lines += [f"    <posts{opening}>", *field_xml(block.fields, "      "), "    </posts>"]
     return "\n".join([*lines, "  </template>"])
 
 
-def _fields(fields: dict[str, list[FieldRule]], indent: str) -> Iterator[str]:
+def field_xml(fields: dict[str, list[FieldRule]], indent: str) -> Iterator[str]:
     for name, rules in fields.items():
         tag, own_name = (name, "") if name in FIELD_NAMES else ("field", name)
         for rule in rules:

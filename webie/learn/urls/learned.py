@@ -1,33 +1,24 @@
 """The templates of a surveyed site."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
-from webie.auto.extract import extract_without_template
-from webie.errors import InputError
-from webie.learn.selectors import learn_template
+from webie.auto.lists import list_rows
+from webie.config import default_zone
+from webie.learn.evidence import SampledPage
+from webie.learn.selectors import learn_parse_template
 from webie.learn.urls.exclusions import with_exclusions
 from webie.learn.urls.roles import Boilerplate
 from webie.learn.urls.rules import rules_of
-from webie.learn.urls.sampled import without_session
+from webie.learn.urls.sampled import Address, FetchedPage, address_of, without_session
 from webie.learn.urls.survey import Survey
 from webie.learn.urls.writing import Draft, merged
-from webie.model import Post, SiteKind
+from webie.model import ListRow, SiteKind
 from webie.page import Html
 from webie.templates import Site, Template
-from webie.templates.matching import match_site
-
-LESSONS = 10  # pages from which the parse template is learned; all sampled ones then test it
-AGREEMENT = 0.97
-_REPLIES_ONLY = """<templates>
-  <!-- Empty, so these pages are read with no template; "_reply" leaves out the article that they show again. -->
-  <template module="{}_reply"/>
-</templates>
-"""
 
 
 @dataclass
@@ -70,13 +61,10 @@ def learn_site(survey: Survey, examples: dict[str, str] | None, cut_at: int | No
     fronts = [without_session(page.html.url or "") for page in entries or [f.fetched[0] for f in survey.lists[:1]]]
     rules = merged(rules_of(survey))
     draft = with_exclusions(Draft(name, survey.kind, [start, *fronts], _hosts(survey), rules, cut_at=cut_at), survey)
-    pages = [page.html for cluster in survey.content for page in cluster.pages if sample.role(page) == "post"]
-    pages = list({id(page): page for page in pages}.values())
-    template = _with_parse_template(draft, pages, examples)
-    if template is None:
-        replies = any(rule.replies_only for rule, _ in draft.rules)
-        template = Template(name, _REPLIES_ONLY.format(name) if replies else None, draft.xml)
-    return LearnedSite(template, survey.kind, start, pages, sample.boilerplate)
+    pages = list(dict.fromkeys(page for each in survey.content for page in each.pages if sample.role(page) == "post"))
+    evidence = _evidence(survey, Template(name, url_xml=draft.xml).site(start), pages)
+    template = Template(name, learn_parse_template(evidence, kind=survey.kind, name=name, examples=examples), draft.xml)
+    return LearnedSite(template, survey.kind, start, [page.html for page in pages], sample.boilerplate)
 
 
 def _hosts(survey: Survey) -> list[str]:
@@ -86,33 +74,12 @@ def _hosts(survey: Survey) -> list[str]:
     return [f"*.{home}"] if len(channels - {home}) > 2 else [home, *sorted(channels - {home})]
 
 
-def _with_parse_template(draft: Draft, pages: list[Html], examples: dict[str, str] | None) -> Template | None:
-    """None where a parse template would read the sampled pages worse than no template does."""
-    shown = [page for page in pages if any(value in page.root.text for value in (examples or {}).values())]
-    lessons = [*shown[:2], *pages[:: max(len(pages) // LESSONS, 1)][:LESSONS]]
-    try:
-        learned = learn_template(lessons, kind=draft.kind, examples=examples, name=draft.name)
-    except InputError:
-        if examples:
-            raise
-        return None
-    template = Template(draft.name, learned.parse_xml, replace(draft, modules=True).xml)
-    return template if examples or _agreement(template.site(draft.starts[0]), pages) >= AGREEMENT else None
-
-
-def _agreement(site: Site, pages: list[Html]) -> float:
-    """The share of the posts found with no template that the template gives too."""
-    now = datetime.now(UTC)
-    same = total = 0
-    for page in pages:
-        attempt = match_site(page, now, site, site.route(page.url or ""))
-        found = extract_without_template(page, now=now, zone=attempt.context.zone, kind=site.kind).posts
-        found = [post for post in found if post.kind != "article" or not attempt.position.replies_only]
-        read = attempt.result.posts if attempt.result else []
-        same += (Counter(map(_mark, found)) & Counter(map(_mark, read))).total()
-        total += max(len(found), len(read))
-    return same / total if total else 0.0
-
-
-def _mark(post: Post) -> tuple[object, ...]:
-    return post.author, post.published, bool(post.text), post.title, post.board
+def _evidence(survey: Survey, site: Site, posts: list[FetchedPage]) -> list[SampledPage]:
+    """Each sampled post with its row on a sampled list."""
+    wanted = {address for page in posts for address in (page.asked, page.address)}
+    rows: dict[Address, ListRow] = {}
+    for page in filter(None, survey.sample.fetched.values()):
+        if any(link.address in wanted and link.address not in rows for link in page.headlines):
+            found = list_rows(page.html, site.links(page.html), now=datetime.now(UTC), zone=default_zone())
+            rows = {address_of(row.href): row for row in found if row.headline} | rows
+    return [SampledPage(page.html, rows.get(page.asked) or rows.get(page.address)) for page in posts]

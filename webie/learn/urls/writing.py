@@ -120,7 +120,6 @@ class Draft:
     rules: list[tuple[DraftRule, RuleText]]
     skips: list[str] = field(default_factory=list)
     extras: list[str] = field(default_factory=list)  # further lines of XML
-    modules: bool = False  # whether there is a parse template for the rules to name
     cut_at: int | None = None  # the limit of pages that ended the sampling early
 
     def site(self) -> Site:
@@ -139,7 +138,7 @@ class Draft:
 
     def _rule_lines(self, rule: DraftRule, text: RuleText) -> list[str]:
         role = {"role": "list"} if rule.role == "list" else {}
-        module = "reply" if rule.replies_only else "topic" if self.modules and not role else None
+        module = "reply" if rule.replies_only else "topic" if not role else None
         about = {
             **role,
             "module": f"{self.name}_{module}" if module else "",

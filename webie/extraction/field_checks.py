@@ -1,0 +1,83 @@
+"""The audit of a visit's fields: against the list rows, against each other, and for empty or garbled text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from webie.learn.evidence import resembles
+from webie.model import ListRow, Page, Post, SiteWarning
+
+_FEWEST = 3  # faults that make a warning
+_REMEMBERED = 2000
+# Replacement characters, UTF-8 read as Latin-1 or as GBK, and GBK read as Latin-1.
+_GARBLED = re.compile("\ufffd|锟斤拷|[ÂÃâ-é][\x80-¿€‚ƒ„…†‡ˆ‰Š‹Œ‘’“”•–—˜™š›œ]|[鐨鍦鏄涓銆锛鈥鎴鏈]|[¡-ÿ]{6}")
+_GARBLED_SHARE = 0.01
+_OPENING = 400  # characters of a text that are checked
+
+# For each check, the share of posts that must fail it, and what is said then.
+_CHECKS = {
+    "title-differs": (0.15, "{count} titles differ from their headlines on lists, such as {url}. {step}"),
+    "published-differs": (0.15, "{count} articles have another date than lists give them, such as {url}. {step}"),
+    "author-differs": (0.3, "{count} topics have another author than lists give them, such as {url}. {step}"),
+    "same-title": (0.15, "{count} different pages have one title, such as {url}. {step}"),
+    "same-text": (0.1, "{count} different pages have one text, such as {url}. {step}"),
+    "no-time": (0.15, "{count} posts have no time, such as {url}. {step}"),
+    "no-author": (0.15, "{count} topics and replies have no author, such as {url}. {step}"),
+    "no-text": (0.3, "{count} posts have no text, picture or link, such as {url}. {step}"),
+    "garbled": (0.02, "{count} posts have garbled text, such as {url}. Check the charset that the site declares."),
+}
+_STEP = "Run `webie extract --explain` on it, and correct the site's parse template."
+
+
+class FieldChecks:
+    """Counts the posts of one visit that fail each check."""
+
+    def __init__(self) -> None:
+        self._checked: Counter[str] = Counter()
+        self._failed: Counter[str] = Counter()
+        self._examples: dict[str, str | None] = {}
+        self._first_seen: dict[tuple[str, int], int] = {}
+
+    def add(self, page: Page, row: ListRow | None, contradicted: dict[str, bool]) -> None:
+        """`contradicted` tells for each field that the row gives whether the page's first post differs."""
+        verdicts = [verdict for post in page.posts for verdict in self._verdicts(post, row)]
+        for code, is_right in (*verdicts, *((f"{name}-differs", not wrong) for name, wrong in contradicted.items())):
+            self._checked[code] += 1
+            if not is_right:
+                self._failed[code] += 1
+                self._examples.setdefault(code, page.url)
+
+    def _verdicts(self, post: Post, row: ListRow | None) -> Iterator[tuple[str, bool]]:
+        yield "no-text", bool(post.text or post.images or post.links or post.quoted)
+        if post.kind != "article":
+            yield "no-author", bool(post.author)
+        if post.kind != "article" or (row and row.published):
+            yield "no-time", bool(post.published)
+        if post.kind != "reply":
+            yield "garbled", not _is_garbled(f"{post.title} {post.text[:_OPENING]}")
+            is_listed = bool(row and row.headline and resembles(post.title, row.headline))
+            yield "same-title", self._is_own("title", post.title, post.thread or post.text) or is_listed
+            yield "same-text", not post.text or self._is_own("text", post.text, post.title)
+
+    def _is_own(self, field: str, value: str | None, other: str | None) -> bool:
+        """Whether no earlier page had this value with something else. One that shares both is the same article."""
+        if len(self._first_seen) > _REMEMBERED:
+            self._first_seen.clear()
+        return self._first_seen.setdefault((field, hash(value)), hash(other)) == hash(other)
+
+    @property
+    def codes(self) -> set[str]:
+        """The checks that enough posts went through to clear an earlier warning."""
+        return {code for code, count in self._checked.items() if count >= _FEWEST and not self._failed[code]}
+
+    def warnings(self) -> list[SiteWarning]:
+        found = []
+        for code, (share, sentence) in _CHECKS.items():
+            if (count := self._failed[code]) >= max(_FEWEST, share * self._checked[code]):
+                url = self._examples[code]
+                found.append(SiteWarning(code, count, url, sentence.format(count=count, url=url, step=_STEP)))
+        return found
+
+
+def _is_garbled(text: str) -> bool:
+    return not text.isascii() and len(_GARBLED.findall(text)) > max(_GARBLED_SHARE * len(text), 2)

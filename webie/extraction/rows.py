@@ -1,0 +1,53 @@
+"""Checks a page's posts against the list row that led to it, and corrects them where the page agrees with the row."""
+
+from datetime import datetime
+
+from webie.learn.evidence import SampledPage, has_other_date, has_other_title, is_headline, resembles, shown_headline
+from webie.model import ListRow, Page, Post
+from webie.page import Html
+
+_LONGEST_NOTICE = 150
+
+
+def contradicted_fields(html: Html, first: Post, row: ListRow) -> dict[str, bool]:
+    """For each field of a page's first post that its row gives too, whether the row says otherwise."""
+    verdicts = {}
+    if row.headline:
+        verdicts["title"] = has_other_title(html, first.title, row.headline)
+    if row.published and first.kind == "article":
+        verdicts["published"] = has_other_date(html, first, row)
+    if row.author and first.kind == "topic":
+        verdicts["author"] = not resembles(first.author, row.author)
+    return verdicts
+
+
+def correct_page(page: Page, html: Html, row: ListRow, now: datetime, *, has_template: bool) -> None:
+    """A template's title is trusted further than one found with none, and its date altogether."""
+    first, headline = page.posts[0], row.headline
+    if headline and not is_headline(first.title, headline):
+        is_doubted = not has_template or has_other_title(html, first.title, headline)
+        if is_doubted and (shown := shown_headline(html, headline)):
+            page.title = shown[0]
+            for post in page.posts:
+                post.title = page.title
+    if not has_template and has_other_date(html, first, row):
+        from webie.learn.selectors.corrections import correct_labels
+        from webie.learn.selectors.training_pages import label_page
+
+        if labelled := label_page(SampledPage(html, row), "news", now):
+            correct_labels([labelled])
+            first.published, first.precision = labelled.posts[0].published, labelled.posts[0].precision
+
+
+def refuse_notice(page: Page, row: ListRow | None) -> bool:
+    """Empty a page on which the site says, in an article's own frame, that the article is gone or closed."""
+    first, headline = page.posts[0], row.headline if row else None
+    if len(page.posts) > 1 or len(first.text) > _LONGEST_NOTICE or (headline and resembles(first.title, headline)):
+        return False
+    from webie.auto.classify.block_pages import announced_obstacle
+
+    met = announced_obstacle(first.text)
+    # With no row to contradict it, the page may be a short notice about maintenance, or a member's complaint.
+    if met and (headline or (met == "missing" and first.kind == "article")):
+        page.kind, page.posts, page.obstacle, page.drift = "other", [], met, None
+    return not page.posts
