@@ -3,7 +3,8 @@
 import asyncio
 import logging
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,17 +12,22 @@ from scrapy.http import Response
 
 from webie import config
 from webie.crawl.failures import OBSTACLES, FetchFailure
+from webie.crawl.options import Options
 from webie.crawl.requests import RequestFactory, content_type_of, html_of, needs_browser
+from webie.crawl.saved_sample import Answers, delete_sample, load_sample, save_sample
 from webie.crawl.syndication import is_feed
-from webie.model import SiteKind
 from webie.page import Html
+from webie.store.schema import utc_now
 from webie.templates import Library, Site
-from webie.templates.library import SHIPPED
+from webie.templates.library import is_the_users
+from webie.templates.source import read_xml_text
 from webie.templates.template import is_unedited
 from webie.text.urls import host_of
 
 if TYPE_CHECKING:
     from webie.learn.urls import LearnedSite, Sampler
+    from webie.learn.urls.open_rules import OpenRules
+    from webie.learn.urls.sampled import FetchedPage
 
 logger = logging.getLogger(__name__)
 _NEARLY_ALL = 0.8
@@ -32,7 +38,25 @@ class DiscoveredSite:
     site: Site
     starts: list[str]  # after redirects
     fetched: dict[str, Response] = field(default_factory=dict)  # by URL, so that no page is asked for twice
-    is_learned: bool = False  # just now
+    learned: "LearnedSite | None" = None  # just now
+    is_saved: bool = True  # False where the template is for this visit alone
+
+    def open_rules(self) -> "OpenRules | None":
+        """None for a template that a person wrote or edited, and for a shipped one."""
+        path = Path(self.site.template.path)
+        if not (self.learned or (self.site.template.learned and path.is_file() and is_unedited(path))):
+            return None
+        from webie.learn.urls.classifier import PageClassifier
+        from webie.learn.urls.open_rules import OpenRules
+
+        classifier = self.learned.classifier(self.site) if self.learned else PageClassifier(self.site)
+        xml = self.learned.url_xml if self.learned else read_xml_text(path)
+        return OpenRules(classifier, xml, config.home() if self.is_saved else None)
+
+    def sampled_pages(self) -> "dict[str, FetchedPage]":
+        """Those of `fetched` that sampling has parsed."""
+        pages = filter(None, self.learned.sample.fetched.values()) if self.learned else ()
+        return {url: page for page in pages if (url := page.html.url) in self.fetched and url not in self.starts}
 
 
 async def discover_site(
@@ -40,8 +64,7 @@ async def discover_site(
     requests: RequestFactory,
     library: Library,
     remembered: Site | None,
-    kind: SiteKind | None,
-    budget: int | None,
+    options: Options,
 ) -> DiscoveredSite | FetchFailure:
     if by_host := library.site_for_url(starts[0]):
         requests.use(by_host.template)
@@ -51,7 +74,8 @@ async def discover_site(
         return next(answer for answer in answers if isinstance(answer, FetchFailure))
     first = next(iter(fetched.values()))
     html = html_of(first)
-    found = library.site_for_page(html)
+    found, budget = library.site_for_page(html), options.max_pages
+    # A person's rules are followed as they stand, even if they lead nowhere.
     # A redesign can take away an engine's fingerprint and leave its URLs.
     candidates = [found, remembered] if found and not found.template.learned else [remembered, found]
     for site in candidates:
@@ -59,21 +83,16 @@ async def discover_site(
             site
             and site.template.rules
             and not (is_provisional(site) and (budget is None or budget > site.template.sample_cut_at))
-            and (_is_the_users(site) or is_feed(first.body) or _leads_somewhere(site, html))
+            and (is_the_users(site.template) or is_feed(first.body) or _leads_somewhere(site, html))
         ):
             if not by_host or site.template is not by_host.template:
                 requests.use(site.template)
             # A start that failed stays one, so that it is tried again and reported.
             failed = [url for url, answer in zip(starts, answers, strict=True) if isinstance(answer, FetchFailure)]
             return DiscoveredSite(site, [*fetched, *failed], fetched)
-    return await _learn(first, html, requests, library, kind or (found.kind if found else None), budget)
-
-
-def _is_the_users(site: Site) -> bool:
-    """A person's rules are followed as they stand, even if they lead nowhere."""
-    template = site.template
-    is_shipped = Path(template.path).absolute().is_relative_to(SHIPPED / "url_templates")
-    return not (template.learned or template.is_engine or is_shipped)
+    return await _learn(
+        first, html, requests, library, replace(options, kind=options.kind or (found.kind if found else None))
+    )
 
 
 def is_provisional(site: Site) -> bool:
@@ -99,7 +118,7 @@ def _engine_behind(landing: Html, sampled: list[Response], library: Library) -> 
 
 
 async def _learn(
-    first: Response, html: Html, requests: RequestFactory, library: Library, kind: SiteKind | None, budget: int | None
+    first: Response, html: Html, requests: RequestFactory, library: Library, options: Options
 ) -> DiscoveredSite | FetchFailure:
     from webie.auto.classify import obstacle
     from webie.learn.urls import Sampler
@@ -107,23 +126,33 @@ async def _learn(
     if met := obstacle(html):
         return OBSTACLES[met]
     logger.info("%s has no template; sampling it to learn one.", first.url)
-    sampler = Sampler(first.url, kind, budget)
-    fetched = {first.url: first}
-    is_whole = await sample(sampler, requests, fetched)
+    sampler = Sampler(first.url, options.kind, options.max_pages)
+    began = requests.report.started_at if requests.report else utc_now()
+    deadline = began + timedelta(seconds=options.max_seconds) if options.max_seconds else None
+    saved = load_sample(first.url)
+    answers: Answers = {first.url: first} | saved
+    is_whole = await sample(sampler, requests, answers, deadline)
+    if sampler.cut_at and not options.max_pages:
+        save_sample(first.url, answers)
+    else:
+        delete_sample(first.url)
+    fetched = {x.url: x for url, x in answers.items() if x and url not in saved} | {first.url: first}
     if engine := _engine_behind(html, [response for response in fetched.values() if response is not first], library):
         logger.info("It leads to %s, which is read with the template %s.", engine.base, engine.template.name)
         requests.use(engine.template)
         return DiscoveredSite(engine, [first.url], fetched)
     learned = sampler.result()
     if learned is None:
-        detail = "sampling found no article or thread" + " within the limit of pages" * bool(sampler.cut_at)
+        detail = "sampling found no article or thread"
+        if sampler.cut_at:
+            detail += " within the limit of pages" if options.max_pages else " yet, and goes on at the next visit"
         return OBSTACLES[sampler.obstacle] if sampler.obstacle else FetchFailure("no-content", detail)
     if not is_whole:
         logger.warning("The site stopped answering, so the next run will sample again.")
     site = learned.site
     if is_whole and any(path.suffix == ".new" and "parse_templates" in path.parts for path in _save(learned)):
         site = Site(site.template, site.base, library.layouts)  # the user has edited the earlier layouts
-    return DiscoveredSite(site, [first.url], fetched, is_learned=True)
+    return DiscoveredSite(site, [first.url], fetched, learned, is_saved=is_whole)
 
 
 def _save(learned: "LearnedSite") -> list[Path]:
@@ -136,22 +165,26 @@ def _save(learned: "LearnedSite") -> list[Path]:
     return paths
 
 
-async def sample(sampler: "Sampler", requests: RequestFactory, fetched: dict[str, Response]) -> bool:
-    """Add what the sampler asks for to `fetched`, by final URL. False if the site went down meanwhile."""
-    is_whole = True
+async def sample(
+    sampler: "Sampler", requests: RequestFactory, answers: Answers, deadline: datetime | None = None
+) -> bool:
+    """Add what the sampler asks for to `answers`, until the deadline. False if the site went down meanwhile."""
+    is_whole, known = True, len(answers)
 
-    async def answer(url: str) -> Response | FetchFailure:
-        return fetched[url] if url in fetched else await requests.fetch(url)
+    async def answer(url: str) -> Response | None:
+        nonlocal is_whole
+        if url not in answers:
+            got = await requests.fetch(url)
+            if isinstance(got, FetchFailure) and got.down_host == host_of(sampler.start_url):
+                is_whole = False
+            answers[url] = got if isinstance(got, Response) and _is_html(got) else None
+        return answers[url]
 
     while urls := sampler.next_urls():
         for url, response in zip(urls, await asyncio.gather(*map(answer, urls)), strict=True):
-            if isinstance(response, Response) and _is_html(response):
-                fetched[response.url] = response
-                sampler.feed(url, html_of(response))
-            else:
-                sampler.feed(url, None)
-            if isinstance(response, FetchFailure) and response.down_host == host_of(sampler.start_url):
-                is_whole = False
+            sampler.feed(url, html_of(response) if response else None)
+        if deadline and utc_now() > deadline and len(answers) > known:
+            sampler.stop()
     return is_whole
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import asdict
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from urllib.parse import urljoin, urlsplit
 
 from scrapy.http import Response
@@ -16,6 +16,7 @@ from webie.crawl.repair import Repairer
 from webie.crawl.requests import html_of
 from webie.crawl.syndication import announced_feeds, read_entries
 from webie.extraction import find_obstacle, find_record, find_rows
+from webie.learn.audit import Audit
 from webie.model import ListRow, Page, Route
 from webie.page import Html, parse_html
 from webie.store.crawl.frontier import PageState
@@ -23,10 +24,12 @@ from webie.store.crawl.recrawl import Link
 from webie.store.posts.identity import key_of
 from webie.store.records import StoredRecord
 from webie.templates import Site
+from webie.templates.library import is_the_users
 from webie.templates.rules import naming_groups
 from webie.text.urls import host_of
 
 _REMEMBERED_LINKS = 5000
+_FRONT_FILE = re.compile(r"/(?:index|default|main|home)\d*\.\w+")
 _key_of = lru_cache(8192)(key_of)
 
 
@@ -55,6 +58,8 @@ def _is_learned_board(site: Site, start: str) -> bool:
     """A learned template starts where the user did, which may be one board of many."""
     if not (site.template.learned and (match := site.match(start))):
         return False
+    if _FRONT_FILE.fullmatch(urlsplit(start).path) and "?" not in start:
+        return False
     is_below_another = any(start != other and start.startswith(other) for other in site.template.starts)
     return is_below_another or bool(naming_groups(match.groups))
 
@@ -67,6 +72,7 @@ class PageParser:
         self.site = site
         self.folder = urlsplit(site.base).path if site.template.is_engine else "/"
         self.repairer = Repairer(site)
+        self.audit = Audit(is_strict=is_the_users(site.template) or site.template.learned)
         self.sitemaps: list[str] | None = None  # set for a run that also goes by feeds
         self._scope = scope
         self._zone = site.zone or default_zone()
@@ -77,14 +83,26 @@ class PageParser:
             return Route(**json.loads(state.context)["route"])
         if state.role == "feed":
             return feed_route(state.url)
+        if route := self.site.route(state.url):
+            return route
         # A start need not match a rule.
-        return self.site.route(state.url) or (Route("list", state.url, state.url) if state.role == "list" else None)
+        return Route("list", state.url, state.url) if state.role == "list" else self._moved_post(state.url)
+
+    def _moved_post(self, url: str) -> Route | None:
+        """An engine's lists know their own rows, whatever rewriting of URLs the site has switched on."""
+        return self._catch_all.route(url) if self.site.template.is_engine else None
+
+    @cached_property
+    def _catch_all(self) -> Site:
+        from webie.learn.urls.growth import catch_all
+
+        return catch_all(self.site)
 
     def route_of_answer(self, response: Response, page: PageState, asked: Route) -> Route | FetchFailure:
         """The route of the page that a redirect led to, if that can stand for the one asked for."""
         if "redirect_urls" not in response.meta or page.context or page.role == "feed":
             return asked
-        landed = self.site.route(response.url)
+        landed = self._route_of_target(response.url, page)
         if landed is None and host_of(response.url) == host_of(page.url):
             return asked
         if landed and landed.role == asked.role:
@@ -96,29 +114,44 @@ class PageParser:
         is_gone = bool(landed) or page.thread_key is None
         return FetchFailure("no-content", f"it leads to {response.url}", is_gone)
 
+    def _route_of_target(self, url: str, asked: PageState) -> Route | None:
+        return self.site.route(url)
+
     def read(self, item: PageItem) -> None:
         if item.route.role == "feed":
             item.links = self._feed_links(item)
             return
-        html = parse_html(item.body, item.url, item.headers.get("content-type"))
+        html = self._parse(item)
         if item.route.role == "list":
             self._read_list(item, html)
         else:
             self._read_content(item, html)
 
+    def _parse(self, item: PageItem) -> Html:
+        return parse_html(item.body, item.url, item.headers.get("content-type"))
+
     def _read_content(self, item: PageItem, html: Html) -> None:
-        route, site = item.route, self.site
+        self._read_posts(item, html)
+        self._follow_post(item, html)
+
+    def _read_posts(self, item: PageItem, html: Html) -> Page | None:
+        """None for a page that is read for tables or a record."""
+        route = item.route
         if route.extractor == "posts":
             page = self.repairer.read(html, route, item.fetched_at)
             item.posts, item.obstacle = page.posts, page.obstacle
             item.is_postless = page.drift is None and (page.template is not None or page.kind != "other")
             item.drift = page.drift
             self._follow_endpoints(item, html, page)
-        else:
-            item.records, item.is_postless = self._records(item, html), True
-            item.obstacle = None if item.records else find_obstacle(html)
+            return page
+        item.records, item.is_postless = self._records(item, html), True
+        item.obstacle = None if item.records else find_obstacle(html)
+        return None
+
+    def _follow_post(self, item: PageItem, html: Html) -> None:
+        route = item.route
         if not item.obstacle:
-            links = site.links(html)
+            links = self.site.links(html)
             if self._scope is not None:
                 # A link to one post names no thread, but its page does.
                 thread = route.thread or (item.posts[0].thread if item.posts else None)
@@ -160,22 +193,40 @@ class PageParser:
         return fresh
 
     def _read_list(self, item: PageItem, html: Html) -> None:
-        links = self.site.links(html)
+        rows = self.site.rows(html, item.fetched_at)
+        links = self._list_links(item, html, rows)
         has_content = any(route.role == "content" for _, route in links)
         if self._scope is not None:
             if not has_content and item.route.series in self._scope and (item.route.page or 0) <= 1:
                 # A section that only holds boards.
                 self._scope |= {route.series for _, route in links if not is_front(self.site, route)}
-            links = [(url, route) for url, route in links if route.role == "content" or route.series in self._scope]
+            links = [(url, route) for url, route in links if self._is_in_scope(url, route)]
         if not has_content:
             item.obstacle = find_obstacle(html)
-        rows = self.site.rows(html, item.fetched_at) or find_rows(html, links, now=item.fetched_at, zone=self._zone)
+        rows = rows or find_rows(html, links, now=item.fetched_at, zone=self._zone)
         if has_content:
             self.repairer.note_list(html, rows, links, item.fetched_at)
         item.links = self._with_rows(links, rows)
         if self.sitemaps is not None:
             item.links += [link_to(url, feed_route(url)) for url in self._feeds(html, self.sitemaps)]
             self.sitemaps = None
+
+    def _list_links(self, item: PageItem, html: Html, rows: list[ListRow]) -> list[tuple[str, Route]]:
+        links = self.site.links(html)
+        unmatched = (row.href for row in rows if not self.site.route(row.href))
+        links += [(url, route) for url in unmatched if (route := self._moved_post(url))]
+        followed = {url for url, _ in links}
+        if rows:
+            self.audit.note_rows(self.site, rows, followed)
+        elif (item.route.page or 0) <= 1:
+            from webie.learn.urls.sampled import FetchedPage
+
+            headlines = [(link.url, link.row_text) for link in FetchedPage.of(html).headlines if link.promises_post]
+            self.audit.note_headlines(self.site, headlines, followed)
+        return links
+
+    def _is_in_scope(self, url: str, route: Route) -> bool:
+        return self._scope is None or route.role == "content" or route.series in self._scope
 
     def _feeds(self, front: Html, sitemaps: list[str]) -> list[str]:
         """Those that the site names, and those of its template that are not the same under another URL."""
@@ -188,8 +239,11 @@ class PageParser:
     def _with_rows(self, links: list[tuple[str, Route]], rows: list[ListRow]) -> list[Link]:
         """The links in the order of their rows, each with what its row says."""
         by_series: dict[str, ListRow] = {}
+        routes = dict(links)
         for row in rows:
-            if (route := self.site.route(row.href)) and (row.last_post or row.reply_count is not None):
+            if (route := routes.get(row.href) or self.site.route(row.href)) and (
+                row.last_post or row.reply_count is not None
+            ):
                 known = by_series.setdefault(route.series, row)
                 if known.last_post and row.last_post and row.last_post > known.last_post:
                     by_series[route.series] = row

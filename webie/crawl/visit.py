@@ -55,20 +55,19 @@ class SiteVisit:
         self.requests, self.report, self.writer = requests, requests.report, writer
         self.on_change: Callable[[], None] = lambda: None
         self._prefetched: dict[int, Response] = {}
+        self._answers: dict[str, Response] = {}  # by URL: those that a link may yet lead to
 
     async def open(self) -> bool:
         """Fetch the start, and set up `parser` and `frontier`. If that fails, the report says why."""
         report, options = self.report, self.options
         last = await self.writer.write(partial(remembered_site, start_url=report.start_url))
         remembered = self.library.site(*last) if last else None
-        found = await discover_site(
-            self.target.starts, self.requests, self.library, remembered, options.kind, options.max_pages
-        )
+        found = await discover_site(self.target.starts, self.requests, self.library, remembered, options)
         if isinstance(found, FetchFailure):
             report.fail(found.cause, f"{report.start_url}: {found.detail}")
             return False
         # New rules may lead to pages behind lists that have not changed.
-        if found.is_learned and await self.writer.write(partial(has_posts, site=found.site.label)):
+        if found.learned is not None and await self.writer.write(partial(has_posts, site=found.site.label)):
             self.options = replace(options, full=True)
         await self._open_site(found)
         return True
@@ -84,11 +83,21 @@ class SiteVisit:
         starts += [link_to(url, route) for url, route in fetched if route and (scope is None or route.series in scope)]
         install = site.base.partition("://")[2].removeprefix("www.") if site.template.is_engine else ""
         name = "\n".join([site.template.name, install, *sorted(scope or ())])
-        await self.open_frontier(PageParser(site, scope), name, self.report.start_url, starts, found.fetched)
+        await self.open_frontier(self._parser(found, scope), name, self.report.start_url, starts, found.fetched)
         # A forum's lists tell of every reply. Other sites' do not, so a revisit, or a
         # visit that stops at a date, asks their feeds too.
         if scope is None and site.kind != "forum" and (self.options.since or not self.frontier.source.is_new):
             self.parser.sitemaps = self.requests.sitemaps(found.starts[0])
+
+    def _parser(self, found: DiscoveredSite, scope: set[str] | None) -> PageParser:
+        if (rules := found.open_rules()) is None:
+            return PageParser(found.site, scope)
+        from webie.crawl.open_parsing import OpenPageParser
+
+        return OpenPageParser(rules, scope, found.starts, found.sampled_pages(), self._hand_in)
+
+    def _hand_in(self, response: Response) -> None:
+        self._answers[response.url] = response
 
     async def open_frontier(
         self, parser: PageParser, name: str, start_url: str, starts: list[Link], fetched: dict[str, Response]
@@ -102,6 +111,8 @@ class SiteVisit:
             partial(open_source, name=name, about=about, since=options.since, full=options.full, reread=options.reread)
         )
         self._prefetched = {link.page_key: fetched[link.url] for link in reversed(starts) if link.url in fetched}
+        started = {link.url for link in starts}
+        self._answers = {url: response for url, response in fetched.items() if url not in started}
         self.parser, parser.repairer.is_first_visit = parser, source.is_new
         self.frontier = self.frontier_class(source, parser, self.report, options, self.writer, self.on_change)
         self.frontier.spend(len(fetched))
@@ -130,6 +141,8 @@ class SiteVisit:
         holds_posts = await self.writer.write(partial(has_posts, site=report.site))
         fitted = await self.writer.write(partial(has_fitted, site=report.site))
         self.frontier.status.conclude(has_posts=holds_posts, has_fitted=fitted)
+        report.warnings += self.parser.audit.warnings()
+        report.checked |= self.parser.audit.checked
         if limit and not (report.is_complete or report.detail):
             report.detail = "the limit of pages was reached, and the same command goes on from here"
         if limit and is_provisional(self.parser.site) and not report.cause:
@@ -142,7 +155,7 @@ class SiteVisit:
         except ValueError:
             self.frontier.page_failed(page.state, FetchFailure("no-content", "not a usable URL", is_gone=True))
             return None
-        response = self._prefetched.pop(page.state.page_key, None)
+        response = self._prefetched.pop(page.state.page_key, None) or self._answers.pop(page.state.url, None)
         if response and (not page.route.render or "rendered" in response.flags):
             request.meta[ANSWER] = response.replace(request=None)
         return request

@@ -118,6 +118,12 @@ class Library:
                 raise tag.error(f'no file in parse_templates/ has a <template module="{module}">. {advice}')
 
 
+def is_the_users(template: UrlTemplate) -> bool:
+    """Whether a person wrote it for one site."""
+    is_shipped = Path(template.path).absolute().is_relative_to(SHIPPED / "url_templates")
+    return not (template.learned or template.is_engine or is_shipped)
+
+
 class TemplateFile(NamedTuple):
     path: str
     schema: Schema

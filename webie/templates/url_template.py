@@ -75,7 +75,7 @@ class UrlTemplate:
 
     @cached_property
     def _host_pattern(self) -> re.Pattern[str]:
-        return host_pattern(self.hosts)
+        return host_pattern(self.hosts, any_port=not self.learned)
 
     def serves(self, host: str) -> bool:
         """Whether a host, as `host_of` gives it, is one of the template's."""
@@ -131,12 +131,12 @@ def host_of_page(html: Html) -> str:
     return host_of(html.url or declared_url(html))
 
 
-def host_pattern(hosts: list[str]) -> re.Pattern[str]:
+def host_pattern(hosts: list[str], *, any_port: bool = True) -> re.Pattern[str]:
     def expression(host: str) -> str:
         name = re.escape(host).replace(r"\*", r"[\w.-]+")
         if host.startswith("*."):  # *.example.com also covers example.com, as which www.example.com counts
             name = rf"(?:[\w.-]+\.)?{name.partition('+')[2][2:]}"
-        return name if re.search(r":\d+$", host) else rf"{name}(?::\d+)?"
+        return name if re.search(r":\d+$", host) or not any_port else rf"{name}(?::\d+)?"
 
     return re.compile("|".join(map(expression, hosts)) or "(?!)")
 

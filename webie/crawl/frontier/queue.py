@@ -75,7 +75,7 @@ class SiteFrontier:
     def must_stop(self) -> bool:
         # However slow a site is, each visit gets somewhere.
         has_begun = self.report.content_pages or self.report.failed
-        is_late = self._deadline is not None and has_begun and utc_now() > self._deadline
+        is_late = self._deadline is not None and has_begun and utc_now() > self._deadline and not self._is_next_free()
         return bool(self.ended_by or self.status.is_refused or is_late)
 
     async def drain(self) -> None:
@@ -125,8 +125,10 @@ class SiteFrontier:
             self._budget -= pages
 
     def _is_over(self) -> bool:
-        is_free = bool(self._queue) and self._queue[0][2].page_key in self.prefetched
-        return self.must_stop or (self._budget is not None and self._budget <= 0 and not is_free)
+        return self.must_stop or (self._budget is not None and self._budget <= 0 and not self._is_next_free())
+
+    def _is_next_free(self) -> bool:
+        return bool(self._queue) and self._queue[0][2].page_key in self.prefetched
 
     def next_pages(self, *, is_polite: bool) -> list[PendingPage]:
         """The pages to request now."""

@@ -63,7 +63,7 @@ class StatusTracker:
         page = state.copy()
         page.fetched_at, page.problem, page.etag, page.last_modified = utc_now(), failure.detail[:1000], None, None
         page.state, page.failures = ("missing", 0) if failure.is_gone else ("failed", page.failures + 1)
-        if page.role != "feed":
+        if page.role not in ("feed", "probe"):
             self._misses[failure.cause] += 1
             self._examples.setdefault(failure.cause, f"{page.url}: {failure.detail}")
             self._report.failed += not failure.is_gone and failure.cause != "robots"

@@ -12,6 +12,7 @@ from webie.learn.urls.patterns import NUMBER, USUAL, UrlPattern, patterns_of
 from webie.learn.urls.roles import shows_headline
 from webie.learn.urls.sample import Sample
 from webie.learn.urls.sampled import Address, FetchedPage, Link, address_of, is_index
+from webie.learn.urls.vocabulary import vocabulary
 from webie.page import declared_url
 
 Role = Literal["content", "list"]
@@ -61,6 +62,13 @@ class UrlCluster:
     @cached_property
     def is_entry(self) -> bool:
         return not self.addresses.isdisjoint(self.sample.entries)
+
+    @cached_property
+    def names_section(self) -> bool:
+        """Whether one of its links says "news" or the like."""
+        return any(
+            vocabulary("link", "section").search(f"{link.text} {link.address.path}".lower()) for link in self.links
+        )
 
     @cached_property
     def secondary(self) -> bool:
@@ -153,6 +161,7 @@ def _across_sections(clusters: list[UrlCluster]) -> dict[UrlPattern, Role | None
     wider: dict[UrlPattern, Role | None] = {}
     for role, fewest in SECTIONS.items():
         alike = [cluster for cluster in clusters if cluster.role == role and not cluster.secondary]
+        alike = [x for x in alike if role == "content" or any(x.sample.role(page) == "list" for page in x.fetched)]
         if len(alike) >= fewest:
             others = _counterexamples(alike[0].sample, role) - {a.path for cluster in alike for a in cluster.addresses}
             wider |= dict.fromkeys(generalise([cluster.pattern for cluster in alike], fewest, others), role)

@@ -41,10 +41,11 @@ def _ignored(survey: Survey) -> Iterator[str]:
         if cluster in kept or not cluster.pattern.slots:
             continue
         regex = xml_text(cluster.pattern.regex)
+        is_large = len(cluster.links) > _MANY_LINKS and NUMBER in cluster.pattern.slots
         repeats = cluster.role == "list" and any(map(survey.names_posts, cluster.fetched))
-        if cluster.headline and cluster.role != "list" and is_alias(cluster, survey.content):
+        if survey.is_forum and cluster.headline and cluster.role != "list" and is_alias(cluster, survey.content):
             yield f"<ignore>{regex}</ignore>"
-        elif cluster.fetched and (repeats or survey.is_forum or len(cluster.links) > _MANY_LINKS):
+        elif cluster.fetched and (repeats or survey.is_forum or is_large):
             yield f'<ignore in="menus">{regex}</ignore>'
 
 

@@ -10,9 +10,10 @@ from webie.auto.lists import list_rows
 from webie.config import default_zone
 from webie.learn.evidence import SampledPage
 from webie.learn.selectors import learn_parse_template
+from webie.learn.urls.classifier import PageClassifier
 from webie.learn.urls.exclusions import with_exclusions
-from webie.learn.urls.roles import Boilerplate
 from webie.learn.urls.rules import rules_of
+from webie.learn.urls.sample import Sample
 from webie.learn.urls.sampled import Address, FetchedPage, address_of, without_session
 from webie.learn.urls.survey import Survey
 from webie.learn.urls.writing import Draft, merged
@@ -27,7 +28,7 @@ class LearnedSite:
     kind: SiteKind
     start: str
     pages: list[Html]  # the sampled threads or articles
-    boilerplate: Boilerplate
+    sample: Sample
 
     @property
     def name(self) -> str:
@@ -48,6 +49,12 @@ class LearnedSite:
             self.template.url_template.learned = True
         return self.template.site(self.start)
 
+    def classifier(self, site: Site) -> PageClassifier:
+        """One that knows what the sample has shown."""
+        return PageClassifier(
+            site, self.sample.boilerplate, [*self.sample.headlines.values(), *self.sample.menus.values()]
+        )
+
     def save(self, home: Path) -> list[Path]:
         """Beside a file that a person wrote or edited, NAME.xml.new is written."""
         return self.template.save(home, learned=True)
@@ -64,7 +71,7 @@ def learn_site(survey: Survey, examples: dict[str, str] | None, cut_at: int | No
     pages = list(dict.fromkeys(page for each in survey.content for page in each.pages if sample.role(page) == "post"))
     evidence = _evidence(survey, Template(name, url_xml=draft.xml).site(start), pages)
     template = Template(name, learn_parse_template(evidence, kind=survey.kind, name=name, examples=examples), draft.xml)
-    return LearnedSite(template, survey.kind, start, [page.html for page in pages], sample.boilerplate)
+    return LearnedSite(template, survey.kind, start, [page.html for page in pages], sample)
 
 
 def _hosts(survey: Survey) -> list[str]:

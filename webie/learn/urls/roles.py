@@ -62,6 +62,8 @@ def role_of(page: FetchedPage, came_by: Link | None, boilerplate: Boilerplate) -
     is_mostly_rows = prose < max(_LIST_PROSE, sum(size_of(line.text) for line in in_rows) * _PROSE_BESIDE_ROWS)
     if is_index(page.address.path):
         return "list"
+    if any(vocabulary("page", "post").match(line.text.lstrip("【[«‹← ").lower()) for line in page.lines):
+        rows, promised = [], []
     if came_by and came_by.promises_post:
         is_named = shows_headline(page, came_by.text)
         if is_mostly_rows and not is_named and promised and stamps <= len(promised) / _MANY_ROWS:

@@ -15,7 +15,7 @@ from webie.learn.urls.patterns import segments_of
 from webie.learn.urls.vocabulary import vocabulary
 from webie.model import PageKind
 from webie.page import Element, Html, Node, Resolver
-from webie.text.normalize import size_of
+from webie.text.normalize import is_sentence, size_of
 from webie.text.times import looks_like_time
 from webie.text.urls import host_of
 
@@ -57,6 +57,7 @@ class Link:
     fragment: str = ""
     column: tuple[str, ...] = ()  # its markup, which the like link of the next row shares
     row_text: str = ""  # for a headline, all that its row says
+    is_marked: bool = False  # the page's own data says that it leads to a post
 
     @property
     def leads_forward(self) -> bool:
@@ -70,7 +71,7 @@ class Link:
     @property
     def promises_post(self) -> bool:
         """Whether it is a headline beyond doubt. A short one with nothing beside it may be a section's name."""
-        if self.role != "headline" or not self.text or size_of(self.text) > LONGEST_LABEL:
+        if self.role != "headline" or self.is_marked or size_of(self.text) > LONGEST_LABEL:
             return self.role == "headline"
         return len(self.row_text) <= len(self.text) + 2 * _LONGEST_DATE and looks_like_time(self.row_text)
 
@@ -125,7 +126,8 @@ class FetchedPage:
     @cached_property
     def wording(self) -> set[str]:
         """Its lines without their numbers and times, which differ from one request to the next."""
-        return {re.sub(r"\d+", "", line.plain) for line in self.lines if not is_stamp(line)}
+        lines = (line.plain for line in self.lines if not is_stamp(line) or is_sentence(line.plain))
+        return {re.sub(r"\d+", "", line) for line in lines}
 
     @cached_property
     def pager(self) -> list[Link]:
@@ -178,7 +180,7 @@ def read_links(html: Html, title: str) -> tuple[list[Link], set[Address]]:
     for anchor in html.root.select("a[href], link[rel=next][href]")[:MOST_LINKS]:
         headline = _headline_beside(anchor, headline_of)
         row = row_of.get(anchor) or (None if headline else _dated_row(anchor))
-        if link := _link(anchor, resolve, html.encoding, row, in_row=headline is not None):
+        if link := read_link(anchor, resolve, html.encoding, row, in_row=headline is not None):
             links[anchor] = link
             if headline and link.role == "detail" and _tells_of_more(link):
                 multi_page.add(headline)
@@ -206,7 +208,10 @@ def _tells_of_more(link: Link) -> bool:
     return link.text == "2" or bool(_COUNT_LINK.search(link.text) and re.search(r"[1-9]\d", link.text))
 
 
-def _link(anchor: Element, resolve: Resolver, encoding: str, row: Node | None, *, in_row: bool) -> Link | None:
+def read_link(
+    anchor: Element, resolve: Resolver, encoding: str, row: Node | None = None, *, in_row: bool = False
+) -> Link | None:
+    """None for a link to no web page. `row` is the one that it heads; `in_row` says that it stands in any."""
     href, _, fragment = (anchor.attr("href") or "").strip().partition("#")
     try:
         url = resolve(href)
@@ -223,9 +228,12 @@ def _link(anchor: Element, resolve: Resolver, encoding: str, row: Node | None, *
     number = None if is_single else vocabulary("link", "numbered").fullmatch(word)
     if (number and not in_row) or (not number and _turns_page(anchor, text, word) and (row is not None or not in_row)):
         return Link(url, address, text, "pager", int(number["number"]) if number else None, fragment)
+    if row is None and not in_row and vocabulary("link", "read_more").fullmatch(word):  # the title is not linked
+        return Link(url, address, "", "headline", None, fragment, look(anchor))
     if row is None:
         return Link(url, address, text, "detail" if in_row else "menu", None, fragment, look(anchor))
-    return Link(url, address, text, "headline", None, fragment, look(anchor), " ".join(row.text.split()))
+    row_text, is_marked = " ".join(row.text.split()), anchor.attr("data-entry") is not None
+    return Link(url, address, text, "headline", None, fragment, look(anchor), row_text, is_marked)
 
 
 def _turns_page(anchor: Element, text: str, word: str) -> bool:

@@ -42,7 +42,7 @@ class Sampler:
         self._sample: Sample | None = None
 
     def next_urls(self) -> list[str]:
-        if self._sample is None:
+        if self._sample is None or self.cut_at:
             return [] if self.requests else [self.start_url]
         candidates: dict[Address, Candidate] = {}
         for candidate in _first_stage(Survey(self._sample, self.kind)):
@@ -66,6 +66,10 @@ class Sampler:
             self._sample.add(address_of(url), seen if seen and self._sample.filter.covers(seen.address) else None)
         elif seen:
             self._sample = Sample(seen)
+
+    def stop(self) -> None:
+        """End the sampling early."""
+        self.cut_at = self.requests
 
     def result(self, examples: dict[str, str] | None = None) -> LearnedSite | None:
         """The templates, or None if no page held a post. `examples` correct fields, as for `learn_template`."""
@@ -103,7 +107,14 @@ def _new_menus(survey: Survey) -> Iterator[Candidate]:
     menus = [cluster for cluster in menus if not survey.is_later_pages(cluster)]
     useful = {*survey.lists, *survey.content}
     left = DEAD_ENDS * (1 if survey.content else 3) - sum(f.tried > 0 and f not in useful for f in menus)
-    menus.sort(key=lambda cluster: (not cluster.is_entry, not cluster.pattern.slots, -len(cluster.links)))
+    menus.sort(
+        key=lambda cluster: (
+            not cluster.is_entry,
+            not cluster.names_section,
+            not cluster.pattern.slots,
+            -len(cluster.links),
+        )
+    )
     return islice((candidate for cluster in menus for candidate in _probe(cluster)), max(left, 0))
 
 
@@ -139,8 +150,11 @@ def _walk(cluster: UrlCluster, pager: PaginationRule) -> Iterator[Candidate]:
     shown = sum(max((s.link.number or 0 for s in pager.steps if s.page is page), default=1) for page in cluster.fetched)
     if max(shown, len(cluster.pages)) > LONGEST_WALK:
         return
+    listed: set[Address] = set()
     for page in cluster.pages:
-        for link in page.pager:
+        rows = {link.address for link in page.headlines} - listed
+        listed |= rows
+        for link in page.pager if rows else ():  # some lists answer any number past their end with their last page
             values = pager.pattern.values(link.address.path)
             if values and int(values[pager.page]) != pager.first:
                 yield Candidate(link, cluster.sample.first_pages.get(page.asked, page.asked))

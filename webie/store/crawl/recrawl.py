@@ -15,6 +15,7 @@ _DEPTH_SHIFT, _AGE_SHIFT = 44, 11
 _LAST_PAGE, _MAX_DEPTH, _END_OF_TIME = 2**_AGE_SHIFT - 1, 2**18, 2**33 - 1
 _SHORTEST_REST, _LIVELY = timedelta(hours=1), timedelta(days=30)
 _TRUST_IN_BOARD_ROWS = _TRUST_IN_ABSENCE = timedelta(hours=6)
+_TRUST_IN_PROBES = timedelta(days=7)
 _UNREAD = ("missing", "failed")
 
 
@@ -84,7 +85,9 @@ class RecrawlPlanner:
         else:
             self._turn_pages(later, depth, latest, timedelta.max)
         for link in lists:
-            if link.series_key != page.series_key:
+            if link.route.role == "probe":
+                self._follow_probe(link, depth)
+            elif link.series_key != page.series_key:
                 self._follow_board(link, depth)
             elif link not in later:
                 self._add(link, page.priority)
@@ -198,6 +201,7 @@ class RecrawlPlanner:
                 if held_at:
                     self._hold(known, held_at)
                 else:
+                    known.url = link.url  # a cursor moves as posts come
                     self._make_due(known, priority)
 
     def _follow_board(self, link: Link, depth: int) -> None:
@@ -213,6 +217,12 @@ class RecrawlPlanner:
             )
         if link.row:
             self._note(self._series[link.series_key][link.page_key], link.row)
+
+    def _follow_probe(self, link: Link, depth: int) -> None:
+        """A menu link that led to no list is looked at again now and then: a new section may begin empty."""
+        priority = _priority(depth + 2, None)
+        if (known := self._add(link, priority)) and self._rest_of(known) > _TRUST_IN_PROBES:
+            self._make_due(known, priority)
 
     def _is_quiet(self, board: PageState, row: ListRow | None) -> bool:
         if board.state != "done" or self._rest_of(board) > _TRUST_IN_BOARD_ROWS:

@@ -1,0 +1,125 @@
+"""Reading the pages of a site whose URL rules were learned, and so stay open."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, replace
+
+from scrapy.http import HtmlResponse, Response
+
+from webie.crawl.items import PageItem
+from webie.crawl.parsing import PageParser, link_to, origin_of
+from webie.learn.urls.open_rules import OpenRules, probe_route
+from webie.learn.urls.sampled import FetchedPage, address_of
+from webie.model import ListRow, Route
+from webie.page import Html
+from webie.store.crawl.frontier import PageState
+from webie.store.crawl.recrawl import Link
+
+
+class OpenPageParser(PageParser):
+    """Also follows what no rule matches, and checks that a page is what its rule takes it for."""
+
+    def __init__(
+        self,
+        rules: OpenRules,
+        scope: set[str] | None,
+        starts: list[str],
+        sampled: dict[str, FetchedPage],
+        hand_in: Callable[[Response], None],
+    ) -> None:
+        """`sampled` pages need no second parsing. `hand_in` takes an answer that will be asked for again."""
+        super().__init__(rules.site, scope)
+        self._rules, self._sampled, self._hand_in = rules, sampled, hand_in
+        self._stems = tuple(address_of(url).folder_form.path.partition(".")[0] + "/" for url in starts)
+        self._page: FetchedPage  # the one being read
+
+    def route(self, state: PageState) -> Route | None:
+        if state.role == "probe":
+            return probe_route(state.url)
+        route = super().route(state)
+        if state.context or state.role == "feed":
+            return route
+        if state.role == "content":
+            return route if route and route.role == "content" else self._catch_all.route(state.url)
+        if route and link_to(state.url, route).page_key == state.page_key:
+            return route
+        return Route("list", state.url, state.url, page=state.number)  # a pager showed it
+
+    def _route_of_target(self, url: str, asked: PageState) -> Route | None:
+        """Where a link that no rule matches has led is judged when the page is read."""
+        route = self.site.route(url)
+        return route if route and (route.role == asked.role or self.site.route(asked.url)) else None
+
+    def _parse(self, item: PageItem) -> Html:
+        sampled = self._sampled.pop(item.url, None)
+        self._page = sampled or FetchedPage.of(super()._parse(item), item.state.url)
+        return self._page.html
+
+    def _read_content(self, item: PageItem, html: Html) -> None:
+        rules, page = self._rules, self._page
+        role = "post" if item.state.context else rules.classifier.before_reading(page, item.route)
+        if role == "post" and (read := self._read_posts(item, html)) and not item.state.context:
+            role = rules.classifier.after_reading(page, item.route, read)
+        if role != "list" and item.route.role == "content" and (item.route.page or 0) <= 1 and not item.obstacle:
+            link = rules.classifier.came_by.get(page.asked)
+            self.audit.note_page(item.url, item.posts * (role == "post"), is_listed=bool(link and link.promises_post))
+        if role == "post":
+            if item.posts:
+                rules.add_post(page)
+            self.site = rules.site
+            self._follow_post(item, html)
+            self._follow_pager(item, html)
+            return
+        item.posts, item.links, item.drift, item.obstacle, item.is_postless = [], [], None, None, True
+        if role == "list":
+            self._read_again_as_list(item)
+        elif item.route.role == "probe" and self._scope is None:
+            item.links = [link_to(url, route) for url, route in rules.probes_of_hub(page).items()]
+
+    def _follow_pager(self, item: PageItem, html: Html) -> None:
+        here = item.route
+        if item.posts and not item.has_endpoints and (url := self._rules.next_page(html, here)):
+            number = max(here.page or 0, 1) + 1
+            route = replace(here, identity=f"{here.series} page {number}", page=number)
+            context = json.dumps({"route": asdict(route), "origin": origin_of(item.state) or item.url})
+            item.links = [link for link in item.links if link.url != url] + [link_to(url, route, context=context)]
+
+    def _read_again_as_list(self, item: PageItem) -> None:
+        route = self._rules.add_list(item.url)
+        self.site = self._rules.site
+        if self._is_in_scope(item.url, route):
+            item.links = [link_to(item.url, route)]
+            self._sampled[item.url] = self._page
+            headers = {"Content-Type": item.headers.get("content-type", "")}
+            self._hand_in(HtmlResponse(item.url, headers=headers, body=item.body))
+
+    def _is_in_scope(self, url: str, route: Route) -> bool:
+        """A visit that began at a section takes in the lists below it."""
+        if self._scope is not None and address_of(url).path.startswith(self._stems):
+            self._scope.add(route.series)
+        return super()._is_in_scope(url, route)
+
+    def _list_links(self, item: PageItem, html: Html, rows: list[ListRow]) -> list[tuple[str, Route]]:
+        return list(self._rules.links(self._page, is_first=(item.route.page or 0) <= 1).items())
+
+    def _read_list(self, item: PageItem, html: Html) -> None:
+        super()._read_list(item, html)
+        later = self._rules.later_pages(self._page, item.route)
+        item.links = [link for link in item.links if link.url not in later]
+        item.links += [_later_page(item, url, number) for url, number in later.items()]
+        headlines = [link for link in self._page.headlines if link.promises_post]
+        own = {link.url for link in headlines if self._catch_all.route(link.url)}  # what is left of them is not wanted
+        self.audit.note_headlines(self.site, ((link.url, link.row_text) for link in headlines), own)
+        is_paged = any(
+            link.series_key == item.state.series_key and link.page_key != item.state.page_key for link in item.links
+        )
+        if (item.route.page or 0) <= 1 and not is_paged:
+            self.audit.note_last_page(html)
+
+
+def _later_page(item: PageItem, url: str, number: int) -> Link:
+    """Known by its place in the list, since a cursor or a file that counts backwards changes with each new post."""
+    key = item.state.series_key
+    link = link_to(url, Route("list", f"{key} page {number}", item.route.series, page=number))
+    link.series_key = key
+    return link

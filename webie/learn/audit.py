@@ -1,0 +1,114 @@
+"""The audit of a visit: what a site's lists promised, against what the crawl followed and read."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from webie.model import ListRow, Post, SiteWarning
+from webie.page import Html
+from webie.templates import Site
+from webie.text.times import looks_like_time
+from webie.text.urls import host_of
+
+_FEWEST_PAGES = 10  # that a visit must read to show that a warning about pages no longer holds
+_REMEMBERED = 20_000
+_PAGE_CALL = re.compile(r"\w\([^)]*[2-9]|__doPostBack|[Nn]ext\w*\(")
+_NEXT = re.compile(r"\W*(?:下一?[页頁]|next(?: page)?|加载更多|load more)\W*", re.IGNORECASE)
+
+
+class Check(NamedTuple):
+    """A warning is raised from `fewest` cases, if they are more than `share` of what was looked at."""
+
+    of: str
+    fewest: int
+    share: float
+    message: str
+
+
+CHECKS = {
+    "unmatched-headlines": Check(
+        "headlines", 2, 0,
+        "{count} headlines on lists match no URL rule and were not fetched, such as {url}. "
+        "Add a <url> for them to the site's URL template, or a <skip> if they are not wanted.",
+    ),
+    "offsite-headlines": Check(
+        "headlines", 10, 0.5,
+        "{count} headlines on lists lead to other hosts and were not fetched, such as {url}. "
+        "Add that host to your sites if its posts are wanted.",
+    ),
+    "script-pager": Check(
+        "headlines", 1, 0,
+        "{count} lists turn their pages by a script that could not be followed, such as {url}. "
+        'Their older posts are missing; a rule with render="true" or a <follow> in the site\'s templates reaches them.',
+    ),
+    "empty-headlines": Check(
+        "pages", 3, 0.05,
+        "{count} headlines on lists led to pages that gave no post, such as {url}. "
+        "Run `webie extract --explain` on it to see why.",
+    ),
+    "unlisted-posts": Check(
+        "pages", 3, 0.1,
+        "{count} stored pages have no date and no list's headline, and may not be posts, such as {url}. "
+        "If they are not, add a <skip> for them to the site's URL template.",
+    ),
+}  # fmt: skip
+
+
+class Audit:
+    """Collects the evidence of one visit."""
+
+    def __init__(self, *, is_strict: bool) -> None:
+        """A strict template is a person's own. Any other leaves out undated links on purpose."""
+        self._is_strict = is_strict
+        self._seen: dict[str, set[str]] = defaultdict(set)  # the URLs behind each code, and behind each `Check.of`
+
+    def note_rows(self, site: Site, rows: Iterable[ListRow], followed: Collection[str]) -> None:
+        """The rows that a parse template found on a list, and the links that the crawl follows from it."""
+        for row in rows:
+            self._note_headline(site, row.href, followed, is_dated=row.last_post is not None)
+
+    def note_headlines(self, site: Site, headlines: Iterable[tuple[str, str]], followed: Collection[str]) -> None:
+        """The same for a list with no template: each headline's URL and the text of its row."""
+        for url, row_text in headlines:
+            self._note_headline(site, url, followed, is_dated=looks_like_time(row_text))
+
+    def _note_headline(self, site: Site, url: str, followed: Collection[str], *, is_dated: bool) -> None:
+        self._note("headlines", url)
+        if url in followed or site.route(url) or any(skip.search(url) for skip in site.template.skip):
+            return
+        if not (site.template.serves(host_of(url)) or url.startswith(site.base)):
+            self._note("offsite-headlines", url, is_dated)
+        else:
+            self._note("unmatched-headlines", url, is_dated or self._is_strict)
+
+    def note_last_page(self, html: Html) -> None:
+        """The first page of a list, from which the crawl found no way to a second."""
+        scripted = html.root.select("a[href^=javascript], [onclick]")
+        calls = (f"{node.attr('href')} {node.attr('onclick')}" for node in scripted if _NEXT.fullmatch(node.text))
+        self._note("script-pager", html.url or "", any(map(_PAGE_CALL.search, calls)))
+
+    def note_page(self, url: str, posts: list[Post], *, is_listed: bool) -> None:
+        """The first page of what was taken for a post. `is_listed`: a list's headline led to it."""
+        self._note("pages", url)
+        self._note("empty-headlines", url, is_listed and not posts)
+        self._note("unlisted-posts", url, bool(posts) and not (is_listed or posts[0].published))
+
+    def _note(self, key: str, url: str, holds: bool = True) -> None:
+        if holds and len(self._seen[key]) < _REMEMBERED:
+            self._seen[key].add(url)
+
+    @property
+    def checked(self) -> set[str]:
+        """The codes that this visit saw enough to raise."""
+        enough = {"headlines": bool(self._seen["headlines"]), "pages": len(self._seen["pages"]) >= _FEWEST_PAGES}
+        return {code for code, check in CHECKS.items() if enough[check.of]}
+
+    def warnings(self) -> list[SiteWarning]:
+        found = []
+        for code, check in CHECKS.items():
+            urls = self._seen[code]
+            if len(urls) >= check.fewest and len(urls) > check.share * len(self._seen[check.of]):
+                count, url = len(urls), min(urls)
+                found.append(SiteWarning(code, count, url, check.message.format(count=count, url=url)))
+        return found

@@ -1,0 +1,89 @@
+"""Page classification during a crawl: what a page is, where its URL rule may be wrong or it has none."""
+
+import re
+from collections.abc import Iterable
+
+from webie.learn.urls.roles import Boilerplate, PageRole, own_rows, role_of
+from webie.learn.urls.sampled import LONGEST_LABEL, Address, FetchedPage, Link
+from webie.model import Page, Route
+from webie.templates import Site
+from webie.text.normalize import size_of
+from webie.text.times import looks_like_time
+
+_REMEMBERED_LINKS = 20_000
+_ID = re.compile(r"\d\d|=\d|%|-\w+-")
+
+
+class PageClassifier:
+    """Judges pages by the links that led to them and by the site's boilerplate. Most posts need no look."""
+
+    def __init__(self, site: Site, boilerplate: Boilerplate | None = None, links: Iterable[Link] = ()) -> None:
+        self.site = site
+        self.boilerplate = boilerplate or Boilerplate()
+        self.came_by: dict[Address, Link] = {}  # for each address, the link of a list that says most for a post
+        self._remember(links)
+
+    def add_list(self, page: FetchedPage) -> None:
+        self.boilerplate.add(page)
+        if len(self.came_by) > _REMEMBERED_LINKS:
+            self.came_by.clear()
+        self._remember(page.links)
+
+    def _remember(self, links: Iterable[Link]) -> None:
+        for link in links:
+            if _weight(link) > _weight(self.came_by.setdefault(link.address, link)):
+                self.came_by[link.address] = link
+
+    def before_reading(self, page: FetchedPage, route: Route) -> PageRole:
+        """What a probed page is, or one that was taken for a post."""
+        link = self.came_by.get(page.asked)
+        if route.role == "probe":
+            role = self._role(page, link or Link(page.html.url or "", page.asked, "menu", "menu"))
+            return "list" if role == "list" or (role == "other" and self._is_only_way(page)) else "other"
+        has_rule = self._role_by_rule(page.html.url or "") == "content"
+        is_doubtful = link is not None and link.role != "detail" and bool(link.text) and not link.promises_post
+        if (route.page or 0) > 1 or (has_rule and not is_doubtful):
+            return "post"
+        role = self._role(page, link)
+        if role == "post" and link and not (has_rule or link.promises_post or has_id(page.asked)):
+            return "other"
+        return "post" if role == "other" and self.site.kind == "forum" and has_rule else role
+
+    def after_reading(self, page: FetchedPage, route: Route, read: Page) -> PageRole:
+        """A second look, at a page that no row vouched for and that gave no dated post."""
+        link = self.came_by.get(page.asked)
+        is_sound = bool(read.posts and read.posts[0].published and not read.drift) or (link and link.promises_post)
+        if is_sound or read.obstacle or (route.page or 0) > 1 or self.site.kind == "forum":
+            return "post"
+        return self._role(page, link)
+
+    def _role(self, page: FetchedPage, link: Link | None) -> PageRole:
+        self.boilerplate.add(page)
+        role = role_of(page, link, self.boilerplate)
+        return "other" if role == "list" and not any(map(self._is_post_row, own_rows(page, self.boilerplate))) else role
+
+    def _role_by_rule(self, url: str) -> str | None:
+        return route.role if (route := self.site.route(url)) else None
+
+    def _is_post_row(self, link: Link) -> bool:
+        """As against a row of a menu."""
+        is_long = size_of(link.text) > 2 * LONGEST_LABEL
+        return is_long or link.is_marked or looks_like_time(link.row_text) or self._role_by_rule(link.url) == "content"
+
+    def _is_only_way(self, page: FetchedPage) -> bool:
+        """Whether it links to a list, or to several posts, that no list has linked to."""
+        new = {link.url for link in page.links if link.address not in self.came_by and link not in self.boilerplate}
+        roles = list(map(self._role_by_rule, new))
+        return "list" in roles or roles.count("content") > 1
+
+
+def has_id(address: Address) -> bool:
+    """Whether the URL ends in a number or a title, as that of a post does."""
+    return _ID.search(address.folder_form.path.rpartition("/")[2]) is not None
+
+
+def _weight(link: Link) -> int:
+    """How much a link says for its target being a post."""
+    if link.promises_post:
+        return 4 + looks_like_time(link.row_text)
+    return {"headline": 3, "pager": 2, "menu": bool(link.text)}.get(link.role, 0)

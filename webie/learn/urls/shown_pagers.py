@@ -1,0 +1,45 @@
+"""Pagination with no rule: the later pages that a page's own pager shows."""
+
+import re
+
+from webie.learn.urls.link_filter import LinkFilter
+from webie.learn.urls.patterns import numbered
+from webie.learn.urls.sampled import Address, FetchedPage, Link, read_link
+from webie.learn.urls.vocabulary import vocabulary
+from webie.page import Html, Resolver, hrefs
+
+
+def onward_links(page: FetchedPage, number: int, link_filter: LinkFilter, followed: set[Address]) -> list[Link]:
+    """The links of a list's pager above this page's number; with none, the one that leads on."""
+    posts = {numbered(link.address.path) for link in page.headlines if link.promises_post}
+    listed = {link.address for link in page.headlines}
+    pager = [
+        link
+        for link in page.pager
+        if link_filter.covers(link.address) and not link_filter.says(link.address, "action")
+        # The buttons of a slide show are numbered too, and lead to posts.
+        if link.address not in listed and not (link.number and numbered(link.address.path) in posts)
+    ]
+    numbers = {link.number for link in pager}
+    if number + 1 in numbers:
+        return [link for link in pager if link.number and link.number > number]
+    worded = [
+        link
+        for link in pager
+        if not (link.number or link.address in followed or vocabulary("link", "start").search(link.text.lower()))
+    ]
+    worded.sort(key=lambda link: (not link.leads_forward, link.leads_to_end))
+    return worded[:1] if worded and (worded[0].leads_forward or not any(numbers)) else []
+
+
+def next_page_of_post(html: Html, thread: str, number: int) -> Link | None:
+    """The pager's link to the page after this one, which keeps the last part of the thread's name in its URL."""
+    name = re.escape(thread.rpartition("/")[2])
+    keeps_name = re.compile(rf"(?:^\?|(?<!\w){name}(?!\d)|_{name}(?!\d))[^#]*\d[^#]*$").search
+    wanted = {href for href in hrefs(html) if keeps_name(href)}
+    resolve = Resolver(html.base_url)
+    for anchor in html.root.select("a[href]") if wanted else ():
+        link = read_link(anchor, resolve, html.encoding) if anchor.attr("href") in wanted else None
+        if link and link.role == "pager" and (link.number == number + 1 or link.leads_forward):
+            return link
+    return None
