@@ -8,6 +8,7 @@ from webie.auto.classify import obstacle
 from webie.learn.urls.clusters import UrlCluster, is_alias
 from webie.learn.urls.learned import LearnedSite, learn_site
 from webie.learn.urls.pagination import PagerLink, PaginationRule
+from webie.learn.urls.patterns import USUAL
 from webie.learn.urls.sample import Sample
 from webie.learn.urls.sampled import Address, FetchedPage, Link, address_of
 from webie.learn.urls.survey import Survey
@@ -87,12 +88,10 @@ def _first_stage(survey: Survey) -> list[Candidate]:
 
 
 def _probe(cluster: UrlCluster) -> list[Candidate]:
-    """One member; a second and a third only if those before could not be had."""
-    return (
-        [Candidate(link) for link in _multi_page_first(cluster)[:1]]
-        if not cluster.fetched and cluster.tried < 3
-        else []
-    )
+    """One member, and others only while those before could not be had. Half of a site's links may be dead."""
+    tries = max(USUAL, min(len(cluster.links) // 2, POSTS))
+    is_open = not cluster.fetched and cluster.tried < tries
+    return [Candidate(link) for link in _multi_page_first(cluster)[:1]] if is_open else []
 
 
 def _new_headlines(survey: Survey) -> Iterator[Candidate]:
@@ -129,7 +128,7 @@ def _more_lists(survey: Survey) -> Iterator[Candidate]:
             wanted = LISTS if names_posts or cluster.headline or not survey.content else 3
         yield from map(Candidate, _spread(cluster.untried, wanted - cluster.tried))
     for cluster in survey.clusters:  # a verdict on one page is too weak to leave a large cluster out
-        if cluster.role == "content" and cluster.tried < 3 and not cluster.headline:
+        if cluster.role == "content" and cluster.tried < USUAL and not cluster.headline:
             yield from map(Candidate, cluster.untried[:1])
 
 
