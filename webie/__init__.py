@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 _NAMES = {
     "crawl.launch": "crawl_sites",
     "crawl.options": "Options",
+    "crawl.trial": "try_sites",
     "errors": "WebieError",
     "extraction": "explain extract read_document",
     "ingest.importing": "import_posts",

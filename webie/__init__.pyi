@@ -1,5 +1,6 @@
 from webie.crawl.launch import crawl_sites as crawl_sites
 from webie.crawl.options import Options as Options
+from webie.crawl.trial import try_sites as try_sites
 from webie.errors import WebieError as WebieError
 from webie.extraction import explain as explain
 from webie.extraction import extract as extract

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from webie.errors import InputError
 
 MAX_PAGE_BYTES = 20 * 1024 * 1024
+LEARNING_HOME = "WEBIE_LEARNING_HOME"
 _DEFAULTS_MODULE = "webie.crawl.settings"
 
 
@@ -23,6 +24,11 @@ def setting(name: str) -> str:
 def home() -> Path:
     """The user's folder: their templates, domains, dictionaries and models."""
     return Path(setting("WEBIE_HOME") or Path.cwd())
+
+
+def learning_home() -> Path:
+    """The folder under which a crawl saves what it learns: the user's, unless it is a trial."""
+    return Path(os.environ.get(LEARNING_HOME) or home())
 
 
 def database_url() -> str:

@@ -67,14 +67,14 @@ def command(
     )
     given = {"DOWNLOAD_DELAY": delay, "WEBIE_ARCHIVE": archive}
     settings = {name: value for name, value in given.items() if value is not None}
-    with _live_progress() as progress:
+    with live_progress() as progress:
         outcome = crawl(sites, options, settings=settings, workers=workers, progress=progress)
     click.echo(outcome.summary(), err=not outcome.ok)
     sys.exit(1 if not outcome.ok else 130 if outcome.is_interrupted else 0)
 
 
 @contextmanager
-def _live_progress() -> Iterator["Progress"]:
+def live_progress() -> Iterator["Progress"]:
     """One line that rewrites itself on a terminal; in a log, a line now and then."""
     from webie.crawl.summary import Outcome
 

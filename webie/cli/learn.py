@@ -11,7 +11,7 @@ import click
 from webie import config
 from webie.cli.sources import is_url, load
 from webie.errors import CrawlError, InputError, LimitError
-from webie.model import SiteKind
+from webie.model import Post, SiteKind
 
 if TYPE_CHECKING:
     from webie.page import Html
@@ -119,6 +119,10 @@ def _show_posts(pages: "Sequence[Html]", template: "Template", kind: SiteKind | 
     posts = [post for page in read for post in page.posts]
     click.echo(f"{len(posts)} posts on {len(pages)} page{'s' * (len(pages) != 1)}. The first:")
     for post in posts[:SHOWN_POSTS]:
-        published = f"{post.published:%Y-%m-%d %H:%M}" if post.published else "(no time)"
-        click.echo(f"  [{post.kind}] {post.author or '(no author)'}  {published}  {post.title or '(no title)'}")
-        click.echo(f"      {' '.join(post.text.split())[:70]}")
+        show_post(post)
+
+
+def show_post(post: Post) -> None:
+    published = f"{post.published:%Y-%m-%d %H:%M}" if post.published else "(no time)"
+    click.echo(f"  [{post.kind}] {post.author or '(no author)'}  {published}  {post.title or '(no title)'}")
+    click.echo(f"      {' '.join(post.text.split())[:70]}")

@@ -4,6 +4,7 @@ import errno
 import sys
 from importlib import import_module
 from io import TextIOWrapper
+from keyword import iskeyword
 from typing import Any
 
 import click
@@ -15,6 +16,7 @@ from webie.errors import WebieError
 SECTIONS = {
     "Collect": {
         "init": "Make a folder for your templates and settings",
+        "try": "See how well sites are read, storing nothing",
         "crawl": "Crawl sites into the store",
         "watch": "Keep a list of sites fresh",
         "worker": "Crawl for `webie watch` on this machine",
@@ -50,7 +52,7 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = import_module(f"webie.cli.{'import_' if cmd_name == 'import' else cmd_name}").command
+        command: click.Command = import_module(f"webie.cli.{cmd_name}{'_' * iskeyword(cmd_name)}").command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -51,7 +51,7 @@ class DiscoveredSite:
 
         classifier = self.learned.classifier(self.site) if self.learned else PageClassifier(self.site)
         xml = self.learned.url_xml if self.learned else read_xml_text(path)
-        return OpenRules(classifier, xml, config.home() if self.is_saved else None)
+        return OpenRules(classifier, xml, config.learning_home() if self.is_saved else None)
 
     def sampled_pages(self) -> "dict[str, FetchedPage]":
         """Those of `fetched` that sampling has parsed."""
@@ -157,7 +157,7 @@ async def _learn(
 
 def _save(learned: "LearnedSite") -> list[Path]:
     try:
-        paths = learned.save(config.home())
+        paths = learned.save(config.learning_home())
     except OSError as error:
         logger.warning("The learned templates could not be saved, so the next run will sample again: %s", error)
         return []

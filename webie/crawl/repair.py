@@ -202,7 +202,9 @@ class Repairer:
         paths = []
         try:
             for name, layouts in files.items():
-                paths += _template(name, [_xml(layout, hosts) for layout in layouts]).save(config.home(), learned=True)
+                paths += _template(name, [_xml(layout, hosts) for layout in layouts]).save(
+                    config.learning_home(), learned=True
+                )
         except OSError as error:
             logger.warning("%s: what was learned could not be saved: %s", site.label, error)
         return paths[0] if paths else None

@@ -17,7 +17,7 @@ Answers = dict[str, Response | None]  # by the URL asked for; None for a page th
 
 def _path(start_url: str) -> Path:
     name = hashlib.sha256(start_url.encode()).hexdigest()[:16]
-    return config.home() / "url_templates" / "learned" / f".sample-{name}.zip"
+    return config.learning_home() / "url_templates" / "learned" / f".sample-{name}.zip"
 
 
 def load_sample(start_url: str) -> Answers:

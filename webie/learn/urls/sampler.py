@@ -46,7 +46,7 @@ class Sampler:
         if self._sample is None or self.cut_at:
             return [] if self.requests else [self.start_url]
         candidates: dict[Address, Candidate] = {}
-        for candidate in _first_stage(Survey(self._sample, self.kind)):
+        for candidate in _first_stage(Survey(self._sample, self.kind), posts_first=self.requests * 2 >= self._limit):
             candidates.setdefault(candidate.link.address, candidate)
         chosen = list(candidates.values())[: max(0, min(BATCH, self._limit - self.requests))]
         if candidates and not chosen and self._limit < self.BUDGET:
@@ -78,9 +78,10 @@ class Sampler:
         return learn_site(survey, examples, self.cut_at) if survey and survey.content else None
 
 
-def _first_stage(survey: Survey) -> list[Candidate]:
-    """Lists come before posts, since they show which links to posts are the site's usual ones."""
-    for stage in (_new_headlines, _new_menus, _more_lists, _list_pagers, _more_posts, _post_pagers, _last_resorts):
+def _first_stage(survey: Survey, *, posts_first: bool) -> list[Candidate]:
+    """Lists show which links to posts are the usual ones, so they come first while half of the budget is left."""
+    lists, posts = (_new_menus, _more_lists, _list_pagers), (_more_posts, _post_pagers)
+    for stage in (_new_headlines, *(posts[::-1] + lists if posts_first else lists + posts), _last_resorts):
         candidates = [candidate for candidate in stage(survey) if candidate.link.address not in survey.sample.fetched]
         if candidates:
             return candidates
@@ -90,8 +91,8 @@ def _first_stage(survey: Survey) -> list[Candidate]:
 def _probe(cluster: UrlCluster) -> list[Candidate]:
     """One member, and others only while those before could not be had. Half of a site's links may be dead."""
     tries = max(USUAL, min(len(cluster.links) // 2, POSTS))
-    is_open = not cluster.fetched and cluster.tried < tries
-    return [Candidate(link) for link in _multi_page_first(cluster)[:1]] if is_open else []
+    members = [] if cluster.fetched or cluster.tried >= tries else _multi_page_first(cluster)
+    return [Candidate(members[cluster.tried % len(members)])] if members else []
 
 
 def _new_headlines(survey: Survey) -> Iterator[Candidate]:
