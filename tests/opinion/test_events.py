@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 from io import BytesIO
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sqlalchemy import event as sql_event
 
 from webie.errors import InputError
@@ -211,3 +213,9 @@ def test_a_new_thread_costs_the_same_statements_in_a_larger_store(store, put):
 )
 def test_a_headline_is_a_clean_line(title, text, line):
     assert headline_of(title, text) == line
+
+
+@given(st.none() | st.text("标题-|_，a @#【】\n", max_size=300), st.text("正文。//@:#【】 a\n", max_size=300))
+def test_any_post_has_a_short_headline_of_one_line(title, text):
+    line = headline_of(title, text)
+    assert len(line) <= 90 and "\n" not in line

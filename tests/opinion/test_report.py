@@ -13,14 +13,14 @@ from openpyxl import load_workbook
 from webie.errors import InputError
 from webie.opinion.alerts import outbox, send_alerts
 from webie.opinion.alerts.channels import Channel, add_channel
-from webie.opinion.events import find_events
+from webie.opinion.events import events_of, find_events, merge_events
 from webie.opinion.marks import set_marks
 from webie.opinion.matching import find
 from webie.opinion.report import daily_brief, render_brief, render_docx, sections
 from webie.opinion.report.notes import Notes, Pick, brief_key, remove_pick, save_notes, save_pick
 from webie.opinion.report.periods import start_of
-from webie.opinion.report.schedule import Schedule, list_schedules, send_due_briefs
-from webie.opinion.topics import Topic, add_topic
+from webie.opinion.report.schedule import Schedule, list_schedules, remove_schedule, save_schedule, send_due_briefs
+from webie.opinion.topics import Topic, add_topic, edit_topic
 from webie.store.crawl.health import RunReport, save_report
 from webie.store.queries import PostFilter, read_posts
 from webie.store.schema import posts, utc_now
@@ -178,7 +178,7 @@ def test_a_weeks_word_file_has_a_cited_summary_risks_charts_and_notes(store, put
         assert cited(sentence, sources)
     with ZipFile(BytesIO(data)) as file:
         volume = etree.fromstring(file.read("word/charts/chart1.xml"))
-        sheet = load_workbook(BytesIO(file.read("word/embeddings/data1.xlsx")))["rows"]
+        sheet = load_workbook(BytesIO(file.read("word/embeddings/chart1.xlsx")))["rows"]
     assert sum(map(int, volume.xpath("//c:val//c:v/text()", namespaces=volume.nsmap))) == 4
     assert sum(sum(row[1:]) for row in list(sheet.values)[1:]) == 4
     assert "总体平稳" not in text_of(render_docx(daily_brief(store)))
@@ -208,6 +208,10 @@ def test_picks_and_a_brief_on_one_story(store, put):
     assert [item.posts.total for item in special.sections[0].events] == [3, 3]
     for text in (text_of(render_docx(special)), html.fromstring(render_brief(special)).text_content()):
         assert "票价专报" in text and "听证会是关键" in text and "事件脉络" in text and "停水" not in text
+    with store.reading() as connection:
+        _, other = events_of(connection, [7])[7]
+    merge_events(store, [other, story.id])
+    assert daily_brief(store, story=story.id).notes.title == "票价专报"
     remove_pick(store, "post", 7)
     assert len(daily_brief(store).picks) == 1
     with pytest.raises(InputError, match="No stored post"):
@@ -224,12 +228,14 @@ def test_when_a_brief_falls_due(period, due):
     assert Schedule("s", period, "08:30").last_due(last - timedelta(seconds=1)) == start_of(period, last)
 
 
-def test_a_scheduled_brief_is_sent_once_and_says_why_not(store, put, cli, monkeypatch):
+def test_a_scheduled_brief_is_sent_once_and_says_why_not(store, put, monkeypatch):
     messages = []
     monkeypatch.setattr(outbox, "send", lambda _, message: messages.append(message))
     add_topic(store, Topic("地铁", "地铁"))
     put(COMPLAINT + " @all", published=utc_now())
-    assert "every day at 08:05" in cli("report", "--schedule", "早报", "8：05").stdout
+    save_schedule(store, Schedule("早报", at="8：05", topics=["地铁"]))
+    edit_topic(store, "地铁", Topic("轨道", "地铁"))
+    assert list_schedules(store) == [Schedule("早报", "day", "08:05", (), ("轨道",))]
     assert send_due_briefs(store) == []
     soon = utc_now() + timedelta(days=1)
     assert send_due_briefs(store, soon) == [] and "no channel" in list_schedules(store)[0].problem
@@ -239,4 +245,5 @@ def test_a_scheduled_brief_is_sent_once_and_says_why_not(store, put, cli, monkey
     (message,) = messages
     assert "舆情日报" in message.subject and "本期共有帖子 1 条" in message.text(2000) and "@" not in message.text(2000)
     assert text_of(message.attachment[1]).startswith("舆情日报")
-    assert cli("report", "--unschedule", "早报").stdout == ""
+    remove_schedule(store, "早报")
+    assert list_schedules(store) == []

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from webie.cli.filters import query_options
-from webie.cli.search import analysed_store, echo_json, harmless, post_id, time_of
+from webie.cli.search import analysed_store, echo_json, harmless, post_id, show_progress, time_of
 
 if TYPE_CHECKING:
     from webie.opinion.events.listing import Event, Kind, Sort
@@ -56,13 +56,14 @@ def command(
 
     Example: webie events 地铁 --since 7d
     """
-    from webie.opinion.events import Event, find_events, get_event, story_events
+    from webie.opinion.events import Event, catch_up_events, find_events, get_event, story_events
     from webie.opinion.reposts.spread import copies_of, most_reposted
 
     by_id = [name for name, value in ({"post": post, "show": show} | edits).items() if value is not None]
     if by_id and (len(by_id) > 1 or query or where.conditions()):
         raise click.UsageError(f"--{by_id[0]} takes no query, no filter and no other action.")
     with analysed_store(where) as store:
+        catch_up_events(store, show_progress)
         found: Sequence[Event | Spread]
         if post is not None:
             found = [spread] if (spread := copies_of(store, post, limit=10_000)) else []

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from webie.cli.filters import query_options
-from webie.cli.search import analysed_store, check_names
+from webie.cli.search import analysed_store, check_names, show_progress
 
 if TYPE_CHECKING:
     from webie.store import Store
@@ -45,6 +45,7 @@ def command(
     Example: webie export 召回 -o posts.xlsx --site bbs.example.com --since 30d
     """
     from webie.opinion.export import FORMATS, export_posts, export_records
+    from webie.opinion.export.rows import analyse_new_posts
     from webie.sheets import format_of
     from webie.store import open_store
 
@@ -59,6 +60,7 @@ def command(
         if records:
             count = export_records(store, target, format, where, only and only.removesuffix("s"), groups=groups)
         else:
+            analyse_new_posts(store, show_progress)
             _check_names(store, where)
             count = export_posts(store, target, format, query, where, **options)
     click.echo(f"{count:,} {'records' if records else 'posts'} written.", err=True)

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 import click
 
 from webie.cli.filters import query_options
-from webie.cli.search import analysed_store, harmless
-from webie.opinion.wording import LANGUAGES, shown_time
+from webie.cli.search import analysed_store, show_progress
+from webie.opinion.wording import LANGUAGES
 
 if TYPE_CHECKING:
     from webie.opinion.report.periods import Period
-    from webie.store import Store
     from webie.store.queries import PostFilter
 
 
@@ -37,12 +36,6 @@ if TYPE_CHECKING:
 @click.option("--title", help="Store this title for the brief. Like the next two, it stays until it is replaced.")
 @click.option("--assessment", help="Store this 研判.")
 @click.option("--advice", help="Store this 建议.")
-@click.option(
-    "--schedule", type=(str, str), metavar="NAME HH:MM", help="Send this brief every period, and write no file."
-)
-@click.option("--channel", "channels", multiple=True, help="With --schedule, only to this channel. It may be repeated.")
-@click.option("--unschedule", metavar="NAME", help="Stop sending a brief.")
-@click.option("--schedules", "lists", is_flag=True, help="List the briefs that are sent.")
 def command(
     query: str,
     where: PostFilter,
@@ -52,16 +45,13 @@ def command(
     story: int | None,
     language: str,
     output: Path | None,
-    schedule: tuple[str, str] | None,
-    channels: tuple[str, ...],
-    unschedule: str | None,
-    lists: bool,
     **notes: str | None,
 ) -> None:
     """Write a brief as Word or HTML: on QUERY or a story, or else on each saved topic, or on all posts.
 
     Example: webie report --period week -o week.docx
     """
+    from webie.opinion.events import catch_up_events
     from webie.opinion.report import daily_brief, render_brief, render_docx
     from webie.opinion.report.notes import read_notes, save_notes
     from webie.sheets import open_target
@@ -69,12 +59,8 @@ def command(
     suffix = output.suffix.lower() if output else ""
     if suffix in (".doc", ".pdf", ".wps", ".xlsx"):
         raise click.UsageError(f"A brief cannot be a {suffix} file. End its name with .docx or .html.")
-    if (channels and not schedule) or (schedule and (query or story or output or where.conditions())):
-        raise click.UsageError("--channel goes with --schedule, which takes only it, --period and --topic.")
     with analysed_store(where) as store:
-        if schedule or unschedule or lists:
-            _manage_schedules(store, schedule, unschedule, period or "day", channels, topics)
-            return
+        catch_up_events(store, show_progress)
         brief = daily_brief(store, query, where, topics=topics, threads=threads, period=period, story=story)
         if written := {name: text for name, text in notes.items() if text is not None}:
             save_notes(store, brief.key, replace(brief.notes, **written))
@@ -86,23 +72,3 @@ def command(
     is_empty = not any(section.posts.total for section in brief.sections)
     remark = " No posts match in its period; --since sets another." if is_empty else ""
     click.echo(f"The brief was written to {output}.{remark}", err=True)
-
-
-def _manage_schedules(
-    store: Store,
-    added: tuple[str, str] | None,
-    removed: str | None,
-    period: Period,
-    channels: tuple[str, ...],
-    topics: tuple[str, ...],
-) -> None:
-    from webie.opinion.report.schedule import Schedule, list_schedules, remove_schedule, save_schedule
-
-    if added:
-        save_schedule(store, Schedule(added[0], period, added[1], channels, topics))
-    if removed:
-        remove_schedule(store, removed)
-    for each in list_schedules(store):
-        what = f"{', '.join(each.topics) or 'all topics'} to {', '.join(each.channels) or 'all channels'}"
-        state = each.problem or f"Last sent: {shown_time(each.sent_at) or 'never'}"
-        click.echo(harmless(f"{each.name}: every {each.period} at {each.at}, {what}. {state}"))

@@ -9,13 +9,17 @@ _MARKUP = re.compile(r"https?://\S+|(?://)?@[\w-]+[:：]?|//:?|[#\u200b]")
 _SENTENCE = re.compile(rf".{{{_SHORTEST},}}?(?:[。！？!?\n]|\. |$)", re.DOTALL)
 _CLAUSES = re.compile(r"(.{15,})[，,；; ]")
 # Sites append their name, or keywords, to a headline.
-_TAIL = re.compile(r"(?:\s*(?:[|｜_]|\s[-–—]\s|(?<=[\u4e00-\u9fff])[-—](?=[\u4e00-\u9fff]))\s*[^|｜_，：:]{1,16}?)+$")
+_TAIL = re.compile(
+    rf"(.{{{_SHORTEST},}})(?:[|｜_]| [-–—] |(?<=[\u4e00-\u9fff])[-—](?=[\u4e00-\u9fff]))[^，：:]{{1,16}}"
+)
 
 
 def headline_of(title: str | None, text: str) -> str:
     """Its title; or else, as microblogs have none, its bracketed lead, its hashtag or its first sentence."""
     if title:
-        line = bare if len(bare := _TAIL.sub("", title[: 3 * _LONGEST])) >= _SHORTEST else title
+        line = title[: 3 * _LONGEST]
+        while bare := _TAIL.fullmatch(line):
+            line = bare[1]
     elif lead := _LEAD.search(text[: 3 * _LONGEST]) or _HASHTAG.search(text[:_LONGEST]):
         line = _MARKUP.sub(" ", lead[1])
     else:

@@ -19,6 +19,7 @@ from webie.store import Store
 from webie.store.bulk import Row, insert_rows
 from webie.store.queries import PostFilter
 from webie.store.schema import utc_now
+from webie.store.schema.events import brief_schedules
 from webie.store.schema.topics import alert_marks, alerts, channels, deliveries, marks, risks, topics
 
 LONGEST_NAME = 100
@@ -124,6 +125,9 @@ def edit_topic(store: Store, name: str, changed: Topic) -> None:
                 connection.execute(delete(table).where(table.c.topic == new_name))
             for table in (*_OWNED, alerts):
                 connection.execute(update(table).where(table.c.topic == name).values(topic=new_name))
+            for schedule in connection.execute(select(brief_schedules)).all():
+                names = json.dumps([new_name if each == name else each for each in json.loads(schedule.topics)])
+                connection.execute(update(brief_schedules).filter_by(name=schedule.name).values(topics=names))
         _save(connection, [changed], replace=True)
 
     store.write(work)

@@ -27,11 +27,11 @@ def analyse(store: Store, stop: threading.Event) -> None:
 
     try:
         catch_up(store, go_on)
+        send_alerts(store)  # first, since they are the most urgent; a brief goes out in the next round
         update_events(store, go_on)
     except _StoppedError:
         return
     send_due_briefs(store)
-    send_alerts(store)
 
 
 @contextmanager

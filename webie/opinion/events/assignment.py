@@ -13,6 +13,7 @@ from sqlalchemy import Connection, Select, case, func, select
 
 from webie.opinion.events.clusters import Cluster, Clusters, cosine
 from webie.opinion.events.vectors import OPENING, TERMS, Vector, count_terms
+from webie.opinion.indexer import Progress
 from webie.opinion.vocabulary import user_words
 from webie.store import Store
 from webie.store.bulk import insert_rows, select_in
@@ -20,7 +21,7 @@ from webie.store.schema import posts
 from webie.store.schema.events import event_state, event_threads
 
 SILENCE = 7 * 86400  # seconds after which a story's next thread starts a new event
-_LONGEST_EVENT = 21 * 86400
+_LONGEST_EVENT = 30 * 86400
 # The least cosines of a thread with a story and an event, and of two stories or events that are really one.
 _SAME_STORY, _SAME_EVENT, _ONE_STORY, _ONE_EVENT = 0.15, 0.17, 0.3, 0.4
 _SMALL_STORY = 0.3  # raises the least cosine with a story of one thread by this share
@@ -38,20 +39,22 @@ _QUEUED = event_threads.c.event.is_(None)
 Opening = tuple[Any, Counter[str]]  # a row of OPENINGS, and its terms
 
 
-def update_events(store: Store, progress: Callable[[int], None] | None = None) -> int:
+def update_events(store: Store, progress: Progress | None = None) -> int:
     """Give each indexed thread that has none an event and a story. Gives how many there were."""
-    done = 0
-    while True:
+    with store.reading() as connection:
+        done, total = 0, connection.execute(select(func.count()).where(_QUEUED)).scalar_one()
+    while done < total:
         with store.reading() as connection:
             # A new store knows nothing of its background yet, and learns it between batches.
             size = min(_FIRST_BATCH + (connection.scalar(select(event_state.c.last_id)) or 0) // 2, _BATCH)
             queued = OPENINGS.where(_QUEUED).order_by(event_threads.c.time, event_threads.c.thread).limit(size)
             openings = read_openings(connection, queued)
         if not openings:
-            return done
+            break
         done += store.write(partial(_assign_batch, openings=openings))
         if progress:
-            progress(done)
+            progress(done, max(done, total))
+    return done
 
 
 def read_openings(connection: Connection, query: Select[Any]) -> list[Opening]:

@@ -8,8 +8,9 @@ from math import hypot
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
+from webie.errors import InputError
 from webie.opinion.events.vectors import Background, Vector
 from webie.store.bulk import insert_rows, select_in
 from webie.store.schema.events import event_state, event_threads, events, story_terms
@@ -167,3 +168,18 @@ class Clusters:
         if unread := {number for number in numbers if number not in self._read}:
             rows = select_in(self.connection, select(events), events.c.id, unread)
             self._read |= {row.id: cluster_of(row) for row in rows}
+
+
+def find_cluster(connection: Connection, number: int) -> Cluster:
+    """The event or story that has this id, or has taken it over."""
+    row = connection.execute(select(events).where(events.c.id == number)).first() if 0 < number < 2**63 else None
+    if row is None:
+        raise InputError(f"No event or story has the id {number}. `webie events` shows ids.")
+    return find_cluster(connection, row.merged_into) if row.merged_into else cluster_of(row)
+
+
+def of_cluster(cluster: Cluster) -> ColumnElement[bool]:
+    """The condition for its rows of `event_threads`."""
+    if cluster.story:
+        return event_threads.c.event == cluster.id
+    return event_threads.c.event.in_(select(events.c.id).where(events.c.story == cluster.id))

@@ -8,8 +8,7 @@ from sqlalchemy import func, select, update
 from webie.errors import InputError
 from webie.opinion.event_threads import thread_keys
 from webie.opinion.events.assignment import OPENINGS, read_openings
-from webie.opinion.events.clusters import KEY_TERMS, Cluster, Clusters
-from webie.opinion.events.members import find_cluster, of_cluster
+from webie.opinion.events.clusters import KEY_TERMS, Cluster, Clusters, find_cluster, of_cluster
 from webie.store import Store
 from webie.store.bulk import chunks
 from webie.store.schema.events import event_threads

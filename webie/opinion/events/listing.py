@@ -13,12 +13,11 @@ from sqlalchemy import Connection, select
 from webie.errors import InputError
 from webie.opinion.event_threads import IS_DROPPED, THREADS, stories
 from webie.opinion.events.assignment import OPENINGS, update_events
-from webie.opinion.events.clusters import Cluster
-from webie.opinion.events.members import find_cluster, of_cluster
+from webie.opinion.events.clusters import Cluster, find_cluster, of_cluster
 from webie.opinion.headlines import headline_of
 from webie.opinion.heat import spread_heat
 from webie.opinion.index import Index
-from webie.opinion.indexer import catch_up
+from webie.opinion.indexer import Progress, catch_up
 from webie.opinion.matching import Matches, match, searching
 from webie.opinion.query import Query, parse_query
 from webie.opinion.reposts.linking import oldest_first
@@ -114,11 +113,11 @@ def find_events(
     return replace(found, spam=len(spam))
 
 
-def catch_up_events(store: Store) -> None:
+def catch_up_events(store: Store, progress: Progress | None = None) -> None:
     """Index and assign the new posts, unless this store's readers leave that to a watcher."""
     if store.waits_for_index:
-        catch_up(store)
-        update_events(store)
+        catch_up(store, progress)
+        update_events(store, progress)
 
 
 def events_among(
@@ -230,7 +229,7 @@ def _describe(
 ) -> Event:
     own = in_threads(matches, np.array([thread.key for thread in threads], np.int64))
     trend = trend_of(own, PostFilter(), zone=zone)
-    first, outlet = _first_post(connection, cluster, query)
+    first, outlet = _first_post(connection, cluster, own, query)
     latest = max((thread.latest for thread in threads), default=UNDATED)
     return Event(
         id=cluster.id,
@@ -256,11 +255,11 @@ def _describe(
     )
 
 
-def _first_post(connection: Connection, cluster: Cluster, query: Query) -> tuple[Hit, str]:
+def _first_post(connection: Connection, cluster: Cluster, own: Matches, query: Query) -> tuple[Hit, str]:
     earliest = select(posts.c.id).select_from(event_threads.join(posts, posts.c.id == event_threads.c.post))
-    earliest = earliest.where(of_cluster(cluster)).order_by(event_threads.c.time).limit(_EARLIEST)
-    if not (ids := connection.execute(earliest).scalars().all()):
-        raise InputError(f"The posts of event {cluster.id} have been deleted from the store.")
+    earliest = earliest.where(of_cluster(cluster), posts.c.spam.is_not(True)).order_by(event_threads.c.time)
+    if not (ids := [*connection.scalars(earliest.limit(_EARLIEST)), *own.first_ids(1, oldest=True)]):
+        raise InputError(f"All the posts of event {cluster.id} are spam, or have been deleted.")
     (first,) = read_hits(connection, oldest_first(connection, ids)[:1], query)
     return first, connection.scalar(select(posts.c.source).where(posts.c.id == first.id)) or first.site
 

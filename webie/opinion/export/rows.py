@@ -40,14 +40,14 @@ def select_rows(
     return read_rows(store, where, ids, topic), ["event", "story", "spam", *["risk"] * (topic is not None)]
 
 
-def analyse_new_posts(store: Store) -> None:
+def analyse_new_posts(store: Store, progress: Callable[[int, int], None] | None = None) -> None:
     with store.reading() as connection:
         if not connection.scalar(_IS_BEHIND):
             return
     from webie.opinion.events import catch_up_events
 
     try:
-        catch_up_events(store)
+        catch_up_events(store, progress)
     except StoreError as error:  # a store that may only be read can still be exported
         logger.warning("New posts are exported without an event. %s", error)
 

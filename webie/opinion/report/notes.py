@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import delete, select
+from sqlalchemy import Connection, delete, select
 
 from webie.errors import InputError, LimitError
 from webie.opinion.event_threads import thread_keys
-from webie.opinion.events.members import find_cluster
+from webie.opinion.events.clusters import find_cluster
 from webie.opinion.report.periods import brief_key as brief_key
 from webie.store import Store
 from webie.store.bulk import insert_rows
@@ -19,7 +19,7 @@ from webie.store.schema.events import brief_notes, brief_picks
 PickKind = Literal["post", "event"]  # a story is picked as an event is
 
 LONGEST_TITLE, LONGEST_NOTE = 200, 10_000
-_KEY = re.compile(r"(?:day|week|month|other|story):[\dW-]{1,20}", re.ASCII)
+_KEY = re.compile(r"(?:day|week|month|other):[\dW-]{1,20}|story:\d{1,18}", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +47,22 @@ def save_notes(store: Store, key: str, notes: Notes) -> None:
     if not _KEY.fullmatch(key):
         raise InputError(f"{key[:40]!r} is not the key of a brief.", field="key")
     row = {name: _checked(text, name) for name, text in asdict(notes).items()}
-    store.write(lambda connection: insert_rows(connection, brief_notes, [{"brief": key} | row], update=list(row)))
+    with store.writing() as connection:
+        key = _story_key(connection, key) if key.startswith("story:") else key
+        insert_rows(connection, brief_notes, [{"brief": key} | row], update=list(row))
 
 
 def read_notes(store: Store, key: str) -> Notes:
     with store.reading() as connection:
         row = connection.execute(select(brief_notes).where(brief_notes.c.brief == key)).first()
+        if not row and key.startswith("story:"):  # they may be on a story that was merged into this one
+            others = connection.execute(select(brief_notes).where(brief_notes.c.brief.like("story:%"))).all()
+            row = next((own for own in others if _story_key(connection, own.brief) == key), None)
     return Notes(row.title, row.assessment, row.advice) if row else Notes()
+
+
+def _story_key(connection: Connection, key: str) -> str:
+    return brief_key(None, story=find_cluster(connection, int(key.removeprefix("story:"))).id)
 
 
 def save_pick(store: Store, pick: Pick) -> None:

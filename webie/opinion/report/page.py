@@ -12,13 +12,12 @@ from webie.opinion.report.contents import Brief, Count, Section
 from webie.opinion.report.wording import Wording
 from webie.opinion.trends import Point
 from webie.opinion.wording import shown_time, web_address
-from webie.store.schema import utc_now
 
 
 def render_brief(brief: Brief, language: str = "zh") -> str:
     """One file that needs no network and runs no script."""
     wording = Wording(brief, language)
-    words, zone = wording.words, default_zone()
+    words = wording.words
     lists: dict[Count, tuple[str, str]] = {}
 
     def link(count: Count, *heading: str) -> str:
@@ -32,8 +31,8 @@ def render_brief(brief: Brief, language: str = "zh") -> str:
 
         return volume_chart(section.trend.points, section.trend.step, language, of_bar, width=940, height=220)
 
-    helpers = {"link": link, "lists": lists, "chart": chart, "wording": wording, "words": words, "language": language}
-    return templates().get_template("brief.html").render(brief=brief, now=utc_now(), zone=zone, **helpers)
+    helpers = {"link": link, "lists": lists, "chart": chart, "zone": default_zone()}
+    return templates().get_template("brief.html").render(wording.context() | helpers)
 
 
 @cache

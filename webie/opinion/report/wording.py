@@ -16,6 +16,7 @@ from webie.opinion.report.outages import Outage
 from webie.opinion.risk import Risk
 from webie.opinion.search import Hit
 from webie.opinion.wording import shown_time, words_in
+from webie.store.schema import utc_now
 
 _SUMMARISED = 5  # sections
 _COMPARABLE = 10  # posts, below which a share says nothing
@@ -41,8 +42,12 @@ class Wording:
     """Words one brief, and numbers the posts that it cites."""
 
     def __init__(self, brief: Brief, language: str) -> None:
-        self.brief, self.words = brief, _words(language)
+        self.brief, self.language, self.words = brief, language, _words(language)
         self.cited: dict[int, tuple[int, Hit]] = {}
+
+    def context(self) -> dict[str, object]:
+        """What the templates of both formats use."""
+        return {"brief": self.brief, "wording": self, "words": self.words, "language": self.language, "now": utc_now()}
 
     def cite(self, hit: Hit) -> int:
         """The post's number in the list of sources."""
@@ -113,7 +118,7 @@ class Wording:
         for section in active[:_SUMMARISED]:
             parts = [list(part(section)) for part in (self._figures, self._risks, self._stories)]
             paragraphs += filter(None, parts) if len(active) == 1 else [[*chain(*parts)]]
-        if rest := active[_SUMMARISED:]:
+        if active and (rest := active[_SUMMARISED:] + [own for own in self.brief.sections if not own.posts.total]):
             names = self.words["and"].join(f"{section.name} ({section.posts.total:,})" for section in rest)
             paragraphs.append([Sentence(self.say("other_topics", names=names), _cited(rest[0], rest[0].posts))])
         return paragraphs or [[Sentence(self.words["nothing"])]]

@@ -10,7 +10,7 @@
   {% for value in values %}<c:pt idx="{{ loop.index0 }}"><c:v>{{ value }}</c:v></c:pt>{% endfor %}
   </c:{{ kind }}Cache></c:{{ kind }}Ref>
 {% endmacro %}
-<c:chartSpace {{ namespaces|safe }}>
+<c:chartSpace xmlns:c="{{ OOXML }}/drawingml/2006/chart" xmlns:a="{{ OOXML }}/drawingml/2006/main" xmlns:r="{{ RELATIONS }}">
 <c:roundedCorners val="0"/>
 <c:chart>
   <c:autoTitleDeleted val="1"/>
@@ -37,7 +37,7 @@
       <c:axId val="1"/><c:scaling><c:orientation val="{{ 'maxMin' if bars else 'minMax' }}"/></c:scaling>
       <c:delete val="0"/><c:axPos val="{{ 'l' if bars else 'b' }}"/>
       <c:majorTickMark val="none"/><c:minorTickMark val="none"/><c:tickLblPos val="low"/>
-      {{ rule() }}{{ font(-45 if is_crowded else 0) }}
+      {{ rule() }}{{ font(-45 if not bars and labels|join|length > 65 else 0) }}
       <c:crossAx val="2"/><c:crosses val="autoZero"/><c:auto val="0"/><c:noMultiLvlLbl val="1"/>
     </c:catAx>
     <c:valAx>
