@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from statistics import fmean, harmonic_mean
 
-from bench.reposts import START, articles, cases, store_of
+from bench.reposts import START, cases, store_of
 from webie.model import Post
 from webie.opinion.events import events_of, find_events, update_events
 from webie.opinion.indexer import catch_up
@@ -74,19 +74,6 @@ def measure_stories(news: list[Case]) -> None:
         )
 
 
-def measure_english(corpus: Path) -> None:
-    """A stand-in for labelled stories: the untitled stretches of one article belong together."""
-    texts = [gold["text"] for gold in articles(corpus) if " the " in gold["text"]]
-    score(
-        "stretches of English articles",
-        [
-            (text, None, text[at : at + 500], START + timedelta(hours=at // 500))
-            for text in texts
-            for at in range(0, min(len(text) - 500, 2000), 500)
-        ],
-    )
-
-
 def measure_growth(news: list[Case], count: int, batch: int = 2500) -> None:
     """Texts of 500 characters, from real clauses: mostly alone, and three in ten on one of the latest stories."""
     chance = random.Random(0)
@@ -132,7 +119,6 @@ def main() -> None:
         measure_growth(news, options.grow)
     else:
         measure_stories(news)
-        measure_english(corpus)
 
 
 if __name__ == "__main__":

@@ -9,9 +9,8 @@ _MARKUP = re.compile(r"https?://\S+|(?://)?@[\w-]+[:：]?|//:?|[#\u200b]")
 _SENTENCE = re.compile(rf".{{{_SHORTEST},}}?(?:[。！？!?\n]|\. |$)", re.DOTALL)
 _CLAUSES = re.compile(r"(.{15,})[，,；; ]")
 # Sites append their name, or keywords, to a headline.
-_TAIL = re.compile(
-    rf"(.{{{_SHORTEST},}})(?:[|｜_]| [-–—] |(?<=[\u4e00-\u9fff])[-—](?=[\u4e00-\u9fff]))[^，：:]{{1,16}}"
-)
+_SEPARATOR = r"[|｜_]| [-–—] |(?<=[\u4e00-\u9fff])[-—](?=[\u4e00-\u9fff])"
+_TAIL = re.compile(rf"(.{{{_SHORTEST},}})(?:{_SEPARATOR})[^，：:]{{1,16}}")
 
 
 def headline_of(title: str | None, text: str) -> str:

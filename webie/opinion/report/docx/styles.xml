@@ -6,7 +6,7 @@
     {% if level is not none %}<w:keepNext/>{% endif %}
     {% if ruled %}<w:pBdr><w:bottom w:val="single" w:sz="18" w:space="8" w:color="B5121B"/></w:pBdr>{% endif %}
     <w:spacing w:before="{{ before * 20 }}" w:after="{{ after * 20 }}" w:line="{{ (size * 33)|int }}" w:lineRule="atLeast"/>
-    <w:ind w:firstLine="{{ indent * size * 20 }}"/><w:jc w:val="{{ align }}"/>
+    <w:ind w:firstLine="{{ (indent * size * 20)|int }}"/><w:jc w:val="{{ align }}"/>
     {% if level is not none %}<w:outlineLvl w:val="{{ level }}"/>{% endif %}
   </w:pPr>
   <w:rPr>
