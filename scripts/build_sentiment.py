@@ -17,8 +17,8 @@ from webie.opinion.sentiment.model import SHIPPED, Model
 from webie.opinion.sentiment.training import SETTINGS, fit_part
 
 OWN_WEIGHT = 3  # our few sentences stand for all the kinds of text that are not comments
-REVIEWS = 1500  # of DiaASQ; they are all on phones, and more would tilt the model
-CHINESE = SETTINGS._replace(rate=0.2)  # a model that fits its few texts less closely carries over to others better
+# A model that fits its few texts less closely carries over better to other kinds of text.
+CHINESE = SETTINGS._replace(rate=0.15, dropout=0.65)
 NEGLIGIBLE = 0.03  # a feature with no larger weight is left out of the file
 
 
@@ -43,7 +43,7 @@ def main() -> None:
         examples = read_examples(corpus / name / "train.jsonl.xz")
         return [Example(each.text, each.label) for each in examples if each.domain == domain]
 
-    reviews = [each for each in licensed("subject", "diaasq") if each.label != "neutral"][:REVIEWS]
+    reviews = [each for each in licensed("subject", "diaasq") if each.label != "neutral"]
     chinese = licensed("sentiment", "comments") + reviews + list(own_examples("zh")) * OWN_WEIGHT
     english = licensed("sentiment-en", "reddit")
     parts = {"zh": fit_part("zh", chinese, Model(), CHINESE), "en": fit_part("en", english, Model())}

@@ -33,7 +33,7 @@ def test_mistakes(put):
     put("地铁")
     assert "largest are: a.test" in run("search", "--site", "a.tset", code=1).stderr
     assert "not closed" in run("trends", "(地铁", code=1).stderr
-    assert "no labelled Chinese texts" in run("sentiment", "train", code=1).stderr
+    assert "no labelled Chinese or English texts" in run("sentiment", "train", code=1).stderr
 
 
 def test_a_mistyped_name_is_caught_beside_a_right_one_and_spoils_no_file(put, home):
@@ -89,7 +89,7 @@ def test_correct_then_train_relabels_like_posts(put):
     run("sentiment", "train")
     assert run("search", "--sentiment", "positive").stderr == "4 posts found.\n"
     lines = run("sentiment", "label", input="大盘红了\nhello\n".encode("gbk")).stdout.splitlines()
-    assert [line.split("\t")[0] for line in lines] == ["positive", "-"]
+    assert [line.split("\t")[0] for line in lines] == ["positive", "neutral"]
 
 
 def test_training_again_keeps_the_files_of_the_last_run(store, home):

@@ -80,7 +80,7 @@ def test_a_spam_mark_lasts_and_teaches(store, put):
 
 def test_marks_teach_the_risk(store, put):
     put("话剧《江城医院》第三幕，男主角中毒倒地", "话剧《江城医院》里男主角中毒那一幕")
-    put("江城医院停车场又改了出入口，绕一大圈", "江城医院停车场出入口改了，绕圈半小时")
+    put("江城医院的停车场出入口换到了东门", "江城医院停车场的出入口现在在东门")
     before = risks_of(store, TOPIC, [2, 4])
     set_marks(store, [1], TOPIC, irrelevant=True)
     set_marks(store, [3], starred=True)

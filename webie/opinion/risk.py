@@ -14,7 +14,7 @@ from webie.opinion.query import parse_query
 from webie.opinion.sentiment.features import own_text
 from webie.opinion.sentiment.harm import OWN, harm_words
 from webie.opinion.sentiment.model import current_model, user_model_time
-from webie.opinion.sentiment.subject import Stance, read_stance
+from webie.opinion.sentiment.subject import Stance, read_stance, total_harm
 from webie.opinion.snippets import highlight
 from webie.opinion.topics import Topic, list_topics
 from webie.store import Store
@@ -28,14 +28,16 @@ GRADES: dict[Grade, float] = {"high": 0.8, "medium": 0.5, "low": 0.25}  # the le
 
 _METHOD = 1  # raise it when the weights, the shipped words or the shipped model change: cached risks then lapse
 # In log odds.
-_BASE = -3.6
+_BASE = -3.3
 _HARM = 1.8  # for each unit of attached weight
-_TONE, _MAX_TONE = 0.4, 2.5  # for each unit by which the tone is negative rather than anything else
+_HOSTILE, _MAX_TONE = 0.5, 2.5  # for each unit by which the tone is negative rather than anything else
+_FRIENDLY = 0.15  # and the other way: bad news is often told calmly, or with sarcasm
 _OWN_WORD = 3.0  # the least, for a post with one of the user's words
 _REACH, _MAX_REACH = 0.2, 1.5  # for each e-fold of heat
 _SPAM = -4.0
 _STARRED, _IRRELEVANT = 2.5, -5.0  # for a post just like one with that mark
 
+_LENIENCY = 2.5  # a missed risk costs more than a post read in vain
 _WIDE = 50  # the heat from which reach is a reason
 _COPY_HEAT = 5
 _ATTACHED = 0.4  # how firmly a word must attach to be about the subject, not only beside it
@@ -116,10 +118,11 @@ def _assess(connection: Connection, topic: Topic, basis: int, ids: Sequence[int]
 
 def _weigh(stance: Stance) -> dict[str, Any]:
     hostility = min(_MAX_TONE, max(-_MAX_TONE, float(stance.tone[0] - stance.tone[1:].max())))
-    log_odds = _BASE + _HARM * stance.harm + _TONE * hostility * (stance.focus if hostility > 0 else 1)
-    own = [harm for harm, _ in stance.harms if harm.kind == OWN]
-    firm = own + [harm for harm, firmness in stance.harms if firmness >= _ATTACHED and harm.kind != OWN]
-    harms = firm or [harm for harm, _ in stance.harms]
+    tone = _HOSTILE * stance.role * hostility if hostility > 0 else _FRIENDLY * hostility
+    log_odds = _BASE + _HARM * total_harm(stance.harms, _LENIENCY) + tone
+    own = [each.harm for each in stance.harms if each.harm.kind == OWN]
+    firm = own + [each.harm for each in stance.harms if each.firmness(_LENIENCY) >= _ATTACHED and each.harm not in own]
+    harms = firm or [each.harm for each in stance.harms]
     shown = [harm for harm in harms if harm.weight > 1][:_SHOWN_WORDS] or harms[:_SHOWN_WORDS]
     reasons = [*dict.fromkeys(harm.kind for harm in shown), "about" if firm else "beside"] if shown else []
     return {
