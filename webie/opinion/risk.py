@@ -28,10 +28,12 @@ GRADES: dict[Grade, float] = {"high": 0.8, "medium": 0.5, "low": 0.25}  # the le
 
 _METHOD = 1  # raise it when the weights, the shipped words or the shipped model change: cached risks then lapse
 # In log odds.
-_BASE = -3.3
+_LOW = log(GRADES["low"] / (1 - GRADES["low"]))
+_BASE = -3.05
 _HARM = 1.8  # for each unit of attached weight
 _HOSTILE, _MAX_TONE = 0.5, 2.5  # for each unit by which the tone is negative rather than anything else
 _FRIENDLY = 0.15  # and the other way: bad news is often told calmly, or with sarcasm
+_LENGTH, _SHORT = -0.3, 100  # for each e-fold of characters beyond: a long text holds some harm words by chance
 _OWN_WORD = 3.0  # the least, for a post with one of the user's words
 _REACH, _MAX_REACH = 0.2, 1.5  # for each e-fold of heat
 _SPAM = -4.0
@@ -119,11 +121,13 @@ def _assess(connection: Connection, topic: Topic, basis: int, ids: Sequence[int]
 def _weigh(stance: Stance) -> dict[str, Any]:
     hostility = min(_MAX_TONE, max(-_MAX_TONE, float(stance.tone[0] - stance.tone[1:].max())))
     tone = _HOSTILE * stance.role * hostility if hostility > 0 else _FRIENDLY * hostility
-    log_odds = _BASE + _HARM * total_harm(stance.harms, _LENIENCY) + tone
+    weight = total_harm(stance.harms, _LENIENCY)
+    log_odds = _BASE + _HARM * weight + tone + _LENGTH * log(max(1, len(stance.masked) / _SHORT))
     own = [each.harm for each in stance.harms if each.harm.kind == OWN]
     firm = own + [each.harm for each in stance.harms if each.firmness(_LENIENCY) >= _ATTACHED and each.harm not in own]
     harms = firm or [each.harm for each in stance.harms]
-    shown = [harm for harm in harms if harm.weight > 1][:_SHOWN_WORDS] or harms[:_SHOWN_WORDS]
+    is_graded = log_odds >= _LOW  # else its weak words are no reason
+    shown = ([harm for harm in harms if harm.weight > 1] or (harms if is_graded else []))[:_SHOWN_WORDS]
     reasons = [*dict.fromkeys(harm.kind for harm in shown), "about" if firm else "beside"] if shown else []
     return {
         "log_odds": max(log_odds, _OWN_WORD) if own else log_odds,

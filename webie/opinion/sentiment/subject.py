@@ -19,7 +19,7 @@ Span = tuple[int, int]
 _MAX_LENGTH = 20_000  # characters read
 _MAX_MENTIONS = 12
 _MASK = "某某"  # stands for the subject, whose name must not sway the tone
-_SENTENCE_END = re.compile(r"[。!?;…\n]+|\. |//")
+_SENTENCE_END = re.compile(r"[。!?;…\n]+|\. ")
 # What follows or leads a name that is cited as a source or an authority, or is only a place or someone's past.
 _CITED_AFTER = re.compile(
     r"[^,。!?;\n]{0,22}?(?:报道|获悉|讯[ ):】]|消息[,:]|了解到|记者|数据显示|统计"
@@ -33,6 +33,7 @@ _CITED_BEFORE = re.compile(
 # How close a harm word is to a mention, from 0 to 1.
 _CLAUSE, _PARAGRAPH = 12, 120  # characters over which each half of it falls to 1/e
 _OTHER_SENTENCE = 0.7
+_OTHER_WRITER = 0.1  # in a chain of reposts, // parts what each one wrote
 _WORD_FIRST = 0.6
 _UNNAMED = 0.6  # a text that names nobody, such as a reply, is taken to be about the subject
 _CITED = 0.3  # how much a mention counts where the subject is only cited
@@ -42,12 +43,13 @@ _NEXT_WORD = 0.6  # each further word adds this share of what the one before it 
 _CONTEXT = 30  # characters on each side of a mention, for its tone
 _WHOLE_TONE = 0.3  # the share of the whole text in the tone
 # Log odds of negative, neutral and positive.
-_BIAS = np.array([-1.2, -0.6, 0], np.float32)
+_BIAS = np.array([-1.2, -1.0, 0], np.float32)
+_NAMED = np.array([0, 0.4, 0], np.float32)  # a text that names the subject may do so in passing
 _PER_HARM = np.array([1.3, 0, -0.3], np.float32)
 _PER_LENGTH, _USUAL_LENGTH = np.array([0, 0.3, 0], np.float32), 80  # a long text's tone is less about the subject
 
 # For a user's own model: the passages that it reads, as characters before and after a mention.
-_PASSAGES = ((6, 0), (0, 6), (15, 30))
+_PASSAGES = {"before": (6, 0), "after": (0, 6), "around": (15, 30)}
 _FACT_VALUE, _TONE_VALUE = 0.15, 0.1
 
 
@@ -93,6 +95,7 @@ def read_stance(text: str, names: Sequence[str], model: Model) -> Stance:
     if near and near != whole:
         tone = _WHOLE_TONE * tone + (1 - _WHOLE_TONE) * model.scores(near, language)
     scores = tone + _BIAS + _PER_HARM * total_harm(harms) + _PER_LENGTH * log((len(whole) + 1) / _USUAL_LENGTH)
+    scores += _NAMED * bool(mentions)
     stance = Stance(harms, max(mentions.values(), default=1), tone, scores, masked)
     if learned := model.parts.get("subject"):
         scores += learned.scores(Rows.weighted([stance_features(stance, names)]))[0]
@@ -127,6 +130,8 @@ def _closeness(text: str, harm: Harm, mention: Span) -> float:
     start, end = (harm.end, mention[0]) if is_first else (mention[1], harm.start)
     gap = max(0, end - start)
     closeness = (exp(-gap / _CLAUSE) + exp(-gap / _PARAGRAPH)) / 2 * (_WORD_FIRST if is_first else 1)
+    if text.find("//@", start, end) >= 0:
+        return closeness * _OTHER_WRITER
     return closeness * _OTHER_SENTENCE if _SENTENCE_END.search(text, start, end) else closeness
 
 
@@ -140,14 +145,17 @@ def _around(masked: str, before: int, after: int) -> list[str]:
 
 
 def stance_features(stance: Stance, names: Sequence[str]) -> tuple[Hashes, Floats]:
-    """What a user's own model of subjects sees. Its last group lets it learn each subject's own vocabulary."""
-    name = fold(max(names, key=len)).strip()
-    passages = [stance.masked, *(" ".join(_around(stance.masked, *reach)) for reach in _PASSAGES)]
-    runs = [character_runs(normalize(passage)) for passage in passages]
-    salts = hash_row([*map(str, range(len(runs))), name])
-    groups = [narrow(own) ^ np.uint32(salt) for own, salt in zip([*runs, runs[0]], salts, strict=True)]
-    facts = ["bias", f"name {name}", f"role {stance.role}", f"mentions {min(stance.masked.count(_MASK), 4)}"]
-    facts += [f"harm {step}" for step in range(int(2 * total_harm(stance.harms)))] + [f"of {each}" for each in name[-2:]]
+    """What a user's own model of subjects sees: runs of characters in several places, then facts about the whole."""
+    name, harm = fold(max(names, key=len)).strip(), total_harm(stance.harms)
+    passages = {place: " ".join(_around(stance.masked, *reach)) for place, reach in _PASSAGES.items()}
+    passages |= {"whole": stance.masked, "name": f"^{name}$"}
+    runs = {place: narrow(character_runs(normalize(passage))) for place, passage in passages.items()}
+    # A word may count in its own way for one subject, and a role in the sentence only where there is harm.
+    runs[f"whole {name}"] = runs["whole"]
+    runs |= {f"{place} {harm >= 1}": runs[place] for place in ("before", "after", "name")}
+    groups = [own ^ np.uint32(salt) for own, salt in zip(runs.values(), hash_row(list(runs)), strict=True)]
+    facts = ["bias", f"role {stance.role}", f"mentions {min(stance.masked.count(_MASK), 4)}"]
+    facts += [f"harm {step}" for step in range(int(2 * harm))]
     facts += [f"{each.harm.kind} {each.harm.weight} {each.firmness():.1f}" for each in stance.harms[:3]]
     values = [np.full(len(group), (len(group) + 10) ** -0.5) for group in groups]
     values += [np.full(len(facts), _FACT_VALUE), (stance.tone - stance.tone.mean()) * _TONE_VALUE]

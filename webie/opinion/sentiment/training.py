@@ -13,6 +13,7 @@ from webie.opinion.sentiment.model import LABELS, Model
 from webie.opinion.sentiment.subject import read_stance, stance_features
 
 SETTINGS = Settings(epochs=10, rate=0.4, batch=32, exclusive=True, dropout=0.4, damping=1)
+_SUBJECT_SETTINGS = SETTINGS._replace(epochs=8, rate=0.2, dropout=0.7)
 _FEW = 2000  # texts; with no more, a feature of one text alone is learned too
 
 
@@ -30,6 +31,7 @@ def fit_part(part: str, examples: Sequence[Example], base: Model, settings: Sett
         stances = [(read_stance(each.text, [each.subject], base), [each.subject]) for each in examples]
         rows = Rows.weighted([stance_features(stance, names) for stance, names in stances])
         prior = np.array([stance.scores for stance, _ in stances])
+        settings = _SUBJECT_SETTINGS
     else:
         rows = Rows.weighted([features_of(normalize(each.text), part) for each in examples])
         prior = known.scores(rows) if known else np.zeros((rows.size, len(LABELS)), np.float32)
