@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webie.auto.article import Credits, clean_text, credits_in, finish_article, read_byline
+from webie.auto.article import Credits, credits_in, finish_article, read_byline, trim_text
 from webie.model import Post
 
 BODY = (
@@ -83,7 +83,7 @@ def test_dateline_and_sign_off(text, author):
     ],
 )
 def test_cleaning_leaves_the_article(text):
-    assert clean_text(text, "公园免费开放") == BODY
+    assert trim_text(text, "公园免费开放") == BODY
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_cleaning_leaves_the_article(text):
     ],
 )
 def test_cleaning_keeps_prose_that_only_sounds_like_a_notice(text):
-    assert clean_text(text) == text
+    assert trim_text(text) == text
 
 
 def test_finishing_a_templated_article_fills_only_missing_credits():
@@ -161,4 +161,4 @@ def test_rarer_datelines_and_sign_offs(before, after, author):
 
 @pytest.mark.parametrize("line", ["5/6 首页 上一页 3 4 5 6 下一页", "- END -", "微信编辑：李四", "本文转自：江城网"])
 def test_a_pager_or_a_closing_credit_is_no_text(line):
-    assert clean_text(f"{BODY}\n{line}") == BODY
+    assert trim_text(f"{BODY}\n{line}") == BODY

@@ -197,7 +197,7 @@ def test_the_rows_of_a_list_are_not_repeated_posts():
         for e in conversation(10)
     )
     html = parse_html(FRAME.format(title=BOARD, board="本地", main=f"<table>{rows}</table>"))
-    assert find_thread(html, now=NOW, zone=ZONE).repeated == 0
+    assert len(find_thread(html, now=NOW, zone=ZONE).posts) <= 1
 
 
 def test_dated_lines_in_a_post_are_not_posts():

@@ -1,4 +1,4 @@
-"""Reading a page that has no template."""
+"""Template-free extraction: the posts of any page."""
 
 import re
 from collections.abc import Collection
@@ -7,115 +7,163 @@ from datetime import datetime, tzinfo
 from functools import partial
 
 from webie.auto.article import Article, find_article, finish_article, read_byline
-from webie.auto.classify import is_evident_list, obstacle, page_kind
-from webie.auto.thread import fill_bylines, may_show_comments, read_comments, read_thread
+from webie.auto.classify import is_evident_list, is_teased, obstacle, page_kind
+from webie.auto.thread import Thread, fill_bylines, find_comments, find_thread, may_show_comments, read_thread
+from webie.auto.weights import tables
+from webie.auto.words import mentions
 from webie.model import Obstacle, Page, PageKind, Post, SiteKind
 from webie.page import Element, Html, text_of
+from webie.page.blocks import blocks_of
 from webie.templates.posts import ParseResult
 from webie.text.garbage import collecting_later
+from webie.text.normalize import is_sentence
 
-SHELL_TEXT = 100  # a script shell counts as read when its metadata gives a post this long
-STRAY_TEXT = 60
-MOST_BYLINES = 4
+W, L = tables("extract")
 _BYLINE_BREAK = re.compile(r"(?<![:：])(?<![Bb]y)\n")  # a name may stand below its label
 
 
-def extract_without_template(html: Html, *, now: datetime, zone: tzinfo, kind: SiteKind | None) -> Page:
-    """The posts of any page. The caller's `kind` is trusted, but for obstacles and evident lists."""
+def extract_without_template(
+    html: Html, *, now: datetime, zone: tzinfo, kind: SiteKind | None, day_first: bool | None = None
+) -> Page:
+    """The posts of any page. The caller's `kind` is trusted, but for obstacles and lists."""
     with collecting_later():
-        return _read(html, now, zone, kind)
+        return _Reader(html, now, zone, day_first).read(kind)
 
 
-def _read(html: Html, now: datetime, zone: tzinfo, kind: SiteKind | None) -> Page:
-    page, is_sure = _as_told(html, now, zone, kind) if kind else (None, True)
-    if page and is_sure and page.posts and page.posts[0].published:  # spares most pages the walks below
-        return page
-    met = obstacle(html)
-    if met not in (None, "shell"):
-        return _empty(html, "other", met)
-    page = page or _detected(html, now, zone, is_shell=bool(met))
-    is_undated = kind == "forum" and not any(post.published for post in page.posts)
-    is_thin = (is_undated and len(page.posts) < 2) or _is_stray_line(page)
-    if not is_sure and (is_evident_list(html) or (is_thin and page_kind(html) == "list")):
-        return _empty(html, "list")
-    if met and all(len(post.text) < SHELL_TEXT for post in page.posts):
-        return _empty(html, "other", met)
-    return page
+class _Reader:
+    def __init__(self, html: Html, now: datetime, zone: tzinfo, day_first: bool | None) -> None:
+        self.html, self.now, self.zone, self.day_first = html, now, zone, day_first
+
+    def read(self, kind: SiteKind | None) -> Page:
+        html = self.html
+        page = None if kind is None else self._thread(kind) if kind == "forum" else self._article(kind)
+        if page and any(post.published and len(post.text) > L.sure_text for post in page.posts):
+            return page  # most pages are spared the tests below
+        met = obstacle(html)
+        if met not in (None, "shell"):
+            return self._empty("other", met)
+        if page is None:
+            found = page_kind(html)
+            page = (
+                self._thread(None)
+                if found == "thread"
+                else self._article(None)
+                if found == "article" or met
+                else self._empty(found)
+            )
+        # A script shell counts as read when it gives a post of some length.
+        return self._empty("other", met) if met and all(len(post.text) < L.shell_text for post in page.posts) else page
+
+    def _thread(self, kind: SiteKind | None) -> Page:
+        html = self.html
+        thread = find_thread(html, now=self.now, zone=self.zone, day_first=self.day_first)
+        posts = thread.posts
+        if not _is_plainly_a_thread(posts, html):
+            is_thin = len(posts) <= 1 and not any(post.published for post in posts)
+            if is_evident_list(html) or (is_thin and page_kind(html) == "list") or _is_in_rows(thread, html):
+                return self._empty("list")
+        is_signed = any(post.published or post.author for post in posts)  # unlike a forum's help or terms
+        return thread.page(html) if is_signed or kind else self._empty("other")
+
+    def _article(self, kind: SiteKind | None) -> Page:
+        html = self.html
+        article = find_article(html, now=self.now, zone=self.zone, day_first=self.day_first)
+        if article is None:
+            return self._empty("list" if is_evident_list(html) else "other")
+        if article.on_front_page or (not _is_plainly_an_article(article) and _is_listing(article, html)):
+            return self._empty("list")
+        if kind and _is_only_navigation(article, html):
+            return self._empty("other")
+        posts = [article.post, *self.comments(article)]
+        return Page(
+            url=html.url, kind="article", title=posts[0].title, posts=posts, read_text=partial(text_of, html.root)
+        )
+
+    def comments(self, article: Article) -> list[Post]:
+        if not article.may_have_comments:
+            return []
+        found = find_comments(self.html, now=self.now, zone=self.zone, after=article.body, day_first=self.day_first)
+        return [_placed_like(article.post, each.post) for each in found]
+
+    def _empty(self, kind: PageKind, met: Obstacle | None = None) -> Page:
+        html = self.html
+        return Page(
+            url=html.url, kind=kind, title=html.title or None, obstacle=met, read_text=partial(text_of, html.root)
+        )
 
 
-def _is_stray_line(page: Page) -> bool:
-    """Whether an "article" may be no more than the count above a short archive."""
-    return (
-        page.kind == "article"
-        and len(page.posts) == 1
-        and len(page.posts[0].text) < STRAY_TEXT
-        and not page.posts[0].images
-    )
-
-
-def _as_told(html: Html, now: datetime, zone: tzinfo, kind: SiteKind) -> tuple[Page, bool]:
-    """The page as one of this kind, and whether it is plainly no list."""
-    if kind == "forum":
-        page = read_thread(html, now=now, zone=zone)
-        return page, _is_plainly_a_thread(page, html)
-    article = find_article(html, now=now, zone=zone)
-    is_sure = article is not None and (article.evident or _is_plainly_an_article(article, html))
-    return _with_comments(article, html, now, zone), is_sure
-
-
-def _detected(html: Html, now: datetime, zone: tzinfo, *, is_shell: bool) -> Page:
-    kind = page_kind(html)
-    if kind == "thread":
-        page = read_thread(html, now=now, zone=zone)
-        is_signed = any(post.published or post.author for post in page.posts)  # unlike a forum's help or terms
-        return page if is_signed else _empty(html, "other")
-    if kind == "article" or is_shell:
-        return _with_comments(find_article(html, now=now, zone=zone), html, now, zone)
-    return _empty(html, kind)
-
-
-def _is_plainly_a_thread(page: Page, html: Html) -> bool:
+def _is_plainly_a_thread(posts: list[Post], html: Html) -> bool:
     """The rows of a list are short, unnumbered and newest first, or whole entries with linked headlines."""
-    signed = [post for post in page.posts if post.author and post.published]
-    times = [
-        post.published for post in signed if post.published and len(post.post_id or "") > 2 and len(post.text) > 20
-    ]
+    signed = [post for post in posts if post.author and post.published]
+    times = [post.published for post in signed if post.published and post.post_id and len(post.text) > L.longest_counts]
     return (
-        sum(len(post.text) > 200 and not post.links for post in signed) >= 2
-        or len({post.floor for post in signed if post.floor and post.text}) >= 2
-        or (len(set(times)) >= 5 and times == sorted(times))
+        sum(len(post.text) > L.sure_text and not post.links for post in signed) > 1
+        or len({post.floor for post in signed if post.floor and post.text}) > 1
+        or (len(set(times)) >= L.fewest_in_order and times == sorted(times))
     ) and html.root.select_one("article h2 > a") is None
 
 
-def _is_plainly_an_article(article: Article, html: Html) -> bool:
-    if not article.post.title or len(article.post.text) <= 200:
+def _is_in_rows(thread: Thread, html: Html) -> bool:
+    """Whether the "posts" are the counts and excerpts in a board's rows."""
+    bodies = [found.record.body.block for found in thread.found if len(found.post.text) <= L.sure_text]
+    return len(bodies) == len(thread.found) and is_teased(
+        html, [n for body in bodies for n in range(body.first_line, body.end_line)]
+    )
+
+
+def _is_plainly_an_article(article: Article) -> bool:
+    """A text under the headline that the <title> states, with no headline of another page before or in it."""
+    if article.evident or not article.is_titled or article.date_line is None or len(article.post.text) <= L.sure_text:
+        return article.evident
+    has_rows = len(article.body.select("h2 > a, h3 > a, li > a")) > 1
+    return not has_rows and article.date_line - article.headline_lines.stop in (-1, 0)
+
+
+def _is_listing(article: Article, html: Html) -> bool:
+    """Whether the "article" is one of a list's teasers, or the list itself."""
+    post, top, date = article.post, article.headline_lines, article.date_line
+    if (
+        top
+        and date == top.stop
+        and mentions("published", blocks_of(html).lines[date].text)
+        and not is_teased(html, [top.start])
+    ):
+        return bool(mentions("listing_address", html.url or "")) and not article.is_titled
+    if not html.url and top and len(post.text) > L.sure_text:  # its link to itself cannot be told from a teaser's
+        return is_evident_list(html)
+    if is_evident_list(html) or (
+        not article.is_titled and (is_teased(html, top) or mentions("listing_address", html.url or ""))
+    ):
+        return True
+    is_dated = (
+        bool(top) and date is not None and abs(date - top.start) < L.lines_to_date and not is_teased(html, [date])
+    )
+    if is_dated or (article.is_titled and post.published and date is None):
         return False
-    return article.post.title[:12] in html.title and len(article.body.select("h2 > a, h3 > a, li > a")) < 2
+    is_stray = len(post.text) < L.stray_text and not post.images  # such as the count above a short archive
+    return (
+        is_teased(html, article.text_lines)
+        or (date is not None and is_teased(html, [date]) and not is_sentence(post.text))
+        or (is_stray and page_kind(html) == "list")
+    )
 
 
-def _with_comments(article: Article | None, html: Html, now: datetime, zone: tzinfo) -> Page:
-    if article is None:
-        return _empty(html, "other")
-    if article.on_front_page:
-        return _empty(html, "list")
+def _is_only_navigation(article: Article, html: Html) -> bool:
+    """Whether a page with menus has no date, no picture and not one sentence."""
     post = article.post
-    comments = read_comments(html, now=now, zone=zone, after=article.body) if article.may_have_comments else []
-    for comment in comments:
-        comment.title, comment.board = post.title, post.board
-    posts = [post, *comments]
-    return Page(url=html.url, kind="article", title=post.title, posts=posts, read_text=partial(text_of, html.root))
-
-
-def _empty(html: Html, kind: PageKind, met: Obstacle | None = None) -> Page:
-    title = html.title or None
-    return Page(url=html.url, kind=kind, title=title, obstacle=met, read_text=partial(text_of, html.root))
+    is_bare = not (post.published or post.images or article.is_titled or is_sentence(post.text))
+    return (
+        is_bare
+        and len(post.text) <= L.sure_text
+        and sum(line.linked > 0 for line in blocks_of(html).lines) > L.fewest_links
+    )
 
 
 def finish_articles(result: ParseResult, html: Html) -> None:
     """Do what a template's `byline` and `trim` ask for."""
     byline = result.layout.parts.byline
     for article in (post for post in result.posts if post.kind == "article"):
-        for hit in byline.find(html.root)[:MOST_BYLINES] if byline else ():
+        for hit in byline.find(html.root)[: L.most_bylines] if byline else ():
             text = text_of(hit) if isinstance(hit, Element) else str(hit)
             for credits in (read_byline(line.replace("\n", " ")) for line in _BYLINE_BREAK.split(text)):
                 article.author, article.source = article.author or credits.author, article.source or credits.source
@@ -132,7 +180,7 @@ def fill_in(posts: list[Post], wanted: Collection[str], html: Html, *, now: date
         if "author" in wanted:
             fill_bylines(posts, html, now=now, zone=zone)
         found = read_thread(html, now=now, zone=zone).posts if seeks_replies else []
-        if len(found) < 2:
+        if len(found) <= 1:
             return posts
         found[0].kind = first.kind  # the template's own first post may have swallowed the others
         return [_placed_like(first, post) for post in found]
@@ -142,7 +190,7 @@ def fill_in(posts: list[Post], wanted: Collection[str], html: Html, *, now: date
     if article and seeks_author:
         first.author = article.post.author
     if article and seeks_replies:
-        return [first, *(_placed_like(first, post) for post in _with_comments(article, html, now, zone).posts[1:])]
+        return [first, *(_placed_like(first, post) for post in _Reader(html, now, zone, None).comments(article))]
     return posts
 
 

@@ -1,4 +1,4 @@
-"""What a list page says about each thread, article or board that it links to, with no template."""
+"""List rows: what a list page says about each thread, article or board that it links to, with no template."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,21 +7,24 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, tzinfo
 from urllib.parse import urljoin
 
-from webie.auto.article.credits import read_byline
-from webie.auto.article.people import clean_name
-from webie.auto.classify.lines import look
-from webie.auto.classify.teasers import TALLEST_ROW
-from webie.auto.classify.vocabulary import pattern
+from webie.auto.fields.author.bylines import read_byline
+from webie.auto.fields.author.names import clean_name
+from webie.auto.records.find import own_boxes
+from webie.auto.records.teasers import is_mostly_time, look
+from webie.auto.weights import tables
+from webie.auto.words import any_of, mentions
 from webie.model import ListRow, Route
 from webie.page import Element, Html, Node, Text, text_of
+from webie.page.links import is_profile_url
 from webie.page.render import UNSEEN
 from webie.text.counts import parse_count
-from webie.text.times import Moment, find_time, find_times, looks_like_time
+from webie.text.normalize import is_sentence
+from webie.text.times import Moment, find_time, find_times
 
-LONGEST_CELL = 80  # longer text is an excerpt, whose dates and numbers say nothing about the row
+W, L = tables("lists")
 _COUNT = r"\d[\d,]*(?:\.\d+)? ?[kKmM万千]?(?![\w:])|\d+(?=[^\x00-\x7f])"
 _ONLY_COUNTS = re.compile(rf"\W*(?:{_COUNT})(?:\W+(?:{_COUNT}))?\W*")
-_SENTENCE = re.compile(r"[。！？]|，\D{6}|[a-z]{3}[.!?] [A-Z]")
+_TOKEN = re.compile(rf"(?P<count>{_COUNT})|(?P<replies>{any_of('replies')})|(?P<other>{any_of('other_counts')})")
 _TIME_ATTRIBUTES = ("datetime", "data-time", "data-timestamp", "title")
 
 
@@ -67,29 +70,24 @@ def _anchors(html: Html, routes: dict[str, Route]) -> dict[Element, str]:
 
 def _row_nodes(anchors: dict[Element, str], routes: dict[str, Route], role: str) -> dict[Node, str]:
     """For each link, the largest node around it that names no other thread (or, for a board, no other like board)."""
-    chains = {
-        anchor: [anchor, *list(anchor.ancestors)[: TALLEST_ROW - 1]]
-        for anchor, url in anchors.items()
-        if routes[url].role == role and (role == "content" or not anchor.text.strip().isdigit())
-    }
-    named: dict[tuple[Node, object], set[str]] = defaultdict(set)
-    column = {anchor: look(anchor) if role == "list" else None for anchor in chains}
-    for anchor, chain in chains.items():
-        for node in chain:
-            named[node, column[anchor]].add(routes[anchors[anchor]].series)
+    columns: dict[object, dict[Node, str]] = defaultdict(dict)
+    for anchor, url in anchors.items():
+        if routes[url].role == role and (role == "content" or not anchor.text.strip().isdigit()):
+            columns[look(anchor) if role == "list" else None][anchor] = routes[url].series
     rows: dict[Node, str] = {}
-    for anchor, chain in chains.items():
-        alone = [node for node in chain if len(named[node, column[anchor]]) == 1]
-        if len(alone) == len(chain) or (role == "list" and _holds_many_threads(alone[-1], anchors)):
-            alone = [anchor.closest("tr, li, article") or anchor]  # nothing marks where this row ends
-        rows.setdefault(alone[-1], routes[anchors[anchor]].series)
+    for column in columns.values():
+        is_alone = len(set(column.values())) == 1
+        for link, row in own_boxes(column, alike=role == "list").items():
+            if is_alone or (role == "list" and _holds_many_threads(row, anchors)):
+                row = link.closest("tr, li, article") or link  # nothing marks where this row ends
+            rows.setdefault(row, column[link])
     if role == "list":  # a board named inside a thread's row, or beside its parent board, has no row of its own
         return {node: series for node, series in rows.items() if _first_link(node, anchors, routes) == series}
     return rows
 
 
 def _holds_many_threads(node: Node, anchors: dict[Element, str]) -> bool:
-    return sum(anchor in anchors for anchor in node.select("a")) > 20
+    return sum(anchor in anchors for anchor in node.select("a")) > L.most_in_board_row
 
 
 def _first_link(node: Node, anchors: dict[Element, str], routes: dict[str, Route]) -> str | None:
@@ -102,7 +100,7 @@ def _read_cells(
     cells = _Cells()
     headline = max((a for a in row.select("a") if a in anchors), key=_title_length, default=row)
     cells.headline, cells.author = _headline(headline), _author(row, headline)
-    around = [node for node in list(row.ancestors)[:3] if isinstance(node, Element)]
+    around = [node for node in list(row.ancestors)[: L.marked_levels] if isinstance(node, Element)]
     cells.marks += [node.attr("class") or "" for node in around]
     stack = [row]
     while stack:
@@ -129,14 +127,14 @@ def _flat(node: Node) -> str:
     return " ".join(node.text.split())
 
 
-def _is_only_a_time(text: str) -> bool:
-    return looks_like_time(text) and sum(map(str.isalpha, text)) < len(text) / 2
-
-
 def _headline(link: Node) -> str | None:
     """The link's heading or longest line, or the tooltip that gives it in full."""
     heading = link.select_one("h1, h2, h3, h4, h5, [class*=title], [class*=tit]") or link
-    dates = {part for part in heading.select("span, time, em, i") if _is_only_a_time(_flat(part))}
+    dates = {
+        part
+        for part in heading.select("span, time, em, i")
+        if len(part.text) < len(heading.text) / 2 + L.longest_time and is_mostly_time(_flat(part))
+    }
     shown = max(text_of(heading, dates).split("\n"), key=len)
     tooltip = " ".join((link.attr("title") or "").split()) if isinstance(link, Element) else ""
     return (tooltip if tooltip.startswith(shown.rstrip(". …")) else shown) or None
@@ -145,7 +143,7 @@ def _headline(link: Node) -> str | None:
 def _author(row: Node, headline: Node) -> str | None:
     """The first name in a row, unless it is that of the last reply's writer."""
     for node in row.select("a[href], [class*=author], [class*=byline]"):
-        is_person = node.tag != "a" or pattern("words", "profile_url").search((node.attr("href") or "").lower())
+        is_person = node.tag != "a" or is_profile_url(node.attr("href") or "")
         if is_person and node != headline and not node.select_one("a") and (name := clean_name(_flat(node))):
             return None if node.closest("[class*=last]") in row.select("[class*=last]") else name
     return next(filter(None, (read_byline(line).author for line in text_of(row, {headline}).split("\n"))), None)
@@ -157,22 +155,22 @@ def _title_length(anchor: Element) -> tuple[bool, int]:
 
 def _is_aside(node: Element) -> bool:
     """A member called "2008" and the links to a thread's pages are not counts."""
-    if node.tag == "a" and pattern("words", "profile_url").search((node.attr("href") or "").lower()):
+    if node.tag == "a" and is_profile_url(node.attr("href") or ""):
         return True
-    return bool(pattern("rows", "pager_class").search(node.attr("class") or "")) and len(node.text.split()) < 20
+    return bool(mentions("pager_class", node.attr("class") or "")) and len(node.text.split()) < L.longest_pager
 
 
 def _stated_time(node: Element, now: datetime, zone: tzinfo) -> Moment | None:
     for name in _TIME_ATTRIBUTES:
         value = (node.attr(name) or "").strip()
-        moment = find_time(value, now=now, zone=zone) if value and len(node.text.strip()) < 40 else None
+        moment = find_time(value, now=now, zone=zone) if value and len(node.text.strip()) < L.longest_label else None
         if moment and moment.end - moment.start > len(value) / 2:
             return moment
     return None
 
 
 def _read_text(text: str, parent: Element, cells: _Cells, now: datetime, zone: tzinfo) -> None:
-    if not text or len(text) > LONGEST_CELL or _SENTENCE.search(text):
+    if not text or len(text) > L.longest_cell or is_sentence(text):  # an excerpt's dates and numbers are not the row's
         return
     moments = (
         [] if _ONLY_COUNTS.fullmatch(text) and not re.search(r"\d-\d", text) else find_times(text, now=now, zone=zone)
@@ -206,9 +204,8 @@ def _summarise(found: list[tuple[str, _Cells]], html: Html, *, counted: bool) ->
 
 
 def _is_pinned(cells: _Cells) -> bool:
-    label = pattern("rows", "pinned_label")
-    marked = pattern("rows", "pinned_class").search(" ".join(cells.marks).lower())
-    return bool(marked) or any(label.search(text) for _, text in cells.texts)
+    marked = mentions("pinned_class", " ".join(cells.marks))
+    return bool(marked) or any(mentions("pinned_label", text) for _, text in cells.texts)
 
 
 def _pin_out_of_order(rows: list[ListRow]) -> Iterator[ListRow]:
@@ -224,19 +221,15 @@ def _reply_counts(rows: list[_Cells], html: Html) -> list[int | None]:
     """By its label or class; else, of two bare columns of numbers, the one that is never the greater."""
     labelled = [_labelled_count(cells) for cells in rows]
     bare = [_bare_counts(cells) for cells in rows]
-    pairs = [counts for counts in bare if len(counts) == 2]
+    pairs = [counts for counts in bare if len(counts) == L.count_columns]
     smaller = Counter(int(second < first) for first, second in pairs if first != second)
-    if (
-        len(pairs) * 2 <= sum(map(bool, bare))
-        or not smaller
-        or not pattern("rows", "replies").search(html.root.text.lower())
-    ):
+    if len(pairs) * 2 <= sum(map(bool, bare)) or not smaller or not mentions("replies", html.root.text):
         return labelled
     column, votes = smaller.most_common(1)[0]
-    if votes < 0.9 * smaller.total():
+    if votes < W.nearly_all * smaller.total():
         return labelled
     return [
-        counts[column] if count is None and len(counts) == 2 else count
+        counts[column] if count is None and len(counts) == L.count_columns else count
         for count, counts in zip(labelled, bare, strict=True)
     ]
 
@@ -247,9 +240,8 @@ def _bare_counts(cells: _Cells) -> list[int]:
 
 
 def _labelled_count(cells: _Cells) -> int | None:
-    replies, others = pattern("rows", "replies"), pattern("rows", "other_counts")
-    line = " ".join(text for _, text in cells.texts if len(text) < 40)
-    tokens = re.finditer(rf"(?P<count>{_COUNT})|(?P<replies>{replies.pattern})|(?P<other>{others.pattern})", line)
+    line = " ".join(text for _, text in cells.texts if len(text) < L.longest_label)
+    tokens = _TOKEN.finditer(line)
     for run in _runs(line, tokens):
         kinds = [token.lastgroup for token in run]
         if "replies" in kinds and kinds.count("count") * 2 == len(run):
@@ -257,13 +249,12 @@ def _labelled_count(cells: _Cells) -> int | None:
             beside = kinds.index("replies") + (-1 if kinds[0] == "count" else 1)
             if 0 <= beside < len(run) and kinds[beside] == "count":
                 return parse_count(run[beside][0])
-    if pattern("rows", "no_replies").search(line):
+    if mentions("no_replies", line):
         return 0
     classed = [
         text
         for parent, text in cells.texts
-        if re.fullmatch(_COUNT, text)
-        and pattern("rows", "reply_class").search(" ".join(_classes_around(parent)).lower())
+        if re.fullmatch(_COUNT, text) and mentions("reply_class", " ".join(_classes_around(parent)))
     ]
     return parse_count(classed[0]) if len(classed) == 1 else None
 

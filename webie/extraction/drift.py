@@ -84,7 +84,7 @@ def _one_name_for_all(reading: ParseResult, context: PageContext, is_thread: boo
     name = signed[0].author if signed else None
     if not name or any(post.author != name for post in signed):
         return None
-    from webie.auto.thread_words import is_control
+    from webie.auto.words import is_control
 
     is_label = is_control(name)
     if len(signed) < _MONOLOGUE and not is_label:

@@ -142,6 +142,12 @@ class Line(list[Block]):
     size: int
     text: str
 
+    @property
+    def unlinked_text(self) -> str:
+        return (
+            line_text([leaf for leaf in self if not (leaf.link and leaf.link.tag == "a")]) if self.linked else self.text
+        )
+
 
 @dataclass(slots=True)
 class PageBlocks:
@@ -182,8 +188,13 @@ def blocks_of(html: Html) -> PageBlocks:
     return read_blocks(body, revealed=revealed) if revealed else page
 
 
-def read_blocks(root: Element, left_out: Collection[Node] = (), revealed: Collection[Node] = ()) -> PageBlocks:
-    """One walk over a tree. It is the hot path, so it is one function, with its state in local names."""
+def read_blocks(
+    root: Element, left_out: Collection[Node] = (), revealed: Collection[Node] = (), *, skim: bool = True
+) -> PageBlocks:
+    """One walk over a tree. It is the hot path, so it is one function, with its state in local names.
+
+    With `skim`, a box of links is one line with no texts.
+    """
     page = PageBlocks()
     blocks, lines = page.blocks, page.lines
     rare = {*root.select(_RARE), *left_out}
@@ -270,7 +281,7 @@ def read_blocks(root: Element, left_out: Collection[Node] = (), revealed: Collec
                     page.images.append(block)
                 if tag in _LISTS or roles & (BOILERPLATE | COLUMN):
                     lists_open += 1
-                    if lists_open <= _MENU_DEPTH and tag in _LINE_ENDS and (size := _menu_size(block)):
+                    if skim and lists_open <= _MENU_DEPTH and tag in _LINE_ENDS and (size := _menu_size(block)):
                         lines.append(menu := Line())
                         menu.text, menu.size, menu.linked, menu.block = MENU, size, 1.0, block
                         nodes = iter(())

@@ -13,6 +13,7 @@ _PROFILE = re.compile(
     r"|member_?id|showuser|auth(?:or)?)[=-](?![a-z]+-[a-z])|(?:mod|action|do)=(?:space|profile))"
     r"|/[@~]\w|//(?:space|user|my|i)\.|/(?:staff|by)/[^/?#.]+/?$"
 )
+_HOME = re.compile(r"(?:(?:https?:)?//[^/]+/?|/)(?:index\.\w+)?|\S*(?:index|forum)\.php(?:\?sid=\w+)?")
 _ACTION = re.compile(r"log-?(?:in|out|ging)|sign-?(?:in|up)|regist|password|reset|remind|favou?rite|bookmark|subscri")
 _LONGEST_PROFILE = 300
 # Anything but a plain relative or absolute path needs the full rules of URL resolution.
@@ -29,6 +30,11 @@ def is_profile_url(href: str) -> bool:
     """Whether a link leads to a person's page."""
     address = href[:_LONGEST_PROFILE].lower()
     return _PROFILE.search(address) is not None and not _ACTION.search(address)
+
+
+def leads_home(href: str, html: Html) -> bool:
+    """Whether a link leads to the site's front page, or to that of a forum in a folder."""
+    return bool(href) and _HOME.fullmatch(href if ".php" in href else Resolver(html.base_url)(href) or href) is not None
 
 
 def declared_url(html: Html) -> str | None:

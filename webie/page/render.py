@@ -16,6 +16,9 @@ UNSEEN = frozenset(
     "video".split()
 )
 _EDGES = dict.fromkeys(BLOCKS, "\n") | {"td": " ", "th": " "}
+# The line numbers beside highlighted code.
+_GUTTERS = frozenset(("gutter", "gutter gl", "rouge-gutter gl", "lineno", "linenos", "lnt", "line-numbers-rows"))
+_GUTTER_TAGS = frozenset(("td", "span", "pre"))
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 # Without these below a node, the parser's own renderer gives the same lines as the walk does.
 _NEEDS_WALK = ":not(br,p,div,a,b,strong,span,font,em,i,u,img,sup,sub,small,time,cite), [style], [hidden]"
@@ -57,6 +60,8 @@ def _walk(node: Node, drop: Container[Node], parts: list[str], finished: list[st
         elif type(child) is Element:
             tag = child.tag
             if tag in UNSEEN or (drop and child in drop) or is_hidden(child):
+                continue
+            if tag in _GUTTER_TAGS and child.attr("class") in _GUTTERS:
                 continue
             if tag == "pre" and finished is not None:
                 finished += clean_text("".join(parts)), _preformatted(child, drop)

@@ -7,10 +7,11 @@ from functools import lru_cache
 from webie.text.wordlists import any_word, load_words
 
 # Bits of a plain integer: enum.Flag is too slow for every element of a page.
-BODY, TEXT, MAIN, CODE, QUOTE, SUMMARY, PICTURE, CAPTION, COMMENT, ANSWER = (1 << bit for bit in range(10))
-HEADING, TITLE, PREFIX, AUTHOR, USER, SOURCE, TIME, UPDATED, OTHER_TIME = (1 << bit for bit in range(10, 19))
-CRUMBS, SITE, ACCOUNT, USER_CARD, USER_FACT, SIGNATURE, ICON = (1 << bit for bit in range(19, 26))
-BOILERPLATE, CONTROL, ASIDE, LEGAL, COLUMN, COMMENT_FEED, ANNOTATION, HIDDEN = (1 << bit for bit in range(26, 34))
+BODY, TEXT, MAIN, CODE, QUOTE, PICTURE, CAPTION, COMMENT, ANSWER = (1 << bit for bit in range(9))
+HEADING, TITLE, PREFIX, AUTHOR, USER, SOURCE, TIME, UPDATED, OTHER_TIME = (1 << bit for bit in range(9, 18))
+CRUMBS, SITE, ACCOUNT, USER_CARD, USER_FACT, SIGNATURE, ICON = (1 << bit for bit in range(18, 25))
+BOILERPLATE, NAVIGATION, CONTROL, ASIDE, LEGAL, COLUMN = (1 << bit for bit in range(25, 31))
+COMMENT_FEED, ANNOTATION, HIDDEN = (1 << bit for bit in range(31, 34))
 
 CONTENT = TEXT | MAIN
 WRITER = AUTHOR | USER
@@ -28,7 +29,7 @@ def _table(key: str) -> dict[str, int]:
     for name, lists in _NAMES.items():
         for word in lists.get(key, "").split() if isinstance(lists, dict) else ():
             role = globals()[name.upper()]
-            table[word] |= role | (BOILERPLATE if role & (CONTROL | ASIDE | LEGAL) else 0)
+            table[word] |= role | (BOILERPLATE if role & (NAVIGATION | CONTROL | ASIDE | LEGAL) else 0)
     return dict(table)
 
 

@@ -43,6 +43,10 @@ class Html:
         element = next((title for title in self.root.iter_elements("title") if not title.closest("svg")), None)
         return " ".join(element.text.split())[:_LONGEST_TITLE] if element else ""
 
+    @property
+    def language(self) -> str | None:
+        return None if self.root.root is None else self.root.root.attr("lang")
+
     @cached_property
     def base_url(self) -> str:
         """What relative links are resolved against."""

@@ -1,30 +1,28 @@
-"""From a page to its article: headline, then body, then the time and credits around them."""
+"""Article extraction: the headline, then the body, then the time and credits around them."""
 
-import re
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
-from webie.auto.article.board import find_board
-from webie.auto.article.body import find_core, widen
-from webie.auto.article.byline import find_credits
-from webie.auto.article.credits import credits_in
-from webie.auto.article.front import is_front_page
-from webie.auto.article.headline import Headline, TitleHints, choose_headline, headline_candidates
-from webie.auto.article.metadata import read_metadata
-from webie.auto.article.prose import TextDensity, prose_in
-from webie.auto.article.prune import Pruner
-from webie.auto.article.published import TimeFinder
-from webie.auto.article.surroundings import Surroundings
-from webie.auto.article.trim import clean_text
+from webie.auto.article.body import empty_body, find_core, is_only_boilerplate, widen
+from webie.auto.article.boilerplate import Body, Pruner
+from webie.auto.article.density import TextDensity, prose_in
+from webie.auto.article.front_page import is_front_page
+from webie.auto.article.trim import trim_text
+from webie.auto.fields.author.article import find_credits
+from webie.auto.fields.author.bylines import credits_in
+from webie.auto.fields.board import board_of_article
+from webie.auto.fields.date import ArticleDate, DateReader, stamp
+from webie.auto.fields.metadata import Metadata, read_metadata
+from webie.auto.fields.post_id import entry_id
+from webie.auto.fields.surroundings import Surroundings
+from webie.auto.fields.title import Headline, TitleHints, choose_headline, headline_candidates
+from webie.auto.weights import tables
 from webie.model import Post
 from webie.page import Element, Html, content_of
-from webie.page.blocks import Block, PageBlocks, blocks_of
+from webie.page.blocks import PageBlocks, blocks_of
+from webie.text.times import day_order
 
-_LIKELY, _AGREED = 3, 5  # scores of a headline
-_ENTRY_ID = re.compile(r"(?:post|entry|article|node)-(\d{1,20})")
-_TITLED = 0.7  # agreement with the <title>
-_HEADLINES_IN_A_TEXT = 4
-_AMPLE = 600  # prose
+W, L = tables("article")
 
 
 @dataclass(slots=True, kw_only=True)
@@ -32,90 +30,100 @@ class Article:
     """An article and the nodes it was read from. A field taken from metadata or from the text has no node."""
 
     post: Post
-    body: Element
+    body: Element  # for an article with no text, it may be the byline
     dropped: list[Element]
     title: Element | None
     published: Element | None
     author: Element | None
     source: Element | None
     board: Element | None
+    headline_lines: range  # these three count the lines of the page model
+    text_lines: range
+    date_line: int | None
+    is_titled: bool  # the headline that it shows agrees with the <title>
     evident: bool  # headline, metadata and text all say so: the page is no list and no obstacle
     on_front_page: bool  # it is only a teaser or a blurb among a portal's links
     may_have_comments: bool  # where this is False, the search for comments can be spared
 
 
 def read_article(html: Html, *, now: datetime, zone: tzinfo) -> Post | None:
-    """The article on a news or blog page, or None if the page has no text."""
+    """The article on a news or blog page, or None if the page has neither a text nor a dated headline."""
     article = find_article(html, now=now, zone=zone)
     return article.post if article else None
 
 
-def find_article(html: Html, *, now: datetime, zone: tzinfo) -> Article | None:
+def find_article(html: Html, *, now: datetime, zone: tzinfo, day_first: bool | None = None) -> Article | None:
+    """The same, with its nodes. `day_first` outranks what the page suggests for a date such as 03/05/2019."""
     page, metadata = blocks_of(html), read_metadata(html)
-    hints = TitleHints(metadata)
+    hints = TitleHints(html, page, metadata)
     candidates = headline_candidates(page, hints)
-    prose = TextDensity(page, _opening(candidates, page), live=metadata.live)
-    core = find_core(prose, metadata.description[0] if metadata.description else "")
-    if core is None:
+    opening = _opening(candidates, page)
+    density = TextDensity(page, opening, is_live=metadata.live)
+    if (body := _find_body(density, opening, metadata)) is None:
         return None
-    body = Pruner(prose, widen(prose, core), core).prune()
-    span = body.span
-    headline = choose_headline(candidates, hints, page, span)
-    title = headline.text if headline else None
-    dropped = [block.element for block in body.dropped]
-    text, images, links = content_of(body.block.element, html.base_url, set(dropped))
-    around = Surroundings(prose, headline, span)
-    stamp = TimeFinder(around, metadata, now=now, zone=zone).find()
-    author, source = find_credits(around, metadata, text, stamp)
-    board, board_node = find_board(around, metadata, body.block)
-    post = Post(kind="article", title=title, text=clean_text(text, title), images=images, links=links, board=board)
+    span, dropped = body.span, [block.element for block in body.dropped]
+    headline = choose_headline(candidates, hints, page, span) or Headline("")
+    text, images, links = (
+        ("", [], []) if body.block in body.dropped else content_of(body.block.node, html.base_url, set(dropped))
+    )
+    around = Surroundings(page, headline.text, headline.lines, span, lambda number: density.is_comment(number, span))
+    reader = DateReader(page, now, zone, day_order([], html.language) if day_first is None else day_first)
+    moment, date = ArticleDate(around, reader, metadata.published).find()
+    author, source = find_credits(around, metadata, text, date)
+    board, board_node = board_of_article(html, around, metadata.board, body.block) or (None, None)
+    post = Post(kind="article", title=headline.text or None, board=board, images=images, links=links)
+    post.text, post.post_id = trim_text(text, post.title), entry_id(body.block)
     post.author, post.source = author.name if author else None, source.name if source else None
-    post.post_id = _entry_id(body.block)
-    if stamp:
-        post.published, post.precision, post.relative = stamp.moment.time, stamp.moment.precision, stamp.moment.relative
-    is_titled = bool(around.top) and hints.agreement(around.title) > _TITLED
+    stamp(post, moment)
+    is_titled = bool(headline.block) and hints.agreement(headline.text) > W.titled
+    is_ample = density.between(span.start, span.stop) >= L.ample_prose
     return Article(
         post=post,
         body=body.block.element,
         dropped=dropped,
-        title=headline.node if headline else None,
-        published=stamp.node if stamp else None,
+        title=headline.block.element if headline.block else None,
+        published=date.element if date else None,
         author=author.node if author else None,
         source=source.node if source else None,
         board=board_node,
-        evident=bool(
-            metadata.published
-            and headline
-            and headline.score >= _AGREED
-            and prose.between(span.start, span.stop) >= _AMPLE
-        ),
+        headline_lines=headline.lines,
+        text_lines=span,
+        date_line=date.block.first_line if date else None,
+        is_titled=is_titled,
+        evident=bool(metadata.published) and is_titled and is_ample,
         on_front_page=not metadata.published
-        and is_front_page(around, stamp, titled=is_titled, credited=bool(author or source)),
-        may_have_comments=prose.hints_at_comments(span.stop),
+        and is_front_page(density, around, date, titled=is_titled, credited=bool(author or source)),
+        may_have_comments=any(map(density.may_be_comment, range(span.stop, len(page.lines)))),
     )
 
 
 def _opening(candidates: list[Headline], page: PageBlocks) -> Headline | None:
-    """The headline to look for the text under. The best one may be a subhead or a share block that repeats it."""
-    likely = [headline for headline in candidates if headline.score >= _LIKELY]
+    """The headline to look for the text under. The best one may be a subhead or a share box that repeats it."""
+    likely = [each for each in candidates if each.score >= (W.likely if each.byline is None else W.likely_if_dated)]
     if not likely:
         return None
     best = likely[0]
     for earlier in () if _is_h1(best) else likely[1:]:
-        is_rival = (earlier.text == best.text or _is_h1(earlier)) and not page.lines[earlier.start].linked
-        if is_rival and sum(map(prose_in, page.lines[earlier.end : best.start])) >= _AMPLE:
+        is_rival = (earlier.text == best.text or _is_h1(earlier)) and not page.lines[earlier.lines.start].linked
+        if is_rival and sum(map(prose_in, page.lines[earlier.lines.stop : best.lines.start])) >= L.ample_prose:
             return earlier
     return best
 
 
 def _is_h1(headline: Headline) -> bool:
-    return headline.node is not None and headline.node.closest("h1") is not None
+    return headline.block is not None and headline.block.node.closest("h1") is not None
 
 
-def _entry_id(body: Block) -> str | None:
-    """The number that a blog engine puts in the id of the element around an entry."""
-    matches = (_ENTRY_ID.fullmatch(block.element.attr("id") or "") for block in body.ancestors(5))
-    return next((found[1] for found in matches if found), None)
+def _find_body(density: TextDensity, headline: Headline | None, metadata: Metadata) -> Body | None:
+    """A notice may be only a headline and a date, with a picture or a file at most."""
+    core = find_core(density, metadata.description[0] if metadata.description else "")
+    byline = headline.byline if headline else None
+    if byline is None or (core and not is_only_boilerplate(density, core, byline)):
+        return Pruner(density, widen(density, core), core).prune() if core else None
+    if core := empty_body(density, byline):
+        return Pruner(density, core, core).prune()
+    block = density.lines[byline].block
+    return Body(block, [block], range(byline + 1, byline + 1))
 
 
 def finish_article(post: Post) -> None:
@@ -124,5 +132,5 @@ def finish_article(post: Post) -> None:
     post.author = post.author or credits.author
     post.source = post.source or credits.source
     # A short notice may say little but its headline.
-    is_long = len(post.text) > _HEADLINES_IN_A_TEXT * len(post.title or "")
-    post.text = clean_text(post.text, post.title if is_long else None)
+    is_long = len(post.text) > L.headlines_in_a_text * len(post.title or "")
+    post.text = trim_text(post.text, post.title if is_long else None)

@@ -1,75 +1,71 @@
-"""Pages that arrive in place of the one asked for: blocks, login walls, script shells and "no such thread"."""
+"""Pages that arrive in place of the one asked for: blocks, login walls, script shells and soft 404s."""
 
-from webie.auto.classify.lines import SENTENCE, Line, lines_of, post_stamps
-from webie.auto.classify.vocabulary import pattern
+from webie.auto.classify.outline import post_dates, prose_size, unlinked_size
+from webie.auto.fields.metadata import SEPARATOR
+from webie.auto.records.measures import is_profile_link
+from webie.auto.weights import tables
+from webie.auto.words import mentions
 from webie.model import Obstacle
-from webie.page import Html
-from webie.text.normalize import size_of
+from webie.page import Html, text_of
+from webie.page.blocks import Line, blocks_of
 
-MOST_PROSE = 1200  # a page that says more than this is content, whatever it talks about
-LONGEST_NOTICE = 400
+W, L = tables("block_pages")
 _SPOKEN: tuple[Obstacle, ...] = ("maintenance", "blocked", "missing", "login")
 _MOUNTS = "#app, #root, #__next, #__nuxt, app-root, [ng-view], [data-reactroot]"
 
 
 def obstacle(html: Html) -> Obstacle | None:
     """Why the page has no content of its own. A page that shows a dated post or real prose has none."""
-    title = html.title
+    title, lines = html.title, blocks_of(html).lines
     # A challenge may explain itself at length, under a title that says nothing else.
-    said = pattern("obstacles", "blocked").search(title.lower())
+    said = mentions("blocked", title)
     is_titled = said is not None and len(title) <= len(said[0]) + 2
-    lines = _few_lines(html, MOST_PROSE * (2 if is_titled else 1))
-    if lines is None:
+    if prose_size(lines) > L.most_prose * (1 + is_titled):
         return None
-    if post_stamps([line for line in lines if not line.holder.closest("aside, footer, nav")], title):
-        return None
+    own = [line for line in lines if line and not line.block.node.closest("aside, footer, nav")]
+    if dates := post_dates(own, title):
+        return "missing" if len(dates) == 1 and _is_withdrawn(title, own) else None
     if is_titled and html.root.select_one("article p") is None:
         return "blocked"
-    notices = [
-        title.lower(),
-        *(line.text.lower() for line in lines if line.plain and size_of(line.text) <= LONGEST_NOTICE),
-    ]
-    prose = [line.plain.lower() for line in lines if size_of(line.plain) >= SENTENCE]
+    notices = [title, *(line.text for line in lines if line.linked < 1 and line.size <= L.longest_notice)]
     for kind in _SPOKEN:
-        if any(map(pattern("obstacles", kind).search, notices)) and not _only_mentions(kind, prose, html):
+        if any(mentions(kind, text) for text in notices) and not _only_mentions(kind, lines, html):
             return kind
-    if html.root.select_one("input[type=password i]") and pattern("words", "login_title").search(title.lower()):
-        return None if _only_mentions("blocked", prose, html) else "login"
+    if mentions("login_title", title) and html.root.select_one("input[type=password i]") is not None:
+        return None if _only_mentions("blocked", lines, html) else "login"
     return "shell" if _is_shell(html, lines) else None
 
 
 def announced_obstacle(notice: str) -> Obstacle | None:
     """The obstacle that a short text tells of."""
-    lines = notice.lower().split("\n")
-    return next((kind for kind in _SPOKEN if any(map(pattern("obstacles", kind).search, lines))), None)
+    return next((kind for kind in _SPOKEN if any(mentions(kind, line) for line in notice.split("\n"))), None)
 
 
-def _few_lines(html: Html, most: int) -> list[Line] | None:
-    """The page's lines, or None as soon as they prove to be content."""
-    lines = []
-    prose = 0
-    for line in lines_of(html):
-        lines.append(line)
-        if (size := size_of(line.plain)) >= SENTENCE:
-            prose += size
-        if prose > most:
-            return None
-    return lines
+def _is_withdrawn(title: str, lines: list[Line]) -> bool:
+    """A withdrawn article may keep its frame and a date, with the notice as both its headline and its text."""
+    headline = SEPARATOR.split(title)[0]
+    if len(headline) > L.longest_headline or any(is_profile_link(leaf.link) for line in lines for leaf in line):
+        return False
+    said = [line for line in lines if line.text != headline and not line.linked and mentions("missing", line.text)]
+    return bool(said and mentions("missing", headline)) and prose_size(lines) < L.longest_notice
 
 
-def _only_mentions(kind: Obstacle, prose: list[str], html: Html) -> bool:
+def _only_mentions(kind: Obstacle, lines: list[Line], html: Html) -> bool:
     """An undated page about the matter goes on at length; a login box sits beside other prose."""
-    said = pattern("obstacles", kind)
-    other = sum(size_of(text) for text in prose if not said.search(text))
-    return other > (200 if kind == "login" or html.root.select_one("article p") else 700)
+    is_beside = kind == "login" or html.root.select_one("article p") is not None
+    other = prose_size(line for line in lines if not mentions(kind, line.text))
+    return other > (L.prose_beside if is_beside else L.prose_about)
 
 
 def _is_shell(html: Html, lines: list[Line]) -> bool:
-    waiting = pattern("obstacles", "shell")
-    shown = [line for line in lines if not waiting.search(line.text.lower())]
+    shown = [line for line in lines if not mentions("shell", line.text)]
+    has_script = html.root.select_one("script") is not None
     if not shown:
-        return html.root.select_one("body img, body video") is None or html.root.select_one("script") is not None
-    if not html.root.select_one("script") or any(line.holder.closest("h1, article") and line.plain for line in shown):
+        return has_script or html.root.select_one("body img, body video") is None
+    if not has_script or any(line.linked < 1 and line.block.node.closest("h1, article") for line in shown):
         return False
-    empty_mount = any(not mount.text.strip() for mount in html.root.select(_MOUNTS))
-    return (empty_mount or len(shown) < len(lines)) and sum(size_of(line.plain) for line in shown) < 200
+    is_waiting = len(shown) < len(lines) or any(
+        mentions("shell", text_of(note)) for note in html.root.select("noscript")
+    )
+    has_empty_mount = any(not mount.text.strip() for mount in html.root.select(_MOUNTS))
+    return (has_empty_mount or is_waiting) and sum(map(unlinked_size, shown)) < L.prose_beside

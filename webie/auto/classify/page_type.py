@@ -1,158 +1,106 @@
-"""Telling lists, articles and threads apart, by what is left of a page once its teasers and chrome are set aside."""
+"""Page classification: list, article or thread, by what is left once teasers and navigation are set aside."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import islice, takewhile
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import takewhile
 
-from webie.auto.classify.lines import SENTENCE, Line, is_stamp, lines_of, look, post_stamps
-from webie.auto.classify.teasers import teasers_of
-from webie.auto.classify.vocabulary import pattern, thread_cues
+from webie.auto.classify.outline import Outline, outline_of, prose_size, unlinked_size
+from webie.auto.fields.metadata import SEPARATOR
+from webie.auto.records.teasers import look
+from webie.auto.weights import tables
+from webie.auto.words import mentions
 from webie.model import PageKind
-from webie.page import Element, Html, Node, declared_url
-from webie.text.normalize import size_of
+from webie.page import Html, declared_url
+from webie.page.blocks import Line, blocks_of
 
+W, L = tables("page_type")
 _TYPE = re.compile(r'"@type"\s*:\s*"(\w+)"')
-
-
-@dataclass
-class Outline:
-    """How a page's text is shared out."""
-
-    title: str
-    own: list[Line]  # in neither a teaser nor the chrome
-    stamps: list[Line]  # those of them that may date a post
-    teasers: int
-    teaser_text: int
-    dated_teasers: int
+_REPLY_CLASS = re.compile(r"repl(?:y|ies)|floor|answer|postbit|message")
 
 
 def page_kind(html: Html) -> PageKind:
-    outline = _outline(html)
-    prose = _prose(outline.own)
-    if not outline.stamps:
-        if outline.teasers and prose < max(_room(outline), outline.teaser_text / 5) and not _declares_post(html):
+    outline = outline_of(html)
+    prose = prose_size(outline.own)
+    if not outline.dates and not _declares_post(html):
+        if outline.teasers and prose < max(_room(outline), outline.teaser_size * W.prose_in_list):
             return "list"
-        if prose < 150 and not _declares_post(html):
-            menu = sum(not line.plain for line in outline.own)
-            return "list" if menu > 4 and menu > 0.7 * len(outline.own) else "other"
+        if prose < L.shortest_text:
+            links = sum(1 if line else L.links_in_menu for line in outline.own if line.linked > W.wholly_linked)
+            is_menu = links >= L.links_in_menu and links > W.links_per_label * sum(
+                line.linked <= W.wholly_linked for line in outline.own
+            )
+            return "list" if is_menu else "other"
     cues = _thread_cues(html, outline)
     if cues + _layout_score(outline) <= 0:
         return "article"
     # A portal's front page has columns of times too, but neither a forum's words nor any text to speak of.
-    headlines = outline.teasers - outline.dated_teasers
-    return "list" if cues <= 0 and headlines >= 20 and prose < outline.teaser_text / 10 else "thread"
+    is_portal = (
+        outline.teasers - outline.dated_teasers >= L.headlines_in_portal
+        and prose < outline.teaser_size * W.prose_in_portal
+    )
+    return "list" if cues <= 0 and is_portal else "thread"
 
 
 def is_evident_list(html: Html) -> bool:
     """A list beyond doubt, even where the caller expects posts."""
     if _declares_post(html):
         return False
-    outline = _outline(html)
-    return (
-        outline.teasers >= 2
-        and not outline.stamps
-        and _prose(outline.own) < min(_room(outline) * 1.5, outline.teaser_text * 0.7)
-    )
+    outline = outline_of(html)
+    most = min(_room(outline) * W.room_in_evident_list, outline.teaser_size * W.prose_in_evident_list)
+    return outline.teasers > 1 and not outline.dates and prose_size(outline.own) < most
+
+
+def is_teased(html: Html, numbers: Sequence[int]) -> bool:
+    """Whether these lines lie mostly in the rows that lead to other pages."""
+    lines, zones = blocks_of(html).lines, outline_of(html).zones
+    return sum(lines[number].size * (1 if zones[number] == "teaser" else -1) for number in numbers) > 0
 
 
 def _room(outline: Outline) -> int:
     """How much prose a list may have. A board index dates its rows, and has statistics and rules to tell."""
-    return (
-        600
-        if outline.dated_teasers >= 3 and max((size_of(line.plain) for line in outline.own), default=0) < 250
-        else 200
+    is_index = (
+        outline.dated_teasers >= L.boards_in_index and max(map(unlinked_size, outline.own), default=0) < L.longest_rule
     )
+    return L.prose_in_index if is_index else L.prose_in_list
 
 
 def _declares_post(html: Html) -> bool:
     return html.root.select_one("meta[property='article:published_time']") is not None
 
 
-def _prose(lines: Iterable[Line]) -> int:
-    return sum(size for line in lines if (size := size_of(line.plain)) >= SENTENCE)
-
-
-def _thread_cues(html: Html, outline: Outline) -> int:
+def _thread_cues(html: Html, outline: Outline) -> float:
+    """How strongly the words speak for a thread rather than an article."""
     marked = html.root.select("meta[name=generator], [itemtype]")
     described = [node.attr("itemtype") or node.attr("content") or "" for node in marked]
     types = _TYPE.findall("".join(node.text for node in html.root.select("script[type='application/ld+json']")))
-    labels = " ".join(line.text for line in outline.own if len(line.text) < 80)
-    return (
-        thread_cues("url", html.url or declared_url(html) or "")
-        + thread_cues("head", " ".join([outline.title[-30:], *described, *types]))
-        + thread_cues("text", labels)
-    )
+    parts = SEPARATOR.split(html.title)  # the first is the headline, which may be about anything
+    head = " ".join([*(parts[1:] or parts), *described, *types])
+    labels = " ".join(line.text for line in outline.own if len(line.text) < L.longest_label)
+    places = {
+        html.url or declared_url(html) or "": ("thread_address", "forum_address", "article_address"),
+        f"<{head}>": ("forum_engine", "forum_name", "article_engine"),
+        f" {labels} ": ("reply_count", "forum_words", "article_words"),
+    }
+    return W.score(**{name: bool(mentions(name, text)) for text, names in places.items() for name in names})
 
 
-def _layout_score(outline: Outline) -> int:
+def _layout_score(outline: Outline) -> float:
     """A thread is dated posts from its start; an article has none, or has them as comments after its text."""
     columns: dict[tuple[str, ...], list[Line]] = defaultdict(list)
-    for line in outline.stamps:
-        if len(line.text) < 70 and not line.holder.closest("p:not([class]), blockquote"):
-            columns[look(line.holder)].append(line)
+    for line in outline.dates:
+        if len(line.text) < L.longest_byline and not line[0].element.closest("p:not([class]), blockquote"):
+            columns[look(line[0].element)].append(line)
     column = max(columns.values(), key=len, default=[])
-    if len({line.holder for line in column}) < 2:
-        return -2
-    lead = _prose(takewhile(lambda line: line is not column[0], outline.own))
-    around = islice(column[-1].holder.ancestors, 6)
-    markup = " ".join(f"{node.attr('id')} {node.attr('class')}" for node in around if isinstance(node, Element))
-    return (2 if lead < 200 else 0 if lead < 1500 else -1) + thread_cues("markup", markup)
-
-
-def _outline(html: Html) -> Outline:
-    title = html.title
-    rows = [teaser.row for teaser in teasers_of(html, title)]
-    zones: dict[Node, str] = dict.fromkeys(rows, "teaser") | dict.fromkeys(_chrome(html, title), "chrome")
-    shown = sum(zones[row] == "teaser" and _zone(row.parent, zones) != "chrome" for row in rows)
-    lines: dict[str, list[Line]] = defaultdict(list)
-    for line in lines_of(html):
-        lines[_zone(line.holder, zones)].append(line)
-    # A row with an unusual headline is missed as a teaser, but its time looks like those of the others.
-    listed = Counter(look(line.holder) for line in lines["teaser"] if is_stamp(line))
-    stamps = post_stamps(lines["own"], title)
-    own = Counter(look(line.holder) for line in stamps)
-    stamps = [line for line in stamps if listed[mark := look(line.holder)] < 3 * own[mark] + 2]
-    return Outline(
-        title, lines["own"], stamps, shown, sum(size_of(line.text) for line in lines["teaser"]), listed.total()
+    if len({line[0].element for line in column}) <= 1:
+        return W.no_column_of_dates
+    lead = prose_size(takewhile(lambda line: line is not column[0], outline.own))
+    markup = " ".join(
+        f"{block.id} {block.classes}" for block in list(column[-1][0].ancestors(L.post_levels))[2:]
+    ).lower()
+    return W.score(
+        starts_with_date=lead < L.prose_in_list,
+        starts_with_text=lead >= L.long_text,
+        has_reply_class=bool(_REPLY_CLASS.search(markup)),
+        has_comment_class="comment" in markup,
     )
-
-
-def _zone(node: Node | None, zones: dict[Node, str]) -> str:
-    """The zone of the nearest marked ancestor. Each node passed is marked too, so that none is climbed twice."""
-    passed = []
-    while node is not None and node not in zones:
-        passed.append(node)
-        node = node.parent
-    zone = "own" if node is None else zones[node]
-    zones.update(dict.fromkeys(passed, zone))
-    return zone
-
-
-def _chrome(html: Html, title: str) -> list[Element]:
-    """Menus, sidebars and footers; but a wrapper of the whole page may be named "has-sidebar" too."""
-    named = pattern("words", "chrome")
-    found = [
-        node
-        for node in html.root.select("div, section, ul, nav, aside, footer")
-        if node.tag in ("nav", "aside", "footer")
-        or named.search(f"{node.attr('id') or ''} {node.attr('class') or ''}".lower())
-    ]
-    half = sum(len(node.text) for node in html.root.select("body > :not(script, style)")) / 2
-    around_headline = {
-        node for heading in html.root.select("h2") if _opens_title(heading, title) for node in heading.ancestors
-    }
-    return [
-        node
-        for node in found
-        if node not in around_headline
-        and not node.closest("article")
-        and not node.select_one("h1, main")
-        and len(node.text) < half
-    ]
-
-
-def _opens_title(heading: Element, title: str) -> bool:
-    text = heading.text.strip()
-    return size_of(text) > 18 and title.startswith(text) and heading.select_one("a") is None

@@ -1,83 +1,67 @@
-"""Turns the boxes that were found into posts, and keeps where each field was read."""
+"""From records to posts, keeping where each field was read."""
 
 from dataclasses import dataclass
 
-from webie.auto.thread.bodies import clean, is_filler
-from webie.auto.thread.groups import Record, Survey
-from webie.auto.thread.marks import Mark, floor_of, post_ids, quoted_post
-from webie.auto.thread.outline import is_smiley
-from webie.auto.thread_words import LABELS, PHRASES
+from webie.auto.fields.date import stamp
+from webie.auto.fields.post_id import Number, floor_of, post_ids, quoted_post
+from webie.auto.records.measures import is_smiley
+from webie.auto.thread.boilerplate import mark_boilerplate, quoted_text
+from webie.auto.thread.groups import Record
+from webie.auto.thread.survey import Survey
+from webie.auto.words import is_phrase
 from webie.model import Post
-from webie.page import content_of, text_of
-from webie.page.blocks import Block, PageBlocks, line_text
+from webie.page import content_of
 
 
 @dataclass(slots=True, eq=False)
 class Found:
-    """A post with the parts of the page that gave it."""
+    """A post with the blocks of the page that gave it."""
 
     post: Post
     record: Record
     layout: int  # equal for posts that share their markup
-    post_id: Mark | None
-    floor: Mark | None
-    answers: Mark | None
+    post_id: Number | None
+    floor: Number | None
+    answers: Number | None
 
 
 def make_posts(survey: Survey, layouts: list[list[Record]], base_url: str) -> list[Found]:
-    """Replies in page order, each once, with their parents."""
-    boxes = {record.box for records in layouts for record in records}
+    """Replies in page order, each once."""
+    page, boxes = survey.page, {record.box for records in layouts for record in records}
     found = []
     for layout, records in enumerate(layouts):
-        ids = post_ids(survey.page, records)
+        ids = post_ids(page, {record.box: record.body.block for record in records})
         for record in records:
-            if record.author and LABELS["advert"].fullmatch(record.author.text):
+            if record.author and is_phrase("advert", record.author.text):
                 continue
-            clean(survey.page, record.body, boxes, survey.title)
-            mark, floor = ids.get(record), floor_of(survey.page, record)
-            post = _post(survey, record, base_url)
-            post.post_id = mark.value if mark else None
+            body = record.body
+            mark_boilerplate(page, body, boxes, survey.title)
+            post, number, floor = (
+                _post(survey, record, base_url),
+                ids.get(record.box),
+                floor_of(page, record.box, body.block),
+            )
+            answers = quoted_post(page, body.quotes[0]) if number and body.quotes else None
+            post.post_id, post.parent_id = number.value if number else None, answers.value if answers else None
             post.floor = int(floor.value) if floor else None
-            answers = quoted_post(survey.page, record) if mark else None
-            post.parent_id = answers.value if answers else None
-            found.append(Found(post, record, layout, mark, floor, answers))
-    found.sort(key=lambda each: each.record.body.block.start)
-    return _once(found)
+            found.append(Found(post, record, layout, number, floor, answers))
+    return _once(sorted(found, key=lambda each: each.record.body.block.start))
 
 
 def _post(survey: Survey, record: Record, base_url: str) -> Post:
-    body = record.body
+    body, block = record.body, record.body.block
     post = Post(kind="reply", title=survey.title)
-    left_out = [*body.beside, *body.quotes, *body.boilerplate]
-    if body.block.tag == "rows" and body.block.parent:
-        node = body.block.parent.node
-        drop = set(node.children) - {child.node for child in body.block.children}
-    else:
-        node, drop = body.block.node, set()
-    drop.update(block.node for block in left_out)
-    drop.update(block.node for block in survey.page.within(body.block) if block.tag == "img" and is_smiley(block))
-    post.text, post.images, post.links = content_of(node, base_url, drop)
-    if not body.block.breaks_line or body.beside:
+    drop = set(block.element.children) - {child.node for child in block.children} if block.tag == "rows" else set()
+    drop.update(each.node for each in (*body.beside, *body.quotes, *body.boilerplate))
+    drop.update(each.node for each in survey.page.within(block) if each.tag == "img" and is_smiley(each))
+    post.text, post.images, post.links = content_of(block.element, base_url, drop)
+    if not block.breaks_line or body.beside:
         post.text = post.text.lstrip(":： ")
-    post.quoted = "\n".join(filter(None, (_quoted_text(survey.page, quote) for quote in body.quotes))) or None
+    post.quoted = "\n".join(filter(None, (quoted_text(survey.page, quote) for quote in body.quotes))) or None
     if record.author:
         post.author = survey.names.name(record.author) or record.author.text
-    if record.stamp:
-        moment = record.stamp.moment
-        post.published, post.precision, post.relative = moment.time, moment.precision, moment.relative
+    stamp(post, record.date.moment if record.date else None)
     return post
-
-
-def _quoted_text(page: PageBlocks, quote: Block) -> str:
-    """Without the line that names who is quoted."""
-    blocks = page.within(quote)
-    heads = {block.node for block in blocks if block.tag == "cite"}
-    first = next((block for block in blocks if block.text), None)
-    if first and not heads:
-        text = line_text([leaf for leaf in first.line if not any(map(is_filler, leaf.ancestors(2)))])
-        if len(text) < 120 and PHRASES["quote_head"].search(text):
-            heads = {leaf.node for leaf in first.line}
-    return text_of(quote.node, heads | {block.node for block in blocks if is_filler(block)})
 
 
 def link_parents(found: list[Found]) -> None:

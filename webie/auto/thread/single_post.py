@@ -1,115 +1,124 @@
-"""Reads a post that has no like on its page: a topic in markup of its own, or the only post or reply."""
+"""Single posts: reads a post that nothing repeats, from the name and the text nearest to a time or the title."""
 
 from math import log, log1p
 
-from webie.auto.thread.authors import LIKELY
-from webie.auto.thread.bodies import Body, body_at, loose_run, may_be_body, name_score, own_weight
-from webie.auto.thread.groups import Record, Survey, dates_teaser, has_headline
-from webie.auto.thread.stamps import Stamp
-from webie.auto.thread_words import LABELS
+from webie.auto.fields.date import DateCandidate
+from webie.auto.thread.body import Body, body_at, class_score, direct_size, loose_run, may_be_body
+from webie.auto.thread.groups import Record
+from webie.auto.thread.survey import Survey
+from webie.auto.weights import tables
+from webie.auto.words import is_phrase
 from webie.page.blocks import Block
-from webie.page.roles import (
-    ICON,
-    INSERTED,
-    TEXT,
-)
+from webie.page.roles import ANSWER, COMMENT, ICON, INSERTED, TEXT
 
-_MOST_STAMPS = 6
-_NEAR = 200  # blocks between a post's time and its other fields
+W, L = tables("single_post")
+_Scored = tuple[float, Record]
 
 
-def read_lone(survey: Survey, start: int, end: int, model: Block | None = None) -> tuple[float, Record] | None:
-    """The likeliest post between two places of the page, with its score. `model` is the body of another post."""
-    return max(lone_posts(survey, start, end, model), key=lambda pair: pair[0], default=None)
+def best_single_post(survey: Survey, start: int, end: int, model: Block | None = None) -> _Scored | None:
+    """The likeliest post between two blocks of the page. `model` is the body of another post."""
+    return max(_single_posts(survey, start, end, model), key=lambda pair: pair[0], default=None)
 
 
-def lone_posts(survey: Survey, start: int, end: int, model: Block | None = None) -> list[tuple[float, Record]]:
-    stamps = [
-        stamp
-        for stamp in survey.stamps_in(start, end)[:200]
-        if stamp.score > -2.5 and stamp not in survey.teased and not dates_teaser(survey, stamp)
-    ]
+def find_only_reply(survey: Survey, start: int, end: int | None = None, *, marked: bool = False) -> Record | None:
+    """`marked` asks for a number or a comment's class too, since an article's foot also has a name and a time."""
+    for score, reply in sorted(
+        _single_posts(survey, start, end or len(survey.page.blocks), None), key=lambda pair: -pair[0]
+    ):
+        if not reply.author or not reply.date or reply.box.start < start or reply.has_headline(survey):
+            continue
+        is_marked = reply.box.is_numbered or reply.box.within(COMMENT | ANSWER, L.near_levels)
+        needed = W.needed_for_marked_reply if is_marked or reply.is_by_member else W.needed_for_reply
+        if score >= needed and (is_marked or not marked) and not survey.is_aside(reply.box):
+            return reply
+    return None
+
+
+def _single_posts(survey: Survey, start: int, end: int, model: Block | None) -> list[_Scored]:
+    dates = survey.dates_in(start, end)[: L.most_dates]
+    dates = [date for date in dates if date.score > W.least_date and not survey.dates_teaser(date)]
     # The post is the first thing after the title, so few of the times before that matter.
-    top = max(start, survey.heading.start if survey.heading and survey.heading.start < end else 0)
-    before = [stamp for stamp in stamps if stamp.block.start < top]
-    stamps = before[-2:] + stamps[len(before) :][:_MOST_STAMPS]
-    anchors = [*stamps, None] if survey.heading and start <= survey.heading.start < end else stamps
-    found = [each for stamp in anchors if (each := _around(survey, stamp, start, end, model))]
-    timed = {record.author for _, record in found if record.stamp and record.author}
-    records = [record for _, record in found]
-    return [
-        (
-            score
-            - 0.5 * _delay(survey, top, record)
-            - _detour(record, records)
-            - 2 * (not record.stamp and record.author in timed),
-            record,
-        )
-        for score, record in found
+    heading = survey.heading if survey.heading and start <= survey.heading.start < end else None
+    top = heading.start if heading else start
+    before = [date for date in dates if date.block.start < top]
+    anchors = [(date.block, date) for date in before[-2:] + dates[len(before) :][: L.most_anchors]]
+    found = [
+        each
+        for anchor, date in (*anchors, (heading, None))
+        if anchor and (each := _around(survey, anchor, date, range(start, end), model))
     ]
+    records = [record for _, record in found]
+    return [(score + _among_rivals(survey, top, record, records), record) for score, record in found]
 
 
-def _detour(record: Record, rivals: list[Record]) -> float:
-    """Of several times that would go with one text, the nearest is the likeliest."""
+def _among_rivals(survey: Survey, top: int, record: Record, rivals: list[Record]) -> float:
     body = record.body.block
+    # Of several times that would go with one text, the nearest is the likeliest.
     gaps = {
-        rival: 20 + max(body.start - rival.stamp.last.end, 2 * (rival.stamp.block.start - body.end), 0)
+        rival: L.least_gap + max(body.start - rival.date.last.end, 2 * (rival.date.block.start - body.end), 0)
         for rival in rivals
-        if rival.stamp and rival.body.block is body
+        if rival.date and rival.body.block is body
     }
-    return log(gaps[record] / min(gaps.values())) if record in gaps else 0
-
-
-def _delay(survey: Survey, top: int, record: Record) -> float:
-    """How much prose a reader passes before the post."""
     passed = sum(
-        block.unlinked_size for block in survey.page.blocks[top : record.box.start] if block.size > 60 and block.text
+        block.unlinked_size
+        for block in survey.page.blocks[top : record.box.start]
+        if block.text and block.size > L.prose
     )
-    return log1p(passed / 100)
+    return W.score(
+        prose_before_post=log1p(passed / L.paragraph),
+        detour=log(gaps[record] / min(gaps.values())) if record in gaps else 0,
+        is_undated_twin=not record.date
+        and any(rival.date and rival.author and rival.author is record.author for rival in rivals),
+    )
 
 
 def _around(
-    survey: Survey, stamp: Stamp | None, start: int, end: int, model: Block | None
-) -> tuple[float, Record] | None:
-    anchor = stamp.block if stamp else survey.heading
-    if anchor is None:
-        return None
-    near = survey.page.blocks[max(start, anchor.start - _NEAR) : min(end, anchor.start + _NEAR)]
-    distance = _Distances(anchor)
-    author_score, author = _author(survey, near, distance)
-    if not stamp and author_score < LIKELY + 1:
+    survey: Survey, anchor: Block, date: DateCandidate | None, span: range, model: Block | None
+) -> _Scored | None:
+    blocks, heading, reach = survey.page.blocks, survey.heading, L.reach
+    stop = min(span.stop, anchor.start + reach)
+    distances = _Distances(anchor)
+    author_score, author = _author(survey, blocks[max(span.start, anchor.start - reach) : stop], distances)
+    if not date and author_score < W.needed_for_undated_name:
         author_score, author = 0, None
-    heading = [block for block in (author, anchor) if block]
-    if survey.heading and survey.heading is not anchor:
-        heading.append(survey.heading)
+    byline = [block for block in dict.fromkeys((author, anchor, heading)) if block]
     # The name may sit in a side column, so the body is not held to be nearer than that.
-    reach = distance.of(author) if author else 1
-    reading_from = max(anchor.end, author.end if author and author.start < anchor.start + 40 else 0)
-    if stamp:
-        near = survey.page.blocks[max(start, anchor.start - 4 * _NEAR) : min(end, anchor.start + _NEAR)]
-    enclosing = [block for block in anchor.ancestors(5) if block.start < near[0].start]
+    free_steps = min(distances.of(author), L.most_free_steps) if author else 1
+    reading_from = max(anchor.end, author.end if author and author.start < anchor.start + L.name_after_date else 0)
+    near = blocks[max(span.start, anchor.start - (L.reach_above_date if date else reach)) : stop]
+    enclosing = [block for block in anchor.ancestors(L.near_levels + 1) if block.start < near[0].start]
+    is_in_sentence = bool(date) and sum(leaf.unlinked_size for leaf in anchor.line) > L.prose
     best: tuple[float, Block] | None = None
     passed = 0
     for block in enclosing + near:
-        if block.direct_size and may_be_body(block) and (weight := _weight(block, heading, end)):
-            score = _body_score(survey, block, weight, model) - 0.5 * max(distance.of(block) - min(reach, 6), 0)
-            score -= 1.0 if block.holds(anchor) else 1.2 if block.start < anchor.start else 0.45 * log1p(passed)
-            if stamp and anchor.line and block.holds(anchor) and sum(leaf.unlinked_size for leaf in anchor.line) > 60:
-                score -= 2  # a time in a sentence
+        if block.direct_size and may_be_body(block) and (size := _size(block, byline, span.stop)):
+            holds = block.holds(anchor)
+            score = _body_score(survey, block, size, model) + W.score(
+                steps_away=max(distances.of(block) - free_steps, 0),
+                holds_byline=holds,
+                date_is_in_sentence=holds and is_in_sentence,
+                precedes_byline=not holds and block.start < anchor.start,
+                prose_before_body=log1p(passed) if not holds and block.start >= anchor.start else 0,
+            )
             if best is None or score >= best[0]:
                 best = score, block
         if block.text and block.start >= reading_from and block.line is not anchor.line:
             passed += block.unlinked_size
     if best is None:
         return None
-    body = _body(best[1], heading, end)
+    body = _body(best[1], byline, span.stop)
     if author and body.block.holds(author) and not any(block.holds(author) for block in body.beside):
         author = None
-    score = best[0] + min(author_score, 5) * 0.6 + (1.5 + min(stamp.score, 2) * 0.7 if stamp else -0.5)
-    score -= 2 * survey.is_aside(anchor) + 2 * bool(survey.heading and body.block.end <= survey.heading.start)
-    box = _box([block for block in (body.block, author, stamp and stamp.block) if block])
-    record = Record(box, body, author, stamp)
-    return score - 3 * (not (survey.heading and box.holds(survey.heading)) and has_headline(survey, record)), record
+    record = Record(_box([block for block in (body.block, author, date and date.block) if block]), body, author, date)
+    return best[0] + W.score(
+        name=min(author_score, W.full_name_score),
+        is_dated=bool(date),
+        is_undated=not date,
+        date=min(date.score, 2) if date else 0,
+        is_aside=survey.is_aside(anchor),
+        is_above_title=bool(heading and body.block.end <= heading.start),
+        is_teaser=not (heading and record.box.holds(heading)) and record.has_headline(survey),
+    ), record
 
 
 class _Distances:
@@ -117,7 +126,7 @@ class _Distances:
 
     def __init__(self, anchor: Block) -> None:
         self.steps = [anchor]
-        for block in anchor.paragraph.ancestors(40):
+        for block in anchor.paragraph.ancestors(L.most_levels):
             if block.size > self.steps[-1].size:
                 self.steps.append(block)
 
@@ -128,56 +137,52 @@ class _Distances:
         return len(self.steps)
 
 
-def _author(survey: Survey, near: list[Block], distance: _Distances) -> tuple[float, Block | None]:
-    best: tuple[float, Block | None] = (0.9, None)
-    anchor, heading = distance.steps[0], survey.heading
-    numbered = [block for block in anchor.ancestors(14) if block.is_numbered]
+def _author(survey: Survey, near: list[Block], distances: _Distances) -> tuple[float, Block | None]:
+    best: tuple[float, Block | None] = (W.least_name, None)
+    anchor, heading, page = distances.steps[0], survey.heading, survey.page
+    numbered = [block for block in anchor.ancestors(L.post_levels) if block.is_numbered]
     # A post that starts with a short text, before its time, starts with a name.
-    openers = {
-        next((block for block in survey.page.within(step) if block.text), None)
-        for step in distance.steps[1:4]
-        if not (heading and step.start < heading.start < step.end)
-    }
+    boxes = [
+        step for step in distances.steps[1 : L.near_levels] if not (heading and step.start < heading.start < step.end)
+    ]
+    openers = {next((block for block in page.within(box) if block.text), None) for box in boxes}
     for leaf in near:
-        if not leaf.text or leaf.size >= 120 or (steps := distance.of(leaf)) >= 7:
+        if not leaf.text or leaf.size >= L.longest_byline or (steps := distances.of(leaf)) > L.most_free_steps:
             continue
         score = survey.names.score(leaf)
         if leaf in openers:
-            score += 0.9 if score > 0 else 1.5 * (score == 0 and _follows_portrait(survey, leaf))
-        if score >= LIKELY - 0.8:
-            score += 0.8 - 0.35 * steps - 0.5 * (leaf.start > anchor.start) - abs(leaf.start - anchor.start) / 400
-            score -= 2.5 * bool(heading and leaf.start < heading.start - 12 and steps > 3)
-            score -= 2.5 * bool(numbered and not numbered[-1].holds(leaf))
-            if score > best[0] + 0.3:
+            before = page.blocks[leaf.start - L.portrait_blocks : leaf.start]
+            has_portrait = score == 0 and any(block.tag == "img" and block.within(ICON) for block in before)
+            score += W.score(opens_post=score > 0, follows_portrait=has_portrait)
+        if score >= W.possible_name:
+            is_in_masthead = heading and leaf.start < heading.start - L.name_above_title and steps >= L.near_levels
+            score += W.score(
+                is_near=1,
+                steps_to_name=steps,
+                follows_date=leaf.start > anchor.start,
+                blocks_to_name=abs(leaf.start - anchor.start),
+                is_in_masthead=bool(is_in_masthead),
+                is_outside_post=bool(numbered and not numbered[-1].holds(leaf)),
+            )
+            if score > best[0] + W.margin:
                 best = score, leaf
     return best if best[1] else (0, None)
 
 
-def _follows_portrait(survey: Survey, leaf: Block) -> bool:
-    return any(
-        block.tag == "img" and block.within(ICON, 3) for block in survey.page.blocks[leaf.start - 5 : leaf.start]
-    )
-
-
-def _run(block: Block, heading: list[Block], end: int) -> list[Block] | None:
-    """The children that make the body, where the box holds more than the body."""
-    inside = [leaf for leaf in heading if block.holds(leaf)]
+def _size(block: Block, byline: list[Block], end: int) -> int:
+    """Of the children that make the body, where the box holds more than the body."""
+    inside = [leaf for leaf in byline if block.holds(leaf)]
     if not inside and block.end <= end:
-        return None
-    return [child for child in loose_run(block, inside) if child.end <= end]
+        return block.direct_size
+    return direct_size([child for child in loose_run(block, inside) if child.end <= end])
 
 
-def _weight(block: Block, heading: list[Block], end: int) -> int:
-    run = _run(block, heading, end)
-    return block.direct_size if run is None else own_weight(run)
-
-
-def _body(block: Block, heading: list[Block], end: int) -> Body:
+def _body(block: Block, byline: list[Block], end: int) -> Body:
     while block.parent and _is_piece(block, block.parent) and block.parent.end <= end:
-        if any(map(block.parent.holds, heading)) and block.parent.direct_size < 1.3 * block.direct_size:
+        if any(map(block.parent.holds, byline)) and block.parent.direct_size < W.wrapper_growth * block.direct_size:
             break
         block = block.parent
-    body = body_at(block, heading)
+    body = body_at(block, byline)
     body.beside = list(dict.fromkeys([*body.beside, *(child for child in block.children if child.end > end)]))
     return body
 
@@ -190,34 +195,30 @@ def _is_piece(block: Block, parent: Block) -> bool:
     return block.tag not in ("td", "div", "article", "section", "body")
 
 
-def _body_score(survey: Survey, block: Block, weight: int, model: Block | None) -> float:
-    score = 0.7 * log1p(min(weight, 1500)) + 1.5 * name_score(block) + 0.6 * block.is_numbered
-    score -= 2 * (weight < 100 and block.within(INSERTED, 4) and not (block.roles & TEXT and block.roles & INSERTED))
-    if model and model.classes and block.label == model.label:
-        score += 2
-    score -= 3 * (
-        block.size < 400 and any(above.tag == "noscript" and above.size < 400 for above in block.ancestors(3))
+def _body_score(survey: Survey, block: Block, size: int, model: Block | None) -> float:
+    text, title = survey.page.text(block) if block.size < L.longest_label else "", survey.title or "\n"
+    wrappers = (
+        above
+        for above in list(block.ancestors(L.near_levels))[1:]
+        if above.tag in ("blockquote", "form", "nav", "footer", "aside")
     )
-    if block.size < 200:
-        text = survey.page.text(block)
-        score -= 3 * bool(
-            LABELS["rank"].fullmatch(text)
-            or (survey.title and survey.title in text and len(text) < len(survey.title) + 8)
-        )
-    if any(
-        above.tag in ("blockquote", "form", "nav", "footer", "aside") and above.size < 3 * block.size + 200
-        for above in list(block.ancestors(4))[1:]
-    ):
-        score -= 1.5
-    return score - 1.5 * (1 - block.unlinked_size / max(block.size, block.unlinked_size)) * (block.size > 60)
+    return W.score(
+        size=log1p(min(size, L.full_size)),
+        classes=class_score(block),
+        is_numbered=block.is_numbered,
+        is_inserted=size < L.paragraph
+        and block.within(INSERTED, L.near_levels)
+        and not (block.roles & TEXT and block.roles & INSERTED),
+        is_like_reply=bool(model and model.classes and block.label == model.label),
+        is_rank_or_title=bool(text and is_phrase("rank", text))
+        or (title in text and len(text) < len(title) + L.title_prefix),
+        is_wrapped_apart=any(above.size < W.wrapper_apart * block.size + L.longest_label for above in wrappers),
+        linked=1 - block.unlinked_size / max(block.size, block.unlinked_size) if block.size > L.prose else 0,
+    )
 
 
 def _box(fields: list[Block]) -> Block:
     """The smallest element around all of a post's fields, or a wrapper of it that has the post's number."""
     box = next(block for block in fields[0].ancestors() if all(map(block.holds, fields)))
-    for block in box.ancestors(5):
-        if block.size > 1.3 * box.size + 60:
-            break
-        if block.is_numbered:
-            return block
-    return box
+    wrappers = (each for each in box.ancestors(L.near_levels + 1) if each.size <= W.wrapper_growth * box.size + L.prose)
+    return next((block for block in wrappers if block.is_numbered), box)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from webie.auto.thread_words import FLOORS, QUOTED_POST
+from webie.auto.words import any_of, word_list
 from webie.learn.selectors.paths import MARKUP, ancestors, best_step, holds, selectors_to, steps_for
 from webie.learn.selectors.rules import Expectation, FieldRule, choose, regex_for, with_attribute
 from webie.learn.selectors.training_pages import LabelledPost, TrainingPage
@@ -116,7 +116,13 @@ def number_rules(samples: list[LabelledPost], name: str) -> list[FieldRule]:
     candidates = []
     for element, root in distinct([(s.attributes[name][0], s.root) for s in samples if name in s.attributes]):
         attribute = named[element]
-        regex = QUOTED_POST if attribute == "href" else "" if (element.attr(attribute) or "").isdigit() else r"(\d+)"
+        regex = (
+            any_of("quoted_post")
+            if attribute == "href"
+            else ""
+            if (element.attr(attribute) or "").isdigit()
+            else r"(\d+)"
+        )
         for selector, cost in selectors_to(element, root):
             if name == "post_id" or " " in selector:
                 candidates.append(FieldRule(with_attribute(selector, attribute), regex, cost=cost))
@@ -128,7 +134,7 @@ def floor_rules(samples: list[LabelledPost]) -> list[FieldRule]:
     places = [(s.nodes["floor"], s.root) for s in samples if "floor" in s.nodes]
     if len(places) * 2 < len(samples):
         return []
-    first = {floor: word for word, floor in reversed(FLOORS.items())}
+    first = {floor: word for word, floor in reversed(word_list("floors").items())}
     worded = any(not element.text.isascii() or element.text.strip().endswith("#") for element, _ in places)
     words = " ".join(first[floor] for floor in sorted(first)) if worded else ""
     candidates = [
@@ -136,7 +142,10 @@ def floor_rules(samples: list[LabelledPost]) -> list[FieldRule]:
     ]
     return choose(
         candidates,
-        [Expectation(s.root, s.post.floor, lambda text: FLOORS.get(text) or parse_count(text)) for s in samples],
+        [
+            Expectation(s.root, s.post.floor, lambda text: word_list("floors").get(text) or parse_count(text))
+            for s in samples
+        ],
     )[:1]
 
 

@@ -74,7 +74,7 @@ def _from_thread(html: Html, context: PageContext) -> TrainingPage | None:
     roles: tuple[Role, ...] = ("topic", "reply", "nested") if thread.topic_apart else ("post", "nested")
     title = thread.survey.title, _element(thread.survey.heading)
     return TrainingPage(
-        html, context, _samples(thread.found, roles, context), title, (thread.posts[0].board, _element(thread.board))
+        html, context, _samples(thread.found, roles, context), title, (thread.posts[0].board, thread.board)
     )
 
 
@@ -113,7 +113,7 @@ def _samples(posts: list[Found], roles: tuple[Role, ...], context: PageContext) 
 
 
 def _sample(found: Found, context: PageContext) -> LabelledPost | None:
-    record, stamp = found.record, found.record.stamp
+    record, stamp = found.record, found.record.date
     body = _element(record.body.block)
     if body is None or not isinstance(record.box.node, Element):
         return None

@@ -5,9 +5,11 @@ from itertools import pairwise
 from statistics import median
 from typing import Literal
 
-from webie.auto.classify.lines import SENTENCE, Line, is_stamp, look
+from webie.auto.classify import has_date
+from webie.auto.records.teasers import look
 from webie.learn.urls.sampled import LONGEST_LABEL, FetchedPage, Link, is_index
 from webie.learn.urls.vocabulary import vocabulary
+from webie.page.blocks import PROSE_LINE, Line
 from webie.text.normalize import size_of, squash, squeeze
 
 PageRole = Literal["post", "list", "other"]
@@ -57,8 +59,8 @@ def role_of(page: FetchedPage, came_by: Link | None, boilerplate: Boilerplate) -
     rows = own_rows(page, boilerplate)
     promised = [link for link in rows if link.promises_post]
     in_rows, own = _split_lines(page, boilerplate)
-    prose = sum(size for line in own if (size := size_of(line.plain)) >= SENTENCE)
-    stamps = sum(map(is_stamp, own))
+    prose = sum(size for line in own if (size := size_of(line.unlinked_text)) >= PROSE_LINE)
+    stamps = sum(map(has_date, own))
     is_mostly_rows = prose < max(_LIST_PROSE, sum(size_of(line.text) for line in in_rows) * _PROSE_BESIDE_ROWS)
     if is_index(page.address.path):
         return "list"
@@ -89,7 +91,7 @@ def _split_lines(page: FetchedPage, boilerplate: Boilerplate) -> tuple[list[Line
     columns = {squash(link.text): link.column for link in rows if link.text}
     places = defaultdict(list)
     for place, line in enumerate(page.lines):
-        if line.text != line.plain:
+        if line.linked:
             text = squash(line.text)
             places[next((column for start, column in columns.items() if start in text), None)].append(place)
     taken: set[int] = set()
@@ -100,12 +102,12 @@ def _split_lines(page: FetchedPage, boilerplate: Boilerplate) -> tuple[list[Line
     row_texts = "\n".join(squash(link.row_text) for link in rows)
     taken.update(place for place, line in enumerate(page.lines) if squash(line.text) in row_texts)
     # A row whose link has been taken away still looks like the others.
-    looks = Counter(look(page.lines[place].holder) for place in taken if place < len(page.lines))
+    looks = Counter(look(page.lines[place][0].element) for place in taken if place < len(page.lines))
     in_rows: list[Line] = []
     others: list[Line] = []
     for place, line in enumerate(page.lines):
         if line.text not in boilerplate:
-            (in_rows if place in taken or looks[look(line.holder)] > 1 else others).append(line)
+            (in_rows if place in taken or looks[look(line[0].element)] > 1 else others).append(line)
     return in_rows, others
 
 
@@ -113,7 +115,8 @@ def shows_headline(page: FetchedPage, headline: str) -> bool:
     """Whether the page shows the headline as its own, and not as a link to another."""
     start = headline_key(headline)
     return bool(start) and (
-        start in squeeze(page.title) or any(start in squeeze(line.plain) for line in page.lines if line.plain)
+        start in squeeze(page.title)
+        or any(start in squeeze(line.unlinked_text) for line in page.lines if line.unlinked_text)
     )
 
 

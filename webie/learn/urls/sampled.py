@@ -8,13 +8,13 @@ from urllib.parse import urlsplit
 
 from w3lib.url import safe_url_string
 
-from webie.auto.classify import page_kind
-from webie.auto.classify.lines import Line, is_stamp, lines_of, look
-from webie.auto.classify.teasers import teasers_of
+from webie.auto.classify import has_date, page_kind
+from webie.auto.records.teasers import look, teasers_of
 from webie.learn.urls.patterns import segments_of
 from webie.learn.urls.vocabulary import vocabulary
 from webie.model import PageKind
 from webie.page import Element, Html, Node, Resolver
+from webie.page.blocks import Line, read_blocks
 from webie.text.normalize import is_sentence, size_of
 from webie.text.times import looks_like_time
 from webie.text.urls import host_of
@@ -121,12 +121,12 @@ class FetchedPage:
 
     @cached_property
     def lines(self) -> list[Line]:
-        return list(lines_of(self.html))
+        return read_blocks(self.html.body, skim=False).lines
 
     @cached_property
     def wording(self) -> set[str]:
         """Its lines without their numbers and times, which differ from one request to the next."""
-        lines = (line.plain for line in self.lines if not is_stamp(line) or is_sentence(line.plain))
+        lines = (line.unlinked_text for line in self.lines if not has_date(line) or is_sentence(line.unlinked_text))
         return {re.sub(r"\d+", "", line) for line in lines}
 
     @cached_property
@@ -172,7 +172,7 @@ def is_index(path: str, folder: str = "/") -> bool:
 
 def read_links(html: Html, title: str) -> tuple[list[Link], set[Address]]:
     """A page's links to other pages, and the headlines among them whose row tells of replies or further pages."""
-    row_of = {teaser.link: teaser.row for teaser in teasers_of(html, title)}
+    row_of = {teaser.link: teaser.row for teaser in teasers_of(html)}
     headline_of = {row: anchor for anchor, row in row_of.items()}
     links: dict[Element, Link] = {}
     multi_page = set()

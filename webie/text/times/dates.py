@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from webie.text.times.clock import clock_after
 from webie.text.times.moment import Day, Scan
-from webie.text.times.words import CJK, meaning, meanings, number
+from webie.text.times.words import CJK, meaning, meanings, number, pattern
 
 # A day of the month ends its number, unless a clock follows with no space: "2019-03-0514:02".
 _DAY = r"(?P<day>\d\d(?=\d\d?[:：]\d\d)(?<![4-9]\d)|\d(?=\d\d[:：]\d\d)|\d\d?(?!\d))"
@@ -46,6 +46,7 @@ NAME_THEN_DAY = rf"""
 DAY_WORD = r"(?P<word>{days_back}) | (?P<weeks>{weeks_back})? (?P<weekday>{weekday})"
 SHORT_WEEKDAY = r"(?P<weekday>{short_weekday}) (?= \.?,?\s (?:{joiner}\s)? \d\d?:\d\d )"
 
+_WEEKDAY_BEFORE = r"(?: (?P<long>{weekday}) | (?P<short>{short_weekday}) ) [\s.,]{1,3} $"  # it settles 04/11/2015
 _WESTERN_CLOCK = re.compile(r",|\s+(?:at\s)?\d\d?:\d\d(?::\d\d)?\s?[ap]m")
 _MINGUO = 1911
 
@@ -68,6 +69,9 @@ def three_numbers(found: re.Match[str], scan: Scan) -> Day | None:
     year = c if c > 99 else _full_year(c, scan)
     readings = [(year, *order) for order in _orders(a, b, dotted, scan)] if len(third) > 1 else []
     if len(third) == 4:
+        if named := pattern(_WEEKDAY_BEFORE).search(scan.text, max(0, found.start() - 16), found.start()):
+            weekday = int(meaning("weekday" if named["long"] else "short_weekday", named["long"] or named["short"]))
+            readings.sort(key=lambda reading: not ((day := _date(*reading)) and day.weekday() == weekday))
         return next((Day(*found.span(), *reading) for reading in readings if _date(*reading)), None)
     if dotted and len(first + second + third) < 6 and ":" not in scan.text[found.end() : found.end() + 6]:
         return None
