@@ -1,6 +1,10 @@
+import logging
+
 import pytest
+from click.testing import CliRunner
 
 from tests.support.site import Forum
+from webie.cli.main import main
 
 
 @pytest.fixture
@@ -10,11 +14,14 @@ def forum(home):
 
 
 @pytest.fixture
-def crawl(cli):
-    """`webie crawl` with no delay. Returns all that it printed."""
+def crawl():
+    """`webie crawl` with no delay, in this process to save its start-up. Returns all that it printed."""
 
     def run(*args, code=0):
-        done = cli("crawl", "--delay", "0", *args, code=code)
-        return done.stdout + done.stderr
+        handlers = list(logging.root.handlers)
+        done = CliRunner().invoke(main, ["crawl", "--delay", "0", *map(str, args)], catch_exceptions=False)
+        logging.root.handlers[:] = handlers
+        assert (done.exit_code, "Traceback" in done.output) == (code, False), done.output
+        return done.output
 
     return run

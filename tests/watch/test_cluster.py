@@ -12,13 +12,13 @@ from tests.support.redis import PASSWORD, Redis
 from tests.support.site import Forum, stored
 from webie.errors import InputError
 from webie.store import open_store
+from webie.store.crawl.watchlist import save_list
 from webie.store.schema import claims, utc_now
 from webie.templates import load_library
 from webie.watch import cluster, watched_sites
 from webie.watch.listing import read_list
 from webie.watch.pacing import VisitLimits
 from webie.watch.service import WatchConfig, watch_once
-from webie.watch.watchlist import save_list
 
 DELAY = 0.1
 

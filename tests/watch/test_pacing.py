@@ -6,11 +6,11 @@ from sqlalchemy import func, select
 
 from webie.store import open_store
 from webie.store.crawl.health import RunReport, has_fitted, save_report, site_health
+from webie.store.crawl.watchlist import Listed, save_list
 from webie.store.schema import runs, utc_now
 from webie.watch import history, watched_sites
 from webie.watch.pacing import VisitLimits, after_visit
 from webie.watch.schedules import BatchSchedule, ContinuousSchedule, Ticket
-from webie.watch.watchlist import Listed, save_list
 
 HOURLY = Listed(site_key=1, address="http://a.example/", claim="a", name="论坛😀", group_name="", interval_seconds=3600)
 
@@ -40,6 +40,7 @@ def test_waits_follow_the_news_within_the_interval(store):
     [site] = watched_sites(store)
     assert minutes_waited(site, [report(new=3)] * 3 + [report()] * 4) == [30, 15, 15, 22, 33, 50, 60]
     assert minutes_waited(site, [report(ok=False)] * 6 + [report()]) == [30, 60, 120, 240, 360, 360, 60]
+    assert minutes_waited(site, [report(ok=False, pages=3)] * 3) == [60, 60, 60]
     assert minutes_waited(site, [report(new=900, is_complete=False)]) == [0]
 
 
@@ -84,10 +85,11 @@ def test_old_runs_go_and_the_sites_health_stays(store, monkeypatch):
     with store.writing() as connection:
         for each in [*earlier, report(), *[report(ok=False, cause="unreachable")] * 260]:
             save_report(connection, each)
-    before, schedule = site_health(store), ContinuousSchedule(VisitLimits())
+    [before], schedule = site_health(store), ContinuousSchedule(VisitLimits())
     [job] = schedule.due(store, (), 9)
     with store.writing() as connection:
         schedule.record(connection, job, report(ok=False))
         assert connection.execute(select(func.count()).select_from(runs)).scalar() == 4 + 5
         assert has_fitted(connection, "a")
-    assert site_health(store) == before
+    [after] = site_health(store)
+    assert replace(after, watched=None, starts=[]) == replace(before, watched=None, starts=[])

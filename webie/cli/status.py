@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+from dataclasses import asdict
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -12,6 +14,7 @@ from webie.config import default_zone
 if TYPE_CHECKING:
     from webie.store.crawl.health import Health, Holding
 
+_OF_A_START = ("start_url", "state", "cause", "detail", "next_step", "since", "checked_at")
 _HEADINGS = (
     "site",
     "posts",
@@ -27,8 +30,9 @@ _HEADINGS = (
 
 @click.command("status")
 @click.argument("sites", nargs=-1, metavar="[SITE]...")
-def command(sites: tuple[str, ...]) -> None:
-    """Show what the store holds of each site, how its last crawl went, and any repaired template as a diff.
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON list, with an object for each site.")
+def command(sites: tuple[str, ...], as_json: bool) -> None:
+    """Show what the store holds of each site, whether that matches the site, and what to do if not.
 
     Example: webie status
     """
@@ -47,6 +51,10 @@ def command(sites: tuple[str, ...]) -> None:
     if unknown := [site for site in sites if site not in names]:
         raise click.BadParameter(f"the store has no site {unknown[0]}. `webie status` lists them.", param_hint="SITE")
     names = list(sites) or names
+    if as_json:
+        records = [_record(name, held.get(name), health.get(name)) for name in names]
+        click.echo(json.dumps(records, ensure_ascii=False, indent=2, default=datetime.isoformat))
+        return
     click.echo(f"{store.name}: {sum(holding.posts for holding in held.values()):,} posts of {len(held):,} sites")
     if not names:
         click.echo("Fill it with: webie crawl URL")
@@ -56,10 +64,32 @@ def command(sites: tuple[str, ...]) -> None:
         table.add_row(*map(Text, (name, *_holding_cells(held.get(name)), *_health_cells(health.get(name)))))
     Console(width=1000).print(table)
     for name in names:
-        if (entry := health.get(name)) and entry.detail:
-            click.echo(f"\n{name}: {''.join(filter(str.isprintable, entry.detail))}")
-        for diff in repair_diffs(name):
-            click.echo(f"\n{name}: a learned layout stands in for its template. To keep it, add:\n{diff}")
+        if entry := health.get(name):
+            for line in _remarks(entry):
+                click.echo(f"\n{entry.name}: {''.join(filter(str.isprintable, line))}")
+            for diff in repair_diffs(name):
+                click.echo(f"\n{entry.name}: a learned layout stands in for its template. To keep it, add:\n{diff}")
+
+
+def _remarks(health: Health) -> list[str]:
+    lines = []
+    for start in health.starts:
+        if start.state not in ("paused", "retired"):
+            messages = [warning.message for warning in start.warnings]
+            if start.detail and start.detail not in messages:
+                lines.append(f"{start.detail}. {start.next_step}" if start.state == "failing" else start.detail)
+            lines += messages
+    return list(dict.fromkeys(lines))
+
+
+def _record(site: str, held: Holding | None, health: Health | None) -> dict[str, object]:
+    record: dict[str, object] = {"site": site, "posts": 0, "warnings": []} | (asdict(held) if held else {})
+    if health is None:
+        return record
+    starts = [{name: getattr(start, name) for name in _OF_A_START} for start in health.starts]
+    own = {name: getattr(health, name) for name in (*_OF_A_START[1:], "name", "last_success")}
+    warnings = [asdict(warning) for warning in health.warnings]
+    return record | own | {"ok": not health.in_trouble, "warnings": warnings, "starts": starts}
 
 
 def _holding_cells(held: Holding | None) -> tuple[str, ...]:
@@ -72,7 +102,12 @@ def _health_cells(health: Health | None) -> tuple[str, ...]:
     rate = "-" if health.posts_per_page is None else f"{health.posts_per_page:.1f}"
     usual = "" if health.usual_posts_per_page is None else f" (usually {health.usual_posts_per_page:.1f})"
     shares = ("-" if share is None else f"{share:.0%}" for share in (health.empty_authors, health.empty_times))
-    return (_time(health.last_success), rate + usual, *shares, health.cause or "ok")
+    return (
+        _time(health.last_success),
+        rate + usual,
+        *shares,
+        health.cause or next((w.code for w in health.warnings), health.state),
+    )
 
 
 def _time(moment: datetime | None) -> str:

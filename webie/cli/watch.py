@@ -31,6 +31,7 @@ def _seconds(_context: click.Context, _option: click.Parameter, text: str) -> in
 @click.option("--since", metavar="TIME", help="Leave out older posts: 7d, 24h, 2026-03-01.")
 @click.option("--visit", default="5min", metavar="TIME", callback=_seconds, help="The longest that one visit lasts.")
 @click.option("--reread", default="6h", metavar="TIME", callback=_seconds, help="How often to reread recent threads.")
+@click.option("--notify", multiple=True, metavar="CHANNEL", help="Tell this alert channel of sites in trouble.")
 @delay_option
 @click.option("--workers", default=1, type=click.IntRange(1), help="Share the sites out among this many processes.")
 @click.option(
@@ -49,6 +50,7 @@ def command(
     since: str | None,
     visit: int,
     reread: int,
+    notify: tuple[str, ...],
     delay: float | None,
     workers: int,
     broker: str | None,
@@ -73,7 +75,13 @@ def command(
     limits = VisitLimits(visit_seconds=visit, reread_seconds=reread, since=parse_since(since) if since else None)
     settings = {} if delay is None else {"DOWNLOAD_DELAY": delay}
     config = WatchConfig(
-        file=file, interval_seconds=interval, limits=limits, workers=workers, broker=broker, settings=settings
+        file=file,
+        interval_seconds=interval,
+        limits=limits,
+        workers=workers,
+        broker=broker,
+        notify=notify,
+        settings=settings,
     )
     start_logging()
     if not once:
@@ -91,10 +99,11 @@ def _show_list(file: Path | None, interval: int) -> None:
     from rich.text import Text
 
     from webie.cli.search import harmless
+    from webie.store.crawl.health import start_health
+    from webie.store.crawl.watchlist import Listed, Watched, watched_sites
     from webie.templates import load_library
     from webie.watch.intervals import format_interval
     from webie.watch.listing import read_list
-    from webie.watch.watchlist import Listed, Watched, watched_sites
 
     sites: list[Listed] = read_list(file, load_library(), interval) if file else []
     if not file:
@@ -102,12 +111,13 @@ def _show_list(file: Path | None, interval: int) -> None:
 
         with open_crawl_store({}) as store:
             sites += watched_sites(store)
+            health = {s.watched.site_key: s.detail or s.state for s in start_health(store) if s.watched}
     headings = ["name", "group", "interval", "address", *([] if file else ["last visit", "next visit", "health"])]
     table = Table(*headings, box=None, pad_edge=False)
     for site in sites:
         cells = [site.name, site.group_name or "-", format_interval(site.interval_seconds), site.address]
         if isinstance(site, Watched):
-            cells += [_time(site.last_visit), _time(site.next_visit), site.problem or ("ok" if site.visits else "-")]
+            cells += [_time(site.last_visit), _time(site.next_visit), health.get(site.site_key, "-")]
         table.add_row(*(Text(harmless(cell)) for cell in cells))
     Console(width=1000).print(table)
 

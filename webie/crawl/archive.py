@@ -36,7 +36,7 @@ class ArchivePipeline:
         raise NotConfigured
 
     async def process_item(self, item: T) -> T:
-        if isinstance(item, PageItem) and item.route.role == "content":
+        if isinstance(item, PageItem) and item.route.role == "content" and not item.is_archived:
             await self._keep(item)
         return item
 

@@ -4,7 +4,9 @@ import asyncio
 import gc
 import logging
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -29,7 +31,7 @@ from webie.errors import StoreError, WebieError
 from webie.page import bare_host
 from webie.store import Store, open_store
 from webie.store.crawl.commit import Committed, PageResult
-from webie.store.crawl.health import RunReport, save_report
+from webie.store.crawl.health import RunReport, save_health, save_report
 from webie.store.schema import utc_now
 from webie.templates import Library
 
@@ -37,6 +39,7 @@ logger = logging.getLogger(__name__)
 PAGE = "webie_page"  # in a request's meta: its visit's id and its PendingPage
 SITES_AT_ONCE = 250
 _BUSY = 8  # requests in progress, from which on a waiting site can wait for a full batch
+_FAILING_AFTER = timedelta(seconds=20)
 _SECONDS_TO_CLOSE = 5  # for a store that is away
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
@@ -56,6 +59,7 @@ class CrawlCoordinator:
         self._crawler = crawler
         self._is_polite = crawler.settings.getfloat("DOWNLOAD_DELAY") > 0
         self._changed: set[int] = set()  # the visits that may have pages to request
+        self._failing: set[str] = set()  # the starts whose health says that their visit is failing
         self._wake = asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
         self._closing: asyncio.Task[None] | None = None
@@ -174,6 +178,7 @@ class CrawlCoordinator:
         finally:
             self.visits.pop(visit.id, None)
             self.under_way.remove(report)
+            self._failing.discard(report.start_url)
             visit.requests.withdraw()
             report.finished_at = utc_now()
 
@@ -196,6 +201,27 @@ class CrawlCoordinator:
                 why = "another process took the site over while the store was away"
                 visit.frontier.ended_by = FetchFailure("store", why)
             visit.frontier.wake()
+        for report in self.under_way:
+            self._note_failing(report)
+
+    def _note_failing(self, report: RunReport) -> None:
+        """Retries may go on for minutes, and a site's health must not wait for them."""
+        host = scheduler_of(self._crawler).host(report.start_url)
+        is_failing = host.failures > 0 and utc_now() - report.started_at >= _FAILING_AFTER
+        if (
+            is_failing
+            and host.last_failure
+            and (host.failures > 1 or not report.pages)
+            and report.start_url not in self._failing
+        ):
+            self._failing.add(report.start_url)
+            failing = replace(report, ok=False, cause=host.last_failure.cause)
+            failing.detail = f"{report.start_url}: {host.last_failure.detail}; still trying"
+            self.spawn(self._save_health(failing))
+
+    async def _save_health(self, report: RunReport) -> None:
+        with suppress(StoreError):  # the next commit reports it
+            await self.writer.write(partial(save_health, report=report))
 
     async def close(self) -> None:
         """Store what has been read, and give up the leases. What was not read stays due."""

@@ -60,6 +60,7 @@ OBSTACLES: dict[Obstacle, FetchFailure] = {
     "missing": FetchFailure("no-content", "the site says there is no such page", is_gone=True),
     "maintenance": FetchFailure("maintenance", "it shows a notice of maintenance"),
 }
+NOTICE = FetchFailure("maintenance", "it shows the same notice as other pages")
 PAST_THE_END = FetchFailure("no-content", "it is past the last page", is_gone=True)
 INTERCEPTED = FetchFailure(
     "store", "a middleware or pipeline took it before StorePipeline; to leave a page out, raise DropItem"

@@ -20,6 +20,7 @@ class PageItem:
     body: bytes
     headers: dict[str, str]
     fetched_at: datetime
+    is_archived: bool = False  # read again from the archive, and not fetched now
 
     posts: list[Post] = field(default_factory=list)
     records: list[StoredRecord] = field(default_factory=list)

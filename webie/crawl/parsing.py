@@ -7,6 +7,7 @@ from dataclasses import asdict
 from functools import cached_property, lru_cache, partial
 from urllib.parse import urljoin, urlsplit
 
+from lxml import etree
 from scrapy.http import Response
 
 from webie.config import default_zone
@@ -30,6 +31,9 @@ from webie.text.urls import host_of
 
 _REMEMBERED_LINKS = 5000
 _FRONT_FILE = re.compile(r"/(?:index|default|main|home)\d*\.\w+")
+_ERROR_FIELD = re.compile(
+    r'"(?:err\w*|msg|message|code)"\s*:\s*(?!0|200|null|false|"(?:0|200|ok|success|成功|)")\S'.encode(), re.I
+)
 _key_of = lru_cache(8192)(key_of)
 
 
@@ -62,6 +66,23 @@ def _is_learned_board(site: Site, start: str) -> bool:
         return False
     is_below_another = any(start != other and start.startswith(other) for other in site.template.starts)
     return is_below_another or bool(naming_groups(match.groups))
+
+
+def layout_keys(site: Site) -> dict[str, list[int]]:
+    """For each module that reads posts, a key of each of its layouts, which changes with anything that they read."""
+    keys: dict[str, list[int]] = {}
+    modules = list(site.template.modules)
+    for module in modules:
+        elements = [layout.tag.element for layout in site.layouts(module)]
+        keys[module] = [key_of(f"{site.zone} {etree.canonicalize(each, strip_text=True)}") for each in elements]
+        follows = (follow for each in elements for follow in each.iter("follow") if follow.get("role") != "list")
+        modules += {follow.get("module", module) for follow in follows}.difference(modules)
+    return keys
+
+
+def _is_error_object(body: bytes) -> bool:
+    """Whether an endpoint's answer is JSON with a code or a message, and with no list, not even an empty one."""
+    return bool(_ERROR_FIELD.search(body)) and b"[" not in body
 
 
 class PageParser:
@@ -142,6 +163,8 @@ class PageParser:
             item.posts, item.obstacle = page.posts, page.obstacle
             item.is_postless = page.drift is None and (page.template is not None or page.kind != "other")
             item.drift = page.drift
+            if item.state.context and not item.posts and _is_error_object(item.body):
+                item.obstacle = "missing"
             self._follow_endpoints(item, html, page)
             return page
         item.records, item.is_postless = self._records(item, html), True

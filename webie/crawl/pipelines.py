@@ -37,23 +37,23 @@ class StorePipeline(PagePipeline):
     """Queues a page's posts, links and new state for one transaction. The store keeps each post once."""
 
     def process_item(self, item: T) -> T:
-        if not (isinstance(item, PageItem) and (visit := self.coordinator.visits.get(item.visit_id))):
-            return item
-        if result := visit.frontier.page_done(item):
-            if item.posts:
-                result.posts = PagePosts(
-                    origin_of(item.state) or item.url,
-                    item.posts,
-                    item.fetched_at,
-                    folder=visit.parser.folder,
-                    thread=item.route.thread or item.route.series,
-                    identity=item.route.identity,
-                    number=item.route.page,
-                    doubtful=item.drift is not None,
-                    partial=result.page.state == "held",
-                    confirmed=visit.frontier.is_repeated_answer(item),
-                )
-            self.coordinator.writer.add(result)
+        if isinstance(item, PageItem) and (visit := self.coordinator.visits.get(item.visit_id)):
+            route = item.route
+            for post in item.posts:
+                if post.kind != "reply" and post.reply_count is None:
+                    post.reply_count = item.state.reply_count  # as its list's row gave it
+            posts = PagePosts(
+                origin_of(item.state) or item.url,
+                item.posts,
+                item.fetched_at,
+                folder=visit.parser.folder,
+                thread=route.thread or route.series,
+                identity=route.identity,
+                number=route.page,
+                doubtful=item.drift is not None,
+                corrects=item.state.is_stale and item.drift is None,
+            )
+            visit.frontier.page_done(item, posts)
         return item
 
 

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterable
 from functools import partial
 from http import HTTPStatus
+from pathlib import Path
 from typing import Any
 
 from scrapy import Request
@@ -82,6 +83,11 @@ class RequestFactory:
         place = place_of(url)
         return place in self._named or bool(self._template and self._template.serves(host_of(f"http://{place}")))
 
+    @property
+    def archive(self) -> Path | None:
+        folder = self._crawler.settings.get("WEBIE_ARCHIVE")
+        return Path(folder).expanduser() if folder else None
+
     def sitemaps(self, url: str) -> list[str]:
         """Those that the host's robots.txt names."""
         robots = scheduler_of(self._crawler).host(url).robots
@@ -92,30 +98,31 @@ class RequestFactory:
 
     async def fetch(self, url: str, render: bool = False) -> Response | FetchFailure:
         """One page, outside the pipelines."""
+        try:
+            request = self.request(url)
+        except ValueError:
+            return FetchFailure("unreachable", "not a usable URL")
+        if render:
+            request.meta["download_handler"] = "browser"
+        return await self.send(request)
+
+    async def send(self, request: Request) -> Response | FetchFailure:
         outcome: asyncio.Future[Response | FetchFailure] = asyncio.get_running_loop().create_future()
 
         def settle(result: Response | FetchFailure) -> None:
             if not outcome.done():
                 outcome.set_result(result)
 
-        try:
-            request = self.request(
-                url,
-                lambda response: settle(response if is_page(response) else FetchFailure.of_status(response.status)),
-                lambda failure: settle(FetchFailure.of_error(failure.value)),
-            )
-        except ValueError:
-            return FetchFailure("unreachable", "not a usable URL")
+        request.callback = lambda answer: settle(answer if is_page(answer) else FetchFailure.of_status(answer.status))
+        request.errback = lambda failure: settle(FetchFailure.of_error(failure.value))
         request.meta[ON_END] = partial(settle, INTERCEPTED)
-        if render:
-            request.meta["download_handler"] = "browser"
         self._crawler.engine.crawl(request)
         scheduler_of(self._crawler).end_if_unseen(request)
         return await outcome
 
 
 def is_page(response: Response) -> bool:
-    return response.status in (HTTPStatus.OK, HTTPStatus.NON_AUTHORITATIVE_INFORMATION)
+    return response.status == HTTPStatus.OK
 
 
 def headers_of(response: Response) -> dict[str, str]:

@@ -9,6 +9,8 @@ _COUNTS = "{:,} pages in {:,} requests, {:,} failed; {:,} new posts, {:,} update
 
 @dataclass
 class Outcome:
+    """The reports of all sites of one crawl."""
+
     reports: list[RunReport] = field(default_factory=list)
     error: str | None = None  # what ended the whole crawl
     is_interrupted: bool = True
@@ -32,9 +34,9 @@ class Outcome:
             sites = "" if self.is_interrupted or self.error else f"{read} of {len(self.reports)} sites read: "
             lines.append(f"{sites}{self.counts()}.")
         for report in self.reports:
-            if report.detail:
-                detail = "".join(filter(str.isprintable, report.detail))
-                lines.append(f"{report.site}  {f'{report.cause}: ' if report.cause else ''}{detail}")
+            own = report.detail and (f"{report.cause}: {report.detail}" if report.cause else report.detail)
+            others = (f"{w.code}: {w.message}" for w in report.warnings if w.message != report.detail)
+            lines += [f"{report.site}  {''.join(filter(str.isprintable, line))}" for line in (own, *others) if line]
         if self.error:
             lines.append(self.error)
         elif self.is_interrupted:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from itertools import count
 from typing import ClassVar
@@ -14,21 +15,29 @@ from webie.crawl.batch_writer import BatchWriter
 from webie.crawl.discovery import DiscoveredSite, discover_site, is_provisional
 from webie.crawl.download.scheduler import ANSWER
 from webie.crawl.failures import FetchFailure, WithdrawnError
+from webie.crawl.frontier.outages import Streak, look_of
 from webie.crawl.frontier.queue import PendingPage, SiteFrontier
 from webie.crawl.options import Options
-from webie.crawl.parsing import PageParser, feed_route, is_front, link_to
-from webie.crawl.requests import RequestFactory
+from webie.crawl.parsing import PageParser, feed_route, is_front, layout_keys, link_to
+from webie.crawl.requests import RequestFactory, html_of
 from webie.crawl.syndication import is_feed
 from webie.crawl.targets import Target
+from webie.extraction import read_page
+from webie.ingest.capture import Capture, is_warc
 from webie.model import Route
+from webie.store.crawl.accounting import canary_pages, close_source, mark_failed, missing_pages
 from webie.store.crawl.commit import make_starts_due
-from webie.store.crawl.frontier import close_source, make_unread_due, open_source, remembered_site
-from webie.store.crawl.health import has_fitted, has_posts, last_finish
+from webie.store.crawl.frontier import PageState, make_failed_due, make_unread_due, open_source, remembered_site
+from webie.store.crawl.health import Cause, has_fitted, has_posts, last_finish, stored_health
 from webie.store.crawl.recrawl import Link
+from webie.store.crawl.stale import mark_stale, take_stale_pages
+from webie.store.posts.identity import key_of
 from webie.store.schema import utc_now
 from webie.templates import Library, Site
 from webie.text.urls import host_of
 
+ARCHIVED_AT = "archived_at"  # in the meta of a request that the archive answers
+_STALE_PAGES = 500  # read again at a time
 _ids = count(1)
 
 
@@ -56,6 +65,8 @@ class SiteVisit:
         self.on_change: Callable[[], None] = lambda: None
         self._prefetched: dict[int, Response] = {}
         self._answers: dict[str, Response] = {}  # by URL: those that a link may yet lead to
+        self._archived_at: dict[int, datetime] = {}
+        self._earlier_cause: Cause | None = None
 
     async def open(self) -> bool:
         """Fetch the start, and set up `parser` and `frontier`. If that fails, the report says why."""
@@ -110,6 +121,7 @@ class SiteVisit:
         source = await write(
             partial(open_source, name=name, about=about, since=options.since, full=options.full, reread=options.reread)
         )
+        await write(partial(mark_stale, source=source, layouts=layout_keys(site)))
         self._prefetched = {link.page_key: fetched[link.url] for link in reversed(starts) if link.url in fetched}
         started = {link.url for link in starts}
         self._answers = {url: response for url, response in fetched.items() if url not in started}
@@ -120,27 +132,93 @@ class SiteVisit:
         self.frontier.enqueue(await write(partial(make_starts_due, source=source, starts=starts)))
 
     async def crawl(self) -> None:
-        frontier, report = self.frontier, self.report
-        await frontier.drain()
-        if self.options.full and report.is_complete:
-            await self.writer.write(partial(make_unread_due, source=frontier.source))
-            await frontier.drain()
+        frontier, report, write = self.frontier, self.report, self.writer.write
+        source, before = frontier.source, await write(partial(stored_health, start_url=report.start_url))
+        self._earlier_cause = before.cause if before and before.state == "failing" else None
+        await self._drain()
+        if report.is_complete and (frontier.status.has_recovered or (self._earlier_cause and report.posts)):
+            await write(partial(make_failed_due, source=source, before=report.started_at))
+            await self._drain()
+        if report.is_complete and self.options.full:
+            await write(partial(make_unread_due, source=source))
+            await self._drain()
+        while report.is_complete and (
+            stale := await write(partial(take_stale_pages, source=source, limit=_STALE_PAGES))
+        ):
+            await self._use_archive(stale)
+            await self._drain()
         self.parser.repairer.finish()
         report.warnings += self.parser.repairer.checks.warnings()
         report.checked |= self.parser.repairer.checks.codes
         if failure := frontier.ended_by:
             report.fail(failure.cause, f"{failure.detail}; the rest stays due")
             return
+        await self._doubt(frontier.status.vanished_lists, "vanished")
         if report.is_complete:
-            report.gone = await self.writer.write(partial(close_source, source=frontier.source))
+            report.gone = await write(partial(close_source, source=source))
         await self.conclude()
+
+    async def _drain(self) -> None:
+        """Crawl what is due. Where the last answers raise a doubt, pages that are known to be there settle it."""
+        status = self.frontier.status
+        while True:
+            await self.frontier.drain()
+            notice = None
+            if await self._is_outage(status.pages):
+                notice = status.pages.look
+                await self._doubt(status.pages.absent, "vanished")
+            if await self._is_outage(status.endpoints):
+                await self._doubt(status.endpoints.absent, "comments")
+            for streak in (status.pages, status.endpoints):
+                streak.look, streak.absent = None, []
+            if not self.frontier.release_suspects(notice):
+                return
+
+    async def _is_outage(self, streak: Streak) -> bool:
+        frontier = self.frontier
+        if not streak.needs_canary(is_first_visit=frontier.source.is_new):
+            return False
+        is_endpoint = streak is frontier.status.endpoints
+        canaries = await self.writer.write(partial(canary_pages, source=frontier.source, endpoints=is_endpoint))
+        routed = [(state, route) for state in canaries if (route := self.parser.route(state))]
+        for state, route in routed:
+            answer = await self.requests.send(self.requests.for_page(state, route, if_changed=False))
+            if isinstance(answer, Response):
+                posts = read_page(html_of(answer), now=utc_now(), site=self.parser.site, route=route).posts
+                is_same_page = not (posts and state.title_key) or key_of(posts[0].title or "") == state.title_key
+                if posts and (look_of(posts) != streak.look or is_same_page):
+                    return False
+        return bool(routed) or streak.is_outage_without_canary
+
+    async def _doubt(self, absent: list[PageState], cause: Cause) -> None:
+        if absent:
+            self.frontier.status.count_as_failed(absent)
+            await self.writer.write(partial(mark_failed, source=self.frontier.source, absent=absent, cause=cause))
+
+    async def _use_archive(self, stale: list[PageState]) -> None:
+        """Answer these pages from the archive, where it has them as they were last read."""
+        if (folder := self.requests.archive) is None:
+            return
+        from webie.ingest.citing import find_copies
+
+        pages = {page.url: page for page in stale if not page.context}
+        copies = find_copies(sorted(filter(is_warc, folder.rglob("*"))), *pages)
+        for copy in await asyncio.to_thread(list[Capture], copies):
+            if (page := pages.get(copy.url or "")) and page.fetched_at and copy.fetched_at >= page.fetched_at:
+                headers = {"Content-Type": copy.content_type or "text/html"}
+                self._prefetched[page.page_key] = Response(page.url, 200, headers, copy.body, ["rendered"])
+                self._archived_at[page.page_key] = copy.fetched_at
+                self.frontier.prefetched.add(page.page_key)
 
     async def conclude(self) -> None:
         """Fill in the report of a visit that was not ended by an error."""
-        report, limit = self.report, self.options.max_pages
-        holds_posts = await self.writer.write(partial(has_posts, site=report.site))
-        fitted = await self.writer.write(partial(has_fitted, site=report.site))
-        self.frontier.status.conclude(has_posts=holds_posts, has_fitted=fitted)
+        report, limit, write = self.report, self.options.max_pages, self.writer.write
+        self.frontier.status.conclude(
+            await write(partial(missing_pages, source=self.frontier.source)),
+            has_posts=await write(partial(has_posts, site=report.site)),
+            has_fitted=await write(partial(has_fitted, site=report.site)),
+            earlier=self._earlier_cause,
+        )
         report.warnings += self.parser.audit.warnings()
         report.checked |= self.parser.audit.checked
         if limit and not (report.is_complete or report.detail):
@@ -158,6 +236,7 @@ class SiteVisit:
         response = self._prefetched.pop(page.state.page_key, None) or self._answers.pop(page.state.url, None)
         if response and (not page.route.render or "rendered" in response.flags):
             request.meta[ANSWER] = response.replace(request=None)
+            request.meta[ARCHIVED_AT] = self._archived_at.pop(page.state.page_key, None)
         return request
 
     def download_failed(self, page: PendingPage, error: BaseException | None, *, was_tried: bool) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, or_, select, update
 
 from webie.store.bulk import insert_rows
-from webie.store.schema import hosts, posts, runs
+from webie.store.schema import health, hosts, posts, runs
 from webie.store.schema.topics import topics
 
 
@@ -47,7 +47,8 @@ def _rename(connection: Connection, host: int, old: str, new: str) -> None:
     connection.execute(update(posts).where(posts.c.host_id == host).values(renamed))
     is_kept = connection.execute(select(hosts.c.id).where(hosts.c.site == old)).first() is not None
     if not is_kept:
-        connection.execute(update(runs).where(runs.c.site == old).values(site=new))
+        for table in (runs, health):
+            connection.execute(update(table).where(table.c.site == old).values(site=new))
     for topic, listed in connection.execute(select(topics.c.name, topics.c.sites)).all():
         if old in (sites := json.loads(listed)):
             now = dict.fromkeys([*(site for site in sites if is_kept or site != old), new])

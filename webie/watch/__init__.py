@@ -1,5 +1,14 @@
 """Keeping a list of sites fresh: what is due, and who runs it."""
 
-from webie.watch.watchlist import Watched, watched_sites
+from webie.store.crawl.watchlist import (
+    Listed,
+    Watched,
+    add_sites,
+    pause_site,
+    retire_site,
+    update_site,
+    visit_now,
+    watched_sites,
+)
 
-__all__ = ["Watched", "watched_sites"]
+__all__ = ["Listed", "Watched", "add_sites", "pause_site", "retire_site", "update_site", "visit_now", "watched_sites"]

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from webie.errors import WebieError
@@ -11,6 +11,7 @@ from webie.opinion.events import update_events
 from webie.opinion.indexer import catch_up
 from webie.opinion.report.schedule import send_due_briefs
 from webie.store import Store
+from webie.watch.trouble import queue_trouble
 
 logger = logging.getLogger("webie")
 _SECONDS_BETWEEN_ROUNDS = 15
@@ -20,13 +21,15 @@ class _StoppedError(Exception):
     pass
 
 
-def analyse(store: Store, stop: threading.Event) -> None:
+def analyse(store: Store, stop: threading.Event, notify: Sequence[str] = ()) -> None:
     def go_on(*_: int) -> None:
         if stop.is_set():
             raise _StoppedError
 
     try:
         catch_up(store, go_on)
+        if notify:
+            queue_trouble(store, notify)
         send_alerts(store)  # first, since they are the most urgent; a brief goes out in the next round
         update_events(store, go_on)
     except _StoppedError:
@@ -35,9 +38,9 @@ def analyse(store: Store, stop: threading.Event) -> None:
 
 
 @contextmanager
-def analysing(store: Store, stop: threading.Event) -> Iterator[None]:
+def analysing(store: Store, stop: threading.Event, notify: Sequence[str]) -> Iterator[None]:
     """Analyse in a thread, now and then, until `stop` is set or the block ends."""
-    thread = threading.Thread(target=_keep_analysing, args=(store, stop))
+    thread = threading.Thread(target=_keep_analysing, args=(store, stop, notify))
     thread.start()
     try:
         yield
@@ -46,11 +49,11 @@ def analysing(store: Store, stop: threading.Event) -> Iterator[None]:
         thread.join()
 
 
-def _keep_analysing(store: Store, stop: threading.Event) -> None:
+def _keep_analysing(store: Store, stop: threading.Event, notify: Sequence[str]) -> None:
     last_fault = None
     while not stop.wait(_SECONDS_BETWEEN_ROUNDS):
         try:
-            analyse(store, stop)
+            analyse(store, stop, notify)
             last_fault = None
         except Exception as error:  # crawling goes on without it
             if str(error) != last_fault:

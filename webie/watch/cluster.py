@@ -20,10 +20,10 @@ from urllib.parse import urlsplit
 from webie.crawl.spiders.watch import CrawlJob
 from webie.errors import CrawlError, InputError, needs_extra
 from webie.store import Store
+from webie.store.crawl.watchlist import Watched
 from webie.watch.crawlers import PATIENT, follow
 from webie.watch.pacing import VisitLimits
 from webie.watch.schedules import BatchSchedule, Ticket
-from webie.watch.watchlist import Watched
 
 with needs_extra("cluster", "Crawling on several machines"):
     from celery import Celery

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from webie.errors import WebieError
 from webie.store import Store
+from webie.store.crawl.watchlist import retry_failing, save_list
 from webie.templates import load_library
 from webie.watch.listing import read_list
-from webie.watch.watchlist import retry_failing, save_list
 
 logger = logging.getLogger("webie")
 _SECONDS_TO_TRY_AGAIN = 10

@@ -1,6 +1,7 @@
 """What the user's list says of each site: its name, its group and how often to visit it."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,10 +9,10 @@ from webie.crawl.sitelist import SITE_COLUMN, Entry, read_entries
 from webie.crawl.targets import target_of
 from webie.errors import InputError
 from webie.sheets import Row
+from webie.store.crawl.watchlist import Listed
 from webie.store.posts.identity import key_of
-from webie.templates import Library
+from webie.templates import Library, load_library
 from webie.watch.intervals import WORDS, find_interval, parse_interval
-from webie.watch.watchlist import Listed
 
 _HOW_OFTEN = ["interval", *WORDS["columns"]["interval"]]
 _COLUMNS = {
@@ -46,17 +47,26 @@ def read_list(path: Path, library: Library, default_interval: int) -> list[Liste
 
 
 def _listed(entry: Entry, library: Library, default_interval: int) -> Listed:
-    target = target_of(entry.address, library)
-    is_named = library.named(entry.address.lower()) or library.named(entry.address)
-    address = target.owner if is_named else target.starts[0]
-    details = _by_heading(entry.row) if entry.row else _by_position(list(entry.others), address)
+    site = listed_site(entry.address, library=library)
+    details = _by_heading(entry.row) if entry.row else _by_position(list(entry.others), site.address)
+    interval = parse_interval(details.interval, details.unit) if details.interval else default_interval
+    return replace(site, name=details.name or site.name, group_name=details.group, interval_seconds=interval)
+
+
+def listed_site(
+    address: str, name: str = "", group: str = "", interval_seconds: int = 3600, library: Library | None = None
+) -> Listed:
+    """An entry for a URL or a site's name. Raises InputError if it is neither."""
+    library = library or load_library()
+    target = target_of(address, library)
+    address = target.owner if library.named(address.lower()) or library.named(address) else target.starts[0]
     return Listed(
         site_key=key_of(address),
         address=address,
         claim=target.owner,
-        name=details.name or address.rpartition("://")[2].removesuffix("/"),
-        group_name=details.group,
-        interval_seconds=parse_interval(details.interval, details.unit) if details.interval else default_interval,
+        name=name or address.rpartition("://")[2].removesuffix("/"),
+        group_name=group,
+        interval_seconds=interval_seconds,
     )
 
 

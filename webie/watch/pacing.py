@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from math import ceil
 
 from webie.store.crawl.health import RunReport
-from webie.watch.watchlist import Watched
+from webie.store.crawl.watchlist import Watched
 
 RECENT = timedelta(days=3)  # threads that were active within this time are reread
 _MOST_HASTE = 4  # a busy site is visited up to this many times in its interval
@@ -27,8 +27,14 @@ def after_visit(site: Watched, report: RunReport, *, reread: bool) -> Watched:
     # A visit that failed may not have got as far as the redirect to the site that holds the posts.
     label = report.site[:255] if report.ok or site.site is None else site.site
     site = replace(site, site=label, visits=site.visits + 1, last_visit=finished, problem=report.detail)
+    site = replace(site, start_url=report.start_url)
     if not report.ok:
-        wait = _backoff(site.interval_seconds, site.failures)
+        # A site whose lists answer is not backed off from, or its new posts would scroll by unseen.
+        wait = (
+            site.interval_seconds
+            if report.is_complete and report.pages
+            else _backoff(site.interval_seconds, site.failures)
+        )
         return replace(site, failures=site.failures + 1, next_visit=finished + timedelta(seconds=wait))
     wait = site.wait_seconds // 2 if report.new else ceil(site.wait_seconds * 1.5)
     wait = min(max(wait, ceil(site.interval_seconds / _MOST_HASTE)), site.interval_seconds)

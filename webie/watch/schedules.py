@@ -13,14 +13,13 @@ from webie.crawl.options import Options
 from webie.crawl.spiders.watch import CrawlJob
 from webie.store import Store
 from webie.store.crawl.health import RunReport
+from webie.store.crawl.watchlist import Watched, is_available, read_sites
 from webie.store.posts.identity import key_of
 from webie.store.schema import utc_now, watched
 from webie.watch.history import forget_old_runs
 from webie.watch.pacing import RECENT, VisitLimits, after_visit
-from webie.watch.watchlist import Watched, read_sites, unclaimed
 
 logger = logging.getLogger("webie")
-_SCHEDULING = ("site", "wait_seconds", "visits", "failures", "problem", "last_visit", "next_visit", "last_reread")
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Ticket:
 def due_sites(store: Store) -> list[Watched]:
     """The sites that are due and that nobody is crawling."""
     with store.reading() as connection:
-        return read_sites(connection, watched.c.next_visit <= utc_now(), unclaimed())
+        return read_sites(connection, watched.c.next_visit <= utc_now(), is_available())
 
 
 def share_of(site: Watched, shares: int) -> int:
@@ -47,7 +46,8 @@ class _Schedule:
         is_this = watched.c.site_key == job.key
         for site in read_sites(connection, is_this):  # none if it has left the list meanwhile
             after = after_visit(site, report, reread=bool(job.options.reread))
-            connection.execute(update(watched).where(is_this).values({n: getattr(after, n) for n in _SCHEDULING}))
+            changes = {name: value for name, value in vars(after).items() if value != getattr(site, name)}
+            connection.execute(update(watched).where(is_this).values(changes))
             forget_old_runs(connection, report.site)
             logger.log(logging.INFO if report.ok else logging.WARNING, "%s", _news(after, report))
 
@@ -81,7 +81,7 @@ class BatchSchedule(_Schedule):
             logger.warning(
                 "A site to visit is not on the list in %s. If it was not just taken off, check WEBIE_DB.", store.name
             )
-        sites = [site for site in sites if site.visits == self.tickets[site.site_key].visits]
+        sites = [site for site in sites if not site.paused and site.visits == self.tickets[site.site_key].visits]
         self.tickets = {site.site_key: self.tickets[site.site_key] for site in sites}
         return [_job(site, self.tickets.pop(site.site_key).limits) for site in _one_of_each(sites, busy, room)]
 

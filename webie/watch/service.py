@@ -3,7 +3,7 @@
 import logging
 import signal
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from webie.crawl.spiders.watch import Schedule
 from webie.errors import CrawlError, InputError
+from webie.opinion.alerts.channels import list_channels
 from webie.store import Store, open_store
 from webie.store.connection import UnreachableError
+from webie.store.crawl.watchlist import Watched, is_available, read_sites, retry_failing, watched_sites
 from webie.store.schema import utc_now
 from webie.templates import load_library
 from webie.watch.analysis import analyse, analysing
@@ -21,7 +23,6 @@ from webie.watch.crawlers import PATIENT, CrawlerProcess
 from webie.watch.listfile import ListFile
 from webie.watch.pacing import VisitLimits
 from webie.watch.schedules import BatchSchedule, ContinuousSchedule, Ticket, due_sites, share_of
-from webie.watch.watchlist import Watched, read_sites, retry_failing, unclaimed, watched_sites
 
 if TYPE_CHECKING:
     from webie.watch.cluster import Dispatcher
@@ -32,11 +33,14 @@ _TICK_SECONDS = 1
 
 @dataclass(frozen=True, kw_only=True)
 class WatchConfig:
+    """What `webie watch` was asked to do."""
+
     file: Path | None = None  # None keeps the store's list
     interval_seconds: int = 3600  # of sites for which the file gives none
     limits: VisitLimits = field(default_factory=VisitLimits)
     workers: int = 1
     broker: str | None = None
+    notify: Sequence[str] = ()  # the alert channels that hear of sites in trouble
     settings: Mapping[str, Any] = field(default_factory=dict)  # Scrapy's
 
 
@@ -47,37 +51,55 @@ def open_crawl_store(settings: Mapping[str, Any]) -> Store:
 
 def watch(config: WatchConfig) -> None:
     """Run until SIGTERM or Ctrl-C."""
-    with _prepared(config) as (store, file, dispatcher, stop):
-        logger.info("Watching %d sites in %s.", len(watched_sites(store)), store.name)
-        store.write(retry_failing)
-        schedules = (
-            []
-            if dispatcher
-            else [ContinuousSchedule(config.limits, share, config.workers) for share in range(config.workers)]
-        )
-        with analysing(store, stop), _crawling(schedules, {**PATIENT, **config.settings}) as crawlers:
-            while not stop.wait(_TICK_SECONDS):
-                for crawler in crawlers:
-                    crawler.revive()
-                if file:
-                    file.follow(store)
-                if dispatcher:
-                    with suppress(UnreachableError):  # the analysis says so
-                        dispatcher.offer(due_sites(store))
+    with _stop_signals() as stop, _prepared(config) as prepared:
+        _serve(config, *prepared, stop)
+
+
+@contextmanager
+def watching(config: WatchConfig) -> Iterator[None]:
+    """Run in the background until the block ends. The list may be empty, and be filled meanwhile."""
+    stop = threading.Event()
+    with _prepared(config, may_be_empty=True) as prepared:
+        thread = threading.Thread(target=_serve, args=(config, *prepared, stop))
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
+
+
+def _serve(
+    config: WatchConfig, store: Store, file: ListFile | None, dispatcher: "Dispatcher | None", stop: threading.Event
+) -> None:
+    logger.info("Watching %d sites in %s.", len(watched_sites(store)), store.name)
+    store.write(retry_failing)
+    shares = 0 if dispatcher else config.workers
+    schedules = [ContinuousSchedule(config.limits, share, shares) for share in range(shares)]
+    with analysing(store, stop, config.notify), _crawling(schedules, {**PATIENT, **config.settings}) as crawlers:
+        while not stop.wait(_TICK_SECONDS):
+            for crawler in crawlers:
+                crawler.revive()
+            if file:
+                file.follow(store)
+            if dispatcher:
+                with suppress(UnreachableError):  # the analysis says so
+                    dispatcher.offer(due_sites(store))
     logger.info("Stopped.")
 
 
 def watch_once(config: WatchConfig) -> list[Watched]:
     """Visit the sites that are due, and return those that were visited."""
-    with _prepared(config) as (store, _, dispatcher, stop):
+    with _stop_signals() as stop, _prepared(config) as (store, _, dispatcher):
         # A little early, or an hourly job would find an hourly site due only every other time.
         now = utc_now()
-        due = [s for s in watched_sites(store) if s.next_visit <= now + timedelta(seconds=s.wait_seconds // 10)]
+        active = [site for site in watched_sites(store) if not site.paused]
+        due = [s for s in active if s.next_visit <= now + timedelta(seconds=s.wait_seconds // 10)]
         if dispatcher:
             _hand_out(due, store, dispatcher, stop)
         else:
             _crawl_round(due, config, stop)
-        analyse(store, stop)
+        analyse(store, stop, config.notify)
         if stop.is_set():
             raise CrawlError("Stopped early. The same command goes on from here.")
         visits = {site.site_key: site.visits for site in due}
@@ -100,12 +122,14 @@ def _hand_out(due: list[Watched], store: Store, dispatcher: "Dispatcher", stop: 
     left = {(site.site_key, site.visits) for site in due}
     while left and not stop.wait(_TICK_SECONDS):
         with suppress(UnreachableError), store.reading() as connection:
-            left &= {(site.site_key, site.visits) for site in read_sites(connection)}
-            dispatcher.offer([s for s in read_sites(connection, unclaimed()) if (s.site_key, s.visits) in left])
+            left &= {(site.site_key, site.visits) for site in read_sites(connection) if not site.paused}
+            dispatcher.offer([s for s in read_sites(connection, is_available()) if (s.site_key, s.visits) in left])
 
 
 @contextmanager
-def _prepared(config: WatchConfig) -> Iterator[tuple[Store, ListFile | None, "Dispatcher | None", threading.Event]]:
+def _prepared(
+    config: WatchConfig, *, may_be_empty: bool = False
+) -> Iterator[tuple[Store, ListFile | None, "Dispatcher | None"]]:
     """Whatever can be wrong with the user's settings, templates or list is raised here, before any visit."""
     dispatcher = None
     if config.broker:
@@ -113,13 +137,15 @@ def _prepared(config: WatchConfig) -> Iterator[tuple[Store, ListFile | None, "Di
 
         dispatcher = Dispatcher(config.broker, config.limits)
     load_library()
-    with _stop_signals() as stop, open_crawl_store(config.settings) as store:
+    with open_crawl_store(config.settings) as store:
+        if unknown := set(config.notify) - {channel.name for channel in list_channels(store)}:
+            raise InputError(f"There is no channel '{min(unknown)}'. `webie topics list` shows them.")
         file = ListFile(config.file, config.interval_seconds) if config.file else None
         if file:
             file.load(store)
-        elif not watched_sites(store):
+        elif not (may_be_empty or watched_sites(store)):
             raise InputError(f"{store.name} has no list of sites yet. Give one: webie watch sites.txt")
-        yield store, file, dispatcher, stop
+        yield store, file, dispatcher
 
 
 @contextmanager

@@ -29,6 +29,7 @@ class HostSlot:
     ready_at: float = 0.0
     has_timer: bool = False
     failures: int = 0  # in a row
+    last_failure: FetchFailure | None = None
     has_answered: bool = False
     down: FetchFailure | None = None
     robots: Protego | None = None
@@ -50,7 +51,7 @@ class HostSlot:
         self.failures, self.has_answered = 0, True
 
     def record_failure(self, failure: FetchFailure, *, answered: bool, retry_after: float | None = None) -> None:
-        self.failures += 1
+        self.failures, self.last_failure = self.failures + 1, failure
         self.has_answered |= answered
         backoff = min(max(self.pace, 0.05) * 2 ** (self.failures - 1), _LONGEST_BACKOFF)
         self.delay_for(backoff if retry_after is None else retry_after)
@@ -65,6 +66,9 @@ class HostSlot:
         self.robots = Protego.parse(body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
         self.robots_until = time.monotonic() + _ROBOTS_LIFE
         self.crawl_delay = self.robots.crawl_delay(agent) or 0.0
+        if self.crawl_delay > LONGEST_WAIT:
+            why = f"its robots.txt asks for {self.crawl_delay:g} s between requests, and webie waits {LONGEST_WAIT:g}"
+            self.down, self.crawl_delay, self.robots_until = FetchFailure("robots", why), 0, 0
         self.delay_for(self.pace)
 
 

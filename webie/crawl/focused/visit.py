@@ -52,7 +52,7 @@ class FocusedVisit(SiteVisit):
     async def conclude(self) -> None:
         report, parser, frontier = self.report, self.parser, self.frontier
         if frontier.status.is_refused or not report.pages:
-            frontier.status.conclude(has_posts=False, has_fitted=False)
+            frontier.status.conclude([], has_posts=False, has_fitted=False)
             return
         remarks = [f"{parser.kept:,} of {report.pages:,} pages were relevant"]
         if not parser.kept and frontier.source.is_new:

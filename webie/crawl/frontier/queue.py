@@ -2,13 +2,15 @@
 
 import asyncio
 import heapq
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import ClassVar
 
 from webie.crawl.batch_writer import BatchWriter
-from webie.crawl.failures import OBSTACLES, PAST_THE_END, FetchFailure
+from webie.crawl.failures import NOTICE, OBSTACLES, PAST_THE_END, FetchFailure
 from webie.crawl.frontier.date_cutoff import DateCutoff
+from webie.crawl.frontier.outages import NoticeDetector, Suspect, look_of
 from webie.crawl.frontier.status import StatusTracker
 from webie.crawl.frontier.traps import TrapDetector
 from webie.crawl.items import PageItem
@@ -16,10 +18,10 @@ from webie.crawl.options import Options
 from webie.crawl.parsing import PageParser, link_to
 from webie.model import Route
 from webie.store.crawl.commit import PageResult
-from webie.store.crawl.frontier import PageState, Source, due_pages
+from webie.store.crawl.frontier import NOT_FOUND, PageState, Source, due_pages
 from webie.store.crawl.health import RunReport
 from webie.store.crawl.recrawl import Link
-from webie.store.posts.writer import Stored
+from webie.store.posts.writer import PagePosts, Stored
 from webie.store.schema import utc_now
 
 _QUEUE = 600  # due pages kept in memory; the store has the rest
@@ -39,6 +41,8 @@ class PendingPage:
 class SiteFrontier:
     """Each page that `next_pages` gives ends in one call of a `page_...` method. Any later call is ignored."""
 
+    checks_notices: ClassVar[bool] = True
+
     def __init__(
         self,
         source: Source,
@@ -50,17 +54,17 @@ class SiteFrontier:
     ) -> None:
         """`on_change` is called whenever `next_pages` may have more to give."""
         self.source, self.parser, self.report = source, parser, report
-        self.status = StatusTracker(report)
+        self.status = StatusTracker(report, source)
         self.prefetched: set[int] = set()  # pages that cost no request
         self.ended_by: FetchFailure | None = None
         self._writer, self._on_change = writer, on_change
         self._cutoff = DateCutoff(options.since) if options.since else None
-        self._traps = TrapDetector()
+        self._traps, self._notices = TrapDetector(), NoticeDetector()
         self._budget = options.max_pages
         self._for_posts = (options.max_pages or 0) // 2  # the part of the budget that lists may not use up
         self._deadline = report.started_at + timedelta(seconds=options.max_seconds) if options.max_seconds else None
         self._queue: list[tuple[int, int, PageState]] = []
-        self._known: set[int] = set()  # queued, pending or awaiting their commit
+        self._known: set[int] = set()  # queued, pending, held as a suspect or awaiting their commit
         self._pending: dict[int, PendingPage] = {}
         self._uncommitted = self._order = 0
         self._overflowed = not source.is_new
@@ -87,10 +91,10 @@ class SiteFrontier:
             is_quiet = not (self._pending or self._uncommitted)
             if is_quiet and (self.must_stop or (self._queue and self._is_over())):
                 return
-            is_empty = not self._known
+            is_empty = len(self._known) == self._notices.held
             if is_empty or (self._overflowed and len(self._queue) < _QUEUE // 4):
                 await self._refill()
-                if is_empty and not self._known:
+                if is_empty and len(self._known) == self._notices.held:
                     self.report.is_complete = True
                     return
             else:
@@ -165,12 +169,10 @@ class SiteFrontier:
     def _begin(self, state: PageState) -> PendingPage | None:
         route = self.parser.route(state)
         if route is None:
-            self._write(self.status.failed(state, FetchFailure("no-content", "no rule matches it any more")))
+            self._write(replace(state, state="failed", cause=None, problem="no rule matches it any more"))
             return None
         if self._cutoff and (held_at := self._cutoff.beyond(state)):
-            held = state.copy()
-            held.state, held.held_at = "held", held_at
-            self._write(held)
+            self._write(replace(state, state="held", held_at=held_at))
             return None
         if state.page_key in self.prefetched:
             self.prefetched.remove(state.page_key)
@@ -178,36 +180,67 @@ class SiteFrontier:
             self.spend(1)
         if state.role != "content":
             self.source.lists_read.add(state.page_key)
+        self.source.requested.add(state.page_key)
         page = self._pending[state.page_key] = PendingPage(state, route)
         return page
 
     def is_pending(self, page: PendingPage) -> bool:
         return self._pending.get(page.state.page_key) is page
 
-    def page_done(self, item: PageItem) -> PageResult | None:
-        """For a page that has been read: what the caller must write. None if it proves to be a failure."""
+    def page_done(self, item: PageItem, posts: PagePosts) -> None:
+        """A page has been read. It may yet prove to be a failure."""
         state = item.state
+        if state.page_key not in self._pending:
+            return
         if failure := self._failure_in(item):
             self.page_failed(state, failure)
-            return None
+            return
         self._traps.trim(item)
         if state.role == "content" and not (item.posts or item.records or item.is_postless):
             why = f"neither its template nor reading without one gave a post ({item.drift})"
-            nothing = FetchFailure("no-content", "nothing was found on it")
-            self.page_failed(state, FetchFailure("redesign", why) if item.drift else nothing, item.links)
-            return None
-        if not self._end(state):
-            return None
+            # A pager may link to an empty page after the last.
+            is_gone = (state.number or 0) > 1 and state.thread_key is None and not state.context
+            nothing = FetchFailure("no-content", "nothing was found on it", is_gone)
+            self.page_failed(state, FetchFailure("redesign", why, is_gone) if item.drift else nothing, item.links)
+            return
+        self._end(state)
+        is_suspect = self.checks_notices and not item.is_archived and self._notices.is_suspect(item)
+        if state.role == "content" and not item.is_archived:
+            self.status.streak_of(state).add(look_of(item.posts) if is_suspect else None)
+        self._write_all(self._notices.hold(item, posts) if is_suspect else [((item, posts), False)])
+        if is_suspect:
+            self._changed.set()
+
+    def release_suspects(self, notice: Hashable) -> bool:
+        """Store the pages that were held back, but for those that look like `notice`. False if there were none."""
+        had_some = self._notices.held > 0
+        self._write_all(self._notices.release_all(notice))
+        self._on_change()
+        return had_some
+
+    def _write_all(self, pages: Iterable[tuple[Suspect, bool]]) -> None:
+        for (item, posts), is_notice in pages:
+            if is_notice:
+                self._write(self.status.failed(item.state, NOTICE))
+            else:
+                self._uncommitted += 1
+                self._writer.add(self._result_of(item, posts))
+
+    def _result_of(self, item: PageItem, posts: PagePosts) -> PageResult:
+        state = item.state
         held_at = self._cutoff.trim(item) if self._cutoff else None
         page = self.status.read(item, held_at, takes_replies=self.parser.site.kind != "news")
         result = PageResult(self.source, page, None, item.links, item.records, was_absent=state.problem is not None)
+        result.had_failed = state.cause not in (None, NOT_FOUND)
+        if item.posts:
+            answers = self._short_answers.get(state.page_key, ())
+            posts.confirmed = item.posts[-1].text in answers or len(answers) >= _SHORT_ANSWERS
+            result.posts, posts.posts, posts.partial = posts, item.posts, held_at is not None
         landed = link_to(item.url, item.route)
         if landed.page_key != state.page_key and state.role == "content":
-            result.alias = page.copy()
-            vars(result.alias).update(
-                url=item.url, series_key=landed.series_key, page_key=landed.page_key, number=item.route.page
+            result.alias = replace(
+                page, url=item.url, series_key=landed.series_key, page_key=landed.page_key, number=item.route.page
             )
-        self._uncommitted += 1
         return result
 
     def _failure_in(self, item: PageItem) -> FetchFailure | None:
@@ -221,8 +254,7 @@ class SiteFrontier:
         """None of the page's posts are wanted, but its links are."""
         if item.state.page_key in self._pending:
             item.posts, item.records, item.is_postless = [], [], True
-            if result := self.page_done(item):
-                self._writer.add(result)
+            self.page_done(item, PagePosts(item.url, []))
 
     def page_unchanged(self, state: PageState) -> None:
         if self._end(state):
@@ -248,15 +280,11 @@ class SiteFrontier:
         self._uncommitted += 1
         self._writer.add(PageResult(self.source, page, links=list(links)))
 
-    def is_repeated_answer(self, item: PageItem) -> bool:
-        """Whether a page that seemed cut short has been fetched again and is the same."""
-        answers = self._short_answers.get(item.state.page_key, ())
-        return item.posts[-1].text in answers or len(answers) >= _SHORT_ANSWERS
-
     def committed(self, result: PageResult, stored: Stored) -> None:
         self._uncommitted -= 1
         self._known.discard(result.page.page_key)
-        self.status.stored(result.page, stored)
+        self.source.requested.discard(result.page.page_key)
+        self.status.stored(result, stored)
         if stored.cut_short and result.posts:
             self._short_answers.setdefault(result.page.page_key, []).append(result.posts.posts[-1].text)
 

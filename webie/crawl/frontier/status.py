@@ -1,13 +1,18 @@
-"""What a run makes of each answer: the page's new state, and in the end, whether the run did its job."""
+"""Status tracking: the state that each answer leaves its page in, and in the end whether the visit did its job."""
 
 from collections import Counter
 from datetime import datetime
 
-from webie.crawl.failures import FetchFailure
+from webie.crawl.failures import PAST_THE_END, FetchFailure
 from webie.crawl.frontier.date_cutoff import latest_moment
+from webie.crawl.frontier.outages import ABSENT, Streak, title_key
 from webie.crawl.items import PageItem
-from webie.store.crawl.frontier import PageState
-from webie.store.crawl.health import Cause, RunReport
+from webie.model import SiteWarning
+from webie.store.crawl.commit import PageResult
+from webie.store.crawl.frontier import NOT_FOUND, PROMPT_RETRIES, PageState, Source
+from webie.store.crawl.health import NEXT_STEPS, Cause, RunReport
+from webie.store.crawl.stale import UNFITTED
+from webie.store.posts.identity import key_of
 from webie.store.posts.writer import Stored
 from webie.store.schema import utc_now
 
@@ -16,17 +21,26 @@ _REFUSALS_TO_GIVE_UP = 25  # in a row: the site does not want us now
 
 
 class StatusTracker:
-    def __init__(self, report: RunReport) -> None:
-        self._report = report
-        self._misses: Counter[Cause] = Counter()
+    """Keeps a visit's report."""
+
+    def __init__(self, report: RunReport, source: Source) -> None:
+        self._report, self._source = report, source
+        self.pages, self.endpoints = Streak(), Streak()
+        self.has_recovered = False  # a page that had failed has been read
+        self.with_posts = 0
+        self._failures: Counter[Cause] = Counter()
         self._examples: dict[Cause, str] = {}
         self._refusals = 0
-        self._first_tries = 0  # a page that failed in earlier runs too is no news
-        self._with_posts = 0
-        self._drift: str | None = None
+        self._first_failures = 0  # a page that failed in earlier visits too is no news
+        self._drifted: PageItem | None = None
         self._unstored: str | None = None
+        self._linked_lists: set[int] = set()
+        self._absent_lists: list[PageState] = []
         self._saw_content_links = False
         self._saw_news = False  # a board's row or a feed, which may rightly say that there is nothing to fetch
+
+    def streak_of(self, page: PageState) -> Streak:
+        return self.endpoints if page.context else self.pages
 
     def read(self, item: PageItem, held_at: datetime | None, takes_replies: bool) -> PageState:
         report, page = self._report, item.state.copy()
@@ -36,81 +50,122 @@ class StatusTracker:
         if not self._saw_content_links:
             self._saw_news |= page.role == "feed" or any(link.row for link in item.links)
         page.state, page.held_at = "held" if held_at else "done", held_at
-        page.fetched_at, page.failures, page.problem = item.fetched_at, 0, None
+        page.fetched_at, page.failures, page.problem, page.cause = item.fetched_at, 0, None, None
+        page.title_key, page.is_stale = title_key(item), False
         # An unchanged answer has no links, so a page that leads to further lists or comments is always asked in full.
         if not (
             page.role == "list" or held_at or item.has_endpoints or any(x.route.role == "feed" for x in item.links)
         ):
             page.etag, page.last_modified = item.headers.get("etag"), item.headers.get("last-modified")
-        if page.role == "content":
-            page.last_post = max(filter(None, (page.last_post, *map(latest_moment, item.posts))), default=None)
-            page.takes_replies = takes_replies or item.has_endpoints
-            report.content_pages += 1
-            report.no_author += sum(post.author is None for post in item.posts)
-            report.no_time += sum(post.published is None for post in item.posts)
-            self._with_posts += bool(item.posts or item.records or held_at)
-            if item.drift:
-                report.drifted += 1
-                self._drift = self._drift or item.drift
+        if page.role != "content":
+            self._linked_lists.update(link.page_key for link in item.links if link.route.role == "list")
+            return page
+        page.module_key = key_of(item.route.module) if item.route.module and not item.drift else UNFITTED
+        page.last_post = max(filter(None, (page.last_post, *map(latest_moment, item.posts))), default=None)
+        page.takes_replies = takes_replies or item.has_endpoints
+        report.content_pages += 1
+        report.no_author += sum(post.author is None for post in item.posts)
+        report.no_time += sum(post.published is None for post in item.posts)
+        self.with_posts += bool(item.posts or item.records or held_at)
+        if item.drift:
+            report.drifted += 1
+            self._drifted = self._drifted or item
         return page
 
     def unchanged(self, state: PageState) -> PageState:
         page = state.copy()
         page.state, page.fetched_at = "done", utc_now()
+        if page.role == "content":
+            self.streak_of(page).add(None)
         return page
 
     def failed(self, state: PageState, failure: FetchFailure) -> PageState:
         page = state.copy()
         page.fetched_at, page.problem, page.etag, page.last_modified = utc_now(), failure.detail[:1000], None, None
-        page.state, page.failures = ("missing", 0) if failure.is_gone else ("failed", page.failures + 1)
+        page.failures += 1
+        if failure.is_gone:
+            page.state, page.cause = "missing", NOT_FOUND
+            self._note_absence(state, page, is_past_the_end=failure is PAST_THE_END)
+        else:
+            page.state, page.cause = "failed", failure.cause
         if page.role not in ("feed", "probe"):
-            self._misses[failure.cause] += 1
+            self._failures[failure.cause] += 1
             self._examples.setdefault(failure.cause, f"{page.url}: {failure.detail}")
-            self._report.failed += not failure.is_gone and failure.cause != "robots"
+            is_failure = not failure.is_gone and failure.cause != "robots"
+            self._report.failed += is_failure
+            self._first_failures += is_failure and not state.failures and page.role == "content"
             self._refusals += failure.cause in ("blocked", "login") and not state.failures
-            is_news = not state.failures and not (failure.is_gone and state.fetched_at)
-            self._first_tries += is_news and (page.role == "content" or state.fetched_at is not None)
         return page
 
-    def stored(self, page: PageState, stored: Stored) -> None:
+    def _note_absence(self, before: PageState, page: PageState, *, is_past_the_end: bool) -> None:
+        if is_past_the_end:
+            page.failures = PROMPT_RETRIES + 1
+        elif page.role == "list" and before.title_key is not None:
+            self._absent_lists.append(page)
+        elif page.role == "content" and before.cause != NOT_FOUND:
+            self.streak_of(page).add(ABSENT)
+            self.streak_of(page).absent.append(page)
+        if self._source.is_new:  # most sites have dead links, and one later try is enough for those
+            page.failures = max(page.failures, PROMPT_RETRIES)
+
+    @property
+    def vanished_lists(self) -> list[PageState]:
+        """Lists that were once read and are still linked, but are not found."""
+        return [page for page in self._absent_lists if page.page_key in self._linked_lists]
+
+    def count_as_failed(self, absent: list[PageState]) -> None:
+        self._report.failed += len(absent)
+        self._first_failures += len(absent)
+
+    def stored(self, result: PageResult, stored: Stored) -> None:
         report = self._report
         report.new += stored.new
         report.updated += stored.updated
         report.posts += stored.new + stored.updated + stored.duplicate
+        self.has_recovered |= result.had_failed and not stored.lost_posts
         if stored.refused:
             report.failed += 1
-            self._unstored = f"a post of {page.url} is too large for the database; raise its max_allowed_packet"
+            self._unstored = f"a post of {result.page.url} is too large for the database; raise its max_allowed_packet"
 
     @property
     def is_refused(self) -> bool:
         return self._refusals >= _REFUSALS_TO_GIVE_UP
 
-    def conclude(self, *, has_posts: bool, has_fitted: bool) -> None:
-        """Fill in the report of a run that was not ended by an error."""
+    def conclude(
+        self, missing: list[SiteWarning], *, has_posts: bool, has_fitted: bool, earlier: Cause | None = None
+    ) -> None:
+        """Fill in the report of a visit that was not ended by an error. `missing` is the frontier's balance.
+
+        `earlier` is the cause for which the last visit failed: that stands until a post is read.
+        """
         report = self._report
-        cause = max(self._misses, key=lambda name: self._misses[name], default=None)
+        report.warnings += missing
+        report.checked |= NEXT_STEPS.keys() - ({"redesign"} if not report.content_pages else set())
+        cause = max(self._failures, key=lambda name: self._failures[name], default=None)
         is_lost = not (self._saw_content_links or (self._saw_news and has_posts))
+        is_shut_out = self._first_failures > self.with_posts or (
+            not self.with_posts and earlier in {warning.code for warning in missing}
+        )
         if self.is_refused:
             self._fail(cause, f"{self._refusals} pages in a row were refused")
         elif self._unstored:
-            report.ok, report.cause, report.detail = False, "store", self._unstored
-        elif not self._with_posts and cause and (not has_posts or self._first_tries > 2 or is_lost):
+            report.fail("store", self._unstored)
+        elif missing and is_shut_out:
+            report.fail(missing[0].code, missing[0].message)  # type: ignore[arg-type]
+        elif not self.with_posts and cause and (not has_posts or is_lost):
             self._fail(cause, "no post was read")
-        elif report.content_pages and not (self._with_posts or has_posts):
-            report.ok, report.cause = False, "no-content"
-            report.detail = f"none of {report.content_pages} pages gave a post; `webie extract --explain URL` shows why"
+        elif report.content_pages and not (self.with_posts or has_posts):
+            pages = report.content_pages
+            report.fail("no-content", f"none of {pages} pages gave a post; `webie extract --explain URL` shows why")
         elif report.is_complete and is_lost:
-            report.ok, report.cause = False, "redesign" if has_posts else "no-content"
-            report.detail = (
-                "no link led to an article or thread; `webie extract --explain URL` shows how a URL is matched"
-            )
-        elif self._drift:
-            report.cause = "redesign" if has_fitted and report.drifted >= report.content_pages * _DRIFT_SHARE else None
-            report.detail = f"the template did not fit {report.drifted} of {report.content_pages} pages: {self._drift}"
-        elif report.failed and cause:
-            report.detail = f"{report.failed} failed and stay due, such as {self._examples[cause]}"
+            detail = "no link led to an article or thread; `webie extract --explain URL` shows how a URL is matched"
+            report.fail("redesign" if has_posts else "no-content", detail)
+        elif item := self._drifted:
+            detail = f"the template did not fit {report.drifted} of {report.content_pages} pages: {item.drift}"
+            if has_fitted and report.drifted >= report.content_pages * _DRIFT_SHARE:
+                report.warnings.append(SiteWarning("redesign", report.drifted, item.url, detail))
+            else:
+                report.detail = detail
 
     def _fail(self, cause: Cause | None, what: str) -> None:
-        report = self._report
-        report.ok, report.cause = False, cause
-        report.detail = f"{what}, such as {self._examples[cause]}" if cause else what
+        self._report.fail(cause, f"{what}, such as {self._examples[cause]}" if cause else what)

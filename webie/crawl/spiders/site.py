@@ -22,7 +22,7 @@ from webie.crawl.requests import headers_of, html_of, is_page
 from webie.crawl.spiders.base import AddonSpider
 from webie.crawl.summary import Outcome
 from webie.crawl.targets import Target, find_targets
-from webie.crawl.visit import SiteVisit, next_second
+from webie.crawl.visit import ARCHIVED_AT, SiteVisit, next_second
 from webie.errors import InputError, WebieError
 from webie.extraction import read_page
 from webie.model import Post, SiteKind
@@ -107,8 +107,11 @@ class SiteSpider(AddonSpider):
             elif isinstance(route := visit.parser.route_of_answer(response, page.state, page.route), FetchFailure):
                 visit.frontier.page_failed(page.state, route)
             else:
-                headers = headers_of(response)
-                page.item = PageItem(visit.id, page.state, response.url, route, response.body, headers, utc_now())
+                archived_at = response.meta.get(ARCHIVED_AT)
+                headers, time = headers_of(response), archived_at or utc_now()
+                page.item = PageItem(
+                    visit.id, page.state, response.url, route, response.body, headers, time, bool(archived_at)
+                )
                 yield page.item
 
     def _parse_alone(self, response: Response) -> Iterator[Post | Request]:

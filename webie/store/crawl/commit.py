@@ -1,10 +1,10 @@
-"""Committing fetched pages: their posts, their links and the verdict on each, together or not at all."""
+"""Committing fetched pages: their posts, their links and their new state, together or not at all."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, update
 
 from webie.store.activity import is_newest_first
 from webie.store.connection import RefusedError
@@ -13,55 +13,65 @@ from webie.store.crawl.recrawl import Link, RecrawlPlanner
 from webie.store.database import Store
 from webie.store.posts.writer import PagePosts, Stored, write_posts
 from webie.store.records import StoredRecord, write_records
-from webie.store.schema import utc_now
+from webie.store.schema import posts, utc_now
 
 
 @dataclass(slots=True)
 class PageResult:
+    """All that one request changes in the store."""
+
     source: Source
-    page: PageState  # with the verdict
+    page: PageState  # in its new state
     posts: PagePosts | None = None
     links: list[Link] = field(default_factory=list)
     records: list[StoredRecord] = field(default_factory=list)
     alias: PageState | None = None  # the page that a redirect led to, which is then done as well
     was_absent: bool = False  # the last try gave nothing
+    had_failed: bool = False  # and that was a failure
 
 
 @dataclass(slots=True)
 class Committed:
-    stored: list[Stored]  # for each visit
+    """What became of a batch, and the pages that it made due."""
+
+    stored: list[Stored]  # for each result
     due: dict[Source, list[PageState]]
 
 
-def commit_pages(store: Store, visits: Sequence[PageResult]) -> Committed:
-    """The visits are left unchanged, so the call can be repeated after any failure."""
+def commit_pages(store: Store, batch: Sequence[PageResult]) -> Committed:
+    """The batch is left unchanged, so the call can be repeated after any failure."""
     largest = store.largest_statement
     try:
-        return store.write(lambda connection: _write(connection, visits, largest))
+        return store.write(lambda connection: _write(connection, batch, largest))
     except RefusedError as error:
-        if len(visits) == 1:
-            page = visits[0].page.copy()
+        if len(batch) == 1:
+            page = batch[0].page.copy()
             page.state, page.problem, page.failures = "failed", str(error), page.failures + 1
+            page.cause = "store"
             store.write(lambda connection: save_pages(connection, [page]))
             return Committed([Stored(refused=1)], {})
     # One page must not cost the others.
     whole = Committed([], defaultdict(list))
-    for visit in visits:
-        part = commit_pages(store, [visit])
+    for result in batch:
+        part = commit_pages(store, [result])
         whole.stored += part.stored
-        whole.due[visit.source] += part.due.get(visit.source, [])
+        whole.due[result.source] += part.due.get(result.source, [])
     return whole
 
 
-def _write(connection: Connection, visits: Sequence[PageResult], largest: int) -> Committed:
-    stored = write_posts(connection, [visit.posts or _NOTHING for visit in visits], largest)
+def _write(connection: Connection, batch: Sequence[PageResult], largest: int) -> Committed:
+    stored = write_posts(connection, [result.posts or _NOTHING for result in batch], largest)
     by_source: dict[Source, list[tuple[PageResult, Stored]]] = defaultdict(list)
-    for visit, result in zip(visits, stored, strict=True):
-        by_source[visit.source].append((visit, result))
-        if visit.records:
-            write_records(connection, visit.records, result)
+    for result, outcome in zip(batch, stored, strict=True):
+        by_source[result.source].append((result, outcome))
+        if result.records:
+            write_records(connection, result.records, outcome)
     plans = {source: _plan(connection, source, results) for source, results in by_source.items()}
     save_pages(connection, (page for plan in plans.values() for page in plan.changed.values()))
+    for plan in plans.values():
+        for (host, thread), count in plan.reply_counts.items():
+            opening = posts.c.host_id == host, posts.c.thread_key == thread, posts.c.kind != "reply"
+            connection.execute(update(posts).where(*opening).values(reply_count=count, analysed=False))
     due = {source: [page for page in plan.due if page.state == "due"] for source, plan in plans.items()}
     return Committed(stored, due)
 
@@ -71,51 +81,51 @@ _NOTHING = PagePosts(None, [])
 
 def _plan(connection: Connection, source: Source, results: list[tuple[PageResult, Stored]]) -> RecrawlPlanner:
     series, single = set(), set()
-    for visit, result in results:
-        if _may_follow_news(visit, result) or _runs_backwards(visit):
-            series.add(visit.page.series_key)
-        for link in visit.links:
-            if link.route.role == "content" and (visit.page.role != "content" or link.context):
+    for result, outcome in results:
+        if _may_follow_news(result, outcome) or _runs_backwards(result):
+            series.add(result.page.series_key)
+        for link in result.links:
+            if link.route.role == "content" and (result.page.role != "content" or link.context):
                 series.add(link.series_key)
             else:
                 single.add((link.series_key, link.page_key))
     plan = RecrawlPlanner(source, load_pages(connection, source, series, single), utc_now())
-    judged = [_judge(visit, result) for visit, result in results]
-    for page, (visit, _) in zip(judged, results, strict=True):
+    judged = [_judge(result, outcome) for result, outcome in results]
+    for page, (result, _) in zip(judged, results, strict=True):
         plan.record(page)
-        if visit.alias:
-            plan.record(visit.alias.copy())
-    for page, (visit, result) in zip(judged, results, strict=True):
-        if visit.links:
-            plan.follow(page, visit.links, had_new_posts=result.new > 0)
-        if _may_follow_news(visit, result):
+        if result.alias:
+            plan.record(result.alias.copy())
+    for page, (result, outcome) in zip(judged, results, strict=True):
+        if result.links:
+            plan.follow(page, result.links, had_new_posts=outcome.new > 0)
+        if _may_follow_news(result, outcome):
             plan.step_back(page)
-        if _runs_backwards(visit):
-            plan.read_from_the_front(page, had_new_posts=result.new > 0)
+        if _runs_backwards(result):
+            plan.read_from_the_front(page, had_new_posts=outcome.new > 0)
     return plan
 
 
-def _runs_backwards(visit: PageResult) -> bool:
-    return visit.posts is not None and not visit.page.context and is_newest_first(visit.posts.posts)
+def _runs_backwards(result: PageResult) -> bool:
+    return result.posts is not None and not result.page.context and is_newest_first(result.posts.posts)
 
 
-def _may_follow_news(visit: PageResult, result: Stored) -> bool:
+def _may_follow_news(result: PageResult, outcome: Stored) -> bool:
     """Whether the thread has grown to this page, or deletions have moved all its posts to the one before."""
-    if visit.page.thread_key is None:
-        return visit.was_absent and result.new > 0
-    return visit.page.state == "missing" or (result.lost_posts and not result.duplicate + result.updated)
+    if result.page.thread_key is None:
+        return result.was_absent and outcome.new > 0
+    return result.page.state == "missing" or (outcome.lost_posts and not outcome.duplicate + outcome.updated)
 
 
-def _judge(visit: PageResult, result: Stored) -> PageState:
-    page = visit.page.copy()
-    if result.cut_short:
+def _judge(result: PageResult, outcome: Stored) -> PageState:
+    page = result.page.copy()
+    if outcome.cut_short:
         page.state, page.etag, page.last_modified = "due", None, None
-    elif result.refused:
-        page.state, page.failures = "failed", page.failures + 1
+    elif outcome.refused:
+        page.state, page.cause, page.failures = "failed", "store", page.failures + 1
         page.problem = "a post is larger than the database's max_allowed_packet"
-    if result.thread_key is not None:
-        page.host_id, page.thread_key = result.host_id, result.thread_key
-    page.lost_posts |= result.lost_posts or (page.state == "missing" and page.thread_key is not None)
+    if outcome.thread_key is not None:
+        page.host_id, page.thread_key = outcome.host_id, outcome.thread_key
+    page.lost_posts |= outcome.lost_posts or (page.state == "missing" and page.thread_key is not None)
     if page.lost_posts:  # "not modified" would not show which of its posts are still there
         page.etag = page.last_modified = None
     return page

@@ -5,15 +5,17 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, RowMapping, bindparam, or_, select, update
+from sqlalchemy import ColumnElement, Connection, RowMapping, and_, bindparam, or_, select, update
 
 from webie.store.bulk import chunks, insert_rows
 from webie.store.posts.identity import key_of
-from webie.store.schema import pages, posts, sources, utc_now
+from webie.store.schema import pages, sources, utc_now
 
 # A held page is older than the date limit. A missing one is gone from the site. A failed one is tried again.
 State = Literal["due", "done", "held", "missing", "failed"]
-_PROMPT_RETRIES = 3  # runs in a row; after those, a page that keeps failing is tried once a day
+NOT_FOUND = "not-found"  # the cause of a missing page
+PROMPT_RETRIES = 3  # visits in a row; after those, a failed page is tried once a day, and a missing one once more
+TRUST_IN_ABSENCE = timedelta(hours=6)
 
 
 @dataclass(kw_only=True)
@@ -41,6 +43,10 @@ class PageState:
     thread_key: int | None = None
     takes_replies: bool = False
     lost_posts: bool = False
+    cause: str | None = None  # of `problem`
+    title_key: int | None = None  # of the title that it last showed; None if it was never read
+    module_key: int | None = None  # of the parse module that read it
+    is_stale: bool = False  # that module has changed since
 
     def copy(self) -> "PageState":
         return PageState(**vars(self))
@@ -48,7 +54,7 @@ class PageState:
 
 @dataclass(eq=False)
 class Source:
-    """One run over one start: a whole site, a board or a thread."""
+    """The frontier of one start (a whole site, a board or a thread), during one visit."""
 
     id: int
     started: datetime  # a full crawl that was cut short goes on from its own start
@@ -57,8 +63,11 @@ class Source:
     is_new: bool = False
     rereading_since: datetime = field(default_factory=utc_now)  # a reread may take several runs
     lists_read: set[int] = field(default_factory=set)
+    requested: set[int] = field(default_factory=set)  # pages that are asked for and not yet committed
+    unexplained: set[int] = field(default_factory=set)  # boards that have changed, in no thread found so far
 
 
+IS_LISTED = pages.c.role.in_(["content", "list"])  # and no feed or probe, which need not be there
 _CHANGING = [part.name for part in fields(PageState)][3:]
 _IN_SERIES = pages.c.source_id == bindparam("source"), pages.c.series_key.in_(bindparam("series", expanding=True))
 _WHOLE_SERIES = select(pages).where(*_IN_SERIES)
@@ -88,23 +97,39 @@ def open_source(
     if reread:
         recent = select(pages.c.series_key).where(pages.c.source_id == row.id, pages.c.last_post >= now - reread)
         for some in chunks(connection.execute(recent.distinct()).scalars().all()):
-            _make_due(
+            make_due(
                 connection, source, pages.c.series_key.in_(some), pages.c.state == "done", pages.c.role == "content"
             )
-    rested = or_(pages.c.failures < _PROMPT_RETRIES, pages.c.fetched_at < now - timedelta(days=1))
-    _make_due(connection, source, pages.c.state == "failed", rested)
-    _make_due(connection, source, pages.c.state == "held", *([pages.c.held_at >= since] if since else []))
+    _retry(connection, source, now)
+    make_due(connection, source, pages.c.state == "held", *([pages.c.held_at >= since] if since else []))
     return source
+
+
+def _retry(connection: Connection, source: Source, now: datetime) -> None:
+    is_prompt, is_failed = pages.c.failures < PROMPT_RETRIES, pages.c.state == "failed"
+    is_last_try = and_(pages.c.failures == PROMPT_RETRIES, pages.c.fetched_at < now - TRUST_IN_ABSENCE)
+    is_doubted = pages.c.state == "missing", pages.c.cause == NOT_FOUND, IS_LISTED
+    make_due(connection, source, *is_doubted, or_(is_prompt, is_last_try))
+    # One page for each cause shows whether the site answers again.
+    failed = select(pages).where(pages.c.source_id == source.id, is_failed, IS_LISTED)
+    for cause in connection.execute(failed.with_only_columns(pages.c.cause).distinct()).scalars().all():
+        page = connection.execute(failed.where(pages.c.cause == cause).order_by(pages.c.failures).limit(1)).one()
+        make_due(connection, source, pages.c.series_key == page.series_key, pages.c.page_key == page.page_key)
+    make_due(connection, source, is_failed, or_(is_prompt, pages.c.fetched_at < now - timedelta(days=1)))
+
+
+def make_failed_due(connection: Connection, source: Source, before: datetime) -> None:
+    make_due(connection, source, pages.c.state == "failed", pages.c.fetched_at < before)
 
 
 def make_unread_due(connection: Connection, source: Source) -> None:
     """At the end of a full crawl: the pages that nothing links to any more."""
     unread = pages.c.state.in_(["done", "missing", "failed"]), pages.c.fetched_at < source.started
     recent = [pages.c.last_post >= source.since] if source.since else []
-    _make_due(connection, source, *unread, *recent, pages.c.role == "content")
+    make_due(connection, source, *unread, *recent, pages.c.role == "content")
 
 
-def _make_due(connection: Connection, source: Source, *conditions: ColumnElement[bool]) -> None:
+def make_due(connection: Connection, source: Source, *conditions: ColumnElement[bool]) -> None:
     connection.execute(update(pages).where(pages.c.source_id == source.id, *conditions).values(state="due"))
 
 
@@ -136,32 +161,3 @@ def load_pages(
 def save_pages(connection: Connection, states: Iterable[PageState]) -> None:
     ordered = sorted(states, key=lambda page: (page.source_id, page.series_key, page.page_key))
     insert_rows(connection, pages, list(map(vars, ordered)), update=_CHANGING)
-
-
-def close_source(connection: Connection, source: Source) -> int:
-    """End a run that left nothing due. Marks the posts that are gone from the site, and returns their number."""
-    connection.execute(update(sources).where(sources.c.id == source.id).values(full_since=None))
-    losing = select(pages.c.series_key).where(pages.c.source_id == source.id, pages.c.lost_posts == True)  # noqa: E712
-    by_series: dict[int, list[PageState]] = {}
-    for page in load_pages(connection, source, set(connection.execute(losing).scalars())):
-        by_series.setdefault(page.series_key, []).append(page)
-    gone = 0
-    for series in by_series.values():
-        # Until the whole thread is read again, a post that left its page may only have moved to another.
-        if all(page.state == "missing" or _is_read_since(page, source.rereading_since) for page in series):
-            losers = [page for page in series if page.lost_posts]
-            gone += sum(_mark_gone(connection, page, source) for page in losers)
-            for page in losers:
-                page.lost_posts = False
-            save_pages(connection, losers)
-    return gone
-
-
-def _is_read_since(page: PageState, moment: datetime) -> bool:
-    return page.state == "done" and page.fetched_at is not None and page.fetched_at >= moment
-
-
-def _mark_gone(connection: Connection, page: PageState, source: Source) -> int:
-    on_page = posts.c.host_id == page.host_id, posts.c.thread_key == page.thread_key, posts.c.page_key == page.page_key
-    unseen = posts.c.last_seen < source.rereading_since, posts.c.gone_at.is_(None)
-    return connection.execute(update(posts).where(*on_page, *unseen).values(gone_at=page.fetched_at)).rowcount

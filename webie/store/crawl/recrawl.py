@@ -1,4 +1,4 @@
-"""Which of a page's links to fetch: what is new, and what a list says has changed. No database here."""
+"""Recrawl planning. Which of a page's links to fetch: what is new, and what a list says has changed."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,19 +8,23 @@ from itertools import pairwise
 
 from webie.model import ListRow, Route
 from webie.store.activity import bounds, has_changed
-from webie.store.crawl.frontier import PageState, Source
+from webie.store.crawl.frontier import TRUST_IN_ABSENCE, PageState, Source
 
 # A priority is, from its high bits down: how deep in the lists, how old, which page. The lowest goes first.
 _DEPTH_SHIFT, _AGE_SHIFT = 44, 11
 _LAST_PAGE, _MAX_DEPTH, _END_OF_TIME = 2**_AGE_SHIFT - 1, 2**18, 2**33 - 1
 _SHORTEST_REST, _LIVELY = timedelta(hours=1), timedelta(days=30)
-_TRUST_IN_BOARD_ROWS = _TRUST_IN_ABSENCE = timedelta(hours=6)
+_TRUST_IN_BOARD_ROWS = _TRUST_IN_A_WALK = timedelta(hours=6)
 _TRUST_IN_PROBES = timedelta(days=7)
+_REST_FOR_EACH_PAGE = timedelta(minutes=20)  # so a day's walks cost the logarithm of a list's length
+_PAGES_TO_EXPLAIN = 50  # of a board that has changed, are searched for the thread that did
 _UNREAD = ("missing", "failed")
 
 
 @dataclass(slots=True)
 class Link:
+    """A link to follow, with its keys in the frontier."""
+
     url: str
     route: Route
     series_key: int
@@ -40,6 +44,7 @@ class RecrawlPlanner:
             self._series[page.series_key][page.page_key] = page
         self.changed: dict[int, PageState] = {}
         self.due: list[PageState] = []
+        self.reply_counts: dict[tuple[int, int], int] = {}  # by host and thread, where a list gives a new one
 
     def record(self, page: PageState) -> None:
         self._series[page.series_key][page.page_key] = self.changed[page.page_key] = page
@@ -75,15 +80,18 @@ class RecrawlPlanner:
             for link in lists
             if link.series_key == page.series_key and _order(link.route.page) > _order(page.number)
         ]
-        # Not so a list in another order, where any page may hide new replies for as long as its threads are lively.
         is_unsorted = sum(above < below for above, below in pairwise(times)) > max(2, len(times) // 4)
         latest = max(times if is_unsorted else times[-2:], default=None)
-        if any(moved[key] for key in telling):
-            self._turn_pages(later, depth, latest, timedelta.min)
-        elif is_unsorted and latest and self._now - latest < _LIVELY:
-            self._turn_pages(later, depth, latest, _SHORTEST_REST)
-        else:
-            self._turn_pages(later, depth, latest, timedelta.max)
+        rest = timedelta.min if any(moved[key] for key in telling) else timedelta.max
+        # Not so a list in order of creation, where any page may hide new replies.
+        if is_unsorted or self._may_be_by_creation([threads[key][0] for key in rows], rows):
+            is_lively = latest and self._now - latest < _LIVELY
+            rest = min(rest, max(_SHORTEST_REST if is_lively else _TRUST_IN_A_WALK, depth // 2 * _REST_FOR_EACH_PAGE))
+            if any(moved.values()):
+                self._source.unexplained.discard(page.series_key)
+            elif page.series_key in self._source.unexplained and depth // 2 < _PAGES_TO_EXPLAIN:
+                rest = timedelta.min
+        self._turn_pages(later, depth, latest, rest, self._last_read(telling))
         for link in lists:
             if link.route.role == "probe":
                 self._follow_probe(link, depth)
@@ -91,6 +99,20 @@ class RecrawlPlanner:
                 self._follow_board(link, depth)
             elif link not in later:
                 self._add(link, page.priority)
+
+    def _may_be_by_creation(self, links: list[Link], rows: dict[int, ListRow]) -> bool:
+        """Whether a list tells of replies, and no thread is seen to have risen by one."""
+        if not any(row.reply_count is not None for row in rows.values()):
+            return False
+        numbers = [int(thread) for link in links if (thread := link.route.thread or "").isdecimal()]
+        if len(numbers) == len(links):
+            return numbers == sorted(numbers, reverse=True)
+        spans = [(bounds(row), self._series[key].values()) for key, row in rows.items()]
+        return any(not span or any((p.last_post or span[1]) > span[1] for p in pages) for span, pages in spans)
+
+    def _last_read(self, threads: list[int]) -> datetime | None:
+        pages = (page for key in threads for page in self._series[key].values() if page.state == "done")
+        return max(filter(None, (page.fetched_at for page in pages)), default=None)
 
     def step_back(self, page: PageState) -> None:
         """Read the page before one that has lost all its posts or only now has any: new ones may be there too."""
@@ -157,10 +179,10 @@ class RecrawlPlanner:
             for page in (_end_of(known), *([known[0]] if known[0].number is None else [])):
                 if changed and held_at:
                     self._hold(page, held_at)
-                elif page.fetched_at is None or not self._is_fresh(page):
+                elif page.state != "due" and not self._is_fresh(page):
                     self._make_due(page, priority + self._place(page.number))
-                elif page.state != "due":  # it changed after we read it: leave the row for the next run to notice
-                    row = None
+                elif page.state != "due" or page.page_key in self._source.requested:
+                    row = None  # it may have changed after we read it: leave the row for the next visit to notice
         # A feed links to a comment by the number of its page, which is often the one that the article itself shows.
         is_old_news = is_in_feed and known and span and not (changed or self._source.full)
         for link in links:
@@ -177,7 +199,7 @@ class RecrawlPlanner:
         """A list may name a page before it is there, or after a fault that has passed."""
         if page.state not in _UNREAD or self._is_fresh(page):
             return False
-        return thread_changed or (page.state == "missing" and self._rest_of(page) > _TRUST_IN_ABSENCE)
+        return thread_changed or (page.state == "missing" and self._rest_of(page) > TRUST_IN_ABSENCE)
 
     def _is_worth_a_look(self, row: ListRow | None, known: list[PageState]) -> bool:
         """Where a list does not tell of new replies, look again each time a young thread has doubled its age."""
@@ -189,15 +211,25 @@ class RecrawlPlanner:
             return False
         return fetched - latest < _LIVELY and self._now - fetched > max(_SHORTEST_REST, fetched - latest)
 
-    def _turn_pages(self, later: list[Link], depth: int, last_time: datetime | None, rest: timedelta) -> None:
-        """Add a list's new pages, and read its next one again if that has been left alone for `rest`."""
+    def _turn_pages(
+        self, later: list[Link], depth: int, last_time: datetime | None, rest: timedelta, last_read: datetime | None
+    ) -> None:
+        """Add a list's new pages, and read its next one again if that has been left alone for `rest`.
+
+        A deletion during a walk moves a thread to a page that was already read. So the walk is repeated once, later,
+        as far down as it found threads to read: `last_read` is when those on this page were.
+        """
         held_at = last_time if last_time and self._is_old(last_time) else None
         later = sorted(later, key=lambda link: _order(link.route.page))
         # Under a date limit the walk goes page by page, so that it can stop.
         for step, link in enumerate(later[:1] if self._source.since else later, 1):
             priority = _priority(depth + 2 * step, None)
             known = self._add(link, priority, held_at)
-            if known and step == 1 and self._rest_of(known) >= rest and known.page_key not in self._source.lists_read:
+            if not known or step > 1 or known.page_key in self._source.lists_read:
+                continue
+            rested = self._rest_of(known)
+            is_unchecked = last_read and self._now - last_read < rested + _TRUST_IN_A_WALK and rested > _TRUST_IN_A_WALK
+            if rested >= rest or is_unchecked:
                 if held_at:
                     self._hold(known, held_at)
                 else:
@@ -210,7 +242,11 @@ class RecrawlPlanner:
             return
         priority = _priority(depth if is_first else depth + 2, None)
         known = self._add(link, priority)
-        if known and is_first and known.page_key not in self._source.lists_read and not self._is_quiet(known, link.row):
+        if known and known.page_key in self._source.lists_read:
+            return  # if it has changed since, the next visit must see that
+        if known and is_first and not self._is_quiet(known, link.row):
+            if link.row and link.row.reply_count is not None and has_changed(link.row, [known]):
+                self._source.unexplained.add(link.series_key)
             # The one read longest ago goes first, so that short runs get round to every board.
             self._make_due(
                 known, priority + (int(known.fetched_at.timestamp()) << _AGE_SHIFT if known.fetched_at else 0)
@@ -273,6 +309,8 @@ class RecrawlPlanner:
         count = page.reply_count if row.reply_count is None else min(row.reply_count, 2**62)
         latest = max(filter(None, (page.last_post, span[0].replace(microsecond=0) if span else None)), default=None)
         if (count, latest) != (page.reply_count, page.last_post):
+            if count is not None and count != page.reply_count and page.host_id and page.thread_key is not None:
+                self.reply_counts[page.host_id, page.thread_key] = count
             page.reply_count, page.last_post = count, latest
             self.changed[page.page_key] = page
 

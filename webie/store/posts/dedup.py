@@ -1,4 +1,4 @@
-"""Which stored row, if any, each post of a page is."""
+"""Dedup: which stored row, if any, each post of a page is."""
 
 import json
 import re
@@ -147,6 +147,23 @@ def _lost_author(post: Row, row: Row) -> bool:
     )
 
 
+def _by_words(post: Row, row: Row) -> bool:
+    """The text alone, for a row whose other fields may have been read wrongly."""
+    is_telling = len(post["text"]) > _STOCK_REPLY or _same_page(post, row)
+    return bool(post["text"]) and is_telling and squash(post["text"]) == squash(row["text"])
+
+
+def _by_any_field(post: Row, row: Row) -> bool:
+    """Likewise, where the text is one of those. A post that shares nothing with a row is another post."""
+    agrees = any(post[name] is not None and post[name] == row[name] for name in ("post_id", "published"))
+    is_like = (_opens(post) and _opens(row)) or alike(post["text"], row["text"])
+    return _same_page(post, row) and (agrees or is_like or (post["author"], post["floor"]) == _named_floor(row))
+
+
+def _named_floor(row: Row) -> tuple[str, int | None] | None:
+    return (row["author"], row["floor"]) if row["author"] else None
+
+
 def is_named(post: Row) -> bool:
     """Posts with neither author nor title share their hash with too many others to be found by it."""
     return bool(post["author"] or post["title"])
@@ -162,6 +179,7 @@ class Candidates:
     def add(self, row: Row) -> None:
         rows, thread = self._rows, (row["host_id"], row["thread_key"])
         rows[row["hash"]].append(row)
+        rows[thread, "all"].append(row)
         rows[thread, row["page_key"]].append(row)
         rows[thread, "by", row["author"]].append(row)
         if row["post_id"]:
@@ -188,6 +206,22 @@ class Candidates:
                     paired[at] = row
                     taken.add(id(row))
             waiting = [entry for entry in waiting if paired[entry[0]] is None]
+        return paired
+
+    def pair_corrections(self, posts: list[Row]) -> list[Row | None]:
+        """As `pair`, for a page that a changed template has read again. Any field of a row may be wrong."""
+        thread = posts[0]["host_id"], posts[0]["thread_key"]
+        paired: list[Row | None] = [None] * len(posts)
+        taken: set[int] = set()
+        for rule in (_by_text_in_place, _by_words, None, _by_any_field):
+            waiting = [at for at, row in enumerate(paired) if row is None]
+            usual = self.pair([posts[at] for at in waiting]) if rule is None else []
+            for number, at in enumerate(waiting):
+                post = posts[at]
+                near = self.on_page(*thread, post["page_key"]) + self._with_text((thread, "all"), post["text"])
+                fitting = (row for row in near if rule(post, row)) if rule else filter(None, [usual[number]])
+                paired[at] = next((row for row in fitting if id(row) not in taken), None)
+                taken.add(id(paired[at]))
         return paired
 
     def _near(self, post: Row) -> list[list[Row]]:

@@ -10,6 +10,7 @@ from webie.text.normalize import squash
 
 _TIME = ("published", "utc_offset", "time_precision", "time_relative")
 _DETAILS = ("board", "title", "author", "source", "post_id", "parent_id", "floor", "quoted", "images", "links", "extra")
+_CORRECTED = ("author", "source", "post_id", "parent_id", "floor", "quoted", "extra")  # even to nothing
 PLACE = ("url", "thread", "host_id", "thread_key", "page_key")
 # A change to any of these is reported as an update; counts and places change all the time.
 WORDING = frozenset({"text", "title", "board", "author", "published"})
@@ -46,6 +47,17 @@ def merge(post: Row, row: Row, number: int | None, *, doubtful: bool) -> Change:
         values["text"], revised = post["text"], True
     values["hash"] = hash_of(row | values)
     return Change({name: value for name, value in values.items() if value != row[name]}, revised)
+
+
+def correct(post: Row, row: Row, number: int | None) -> Change:
+    """For a page that a changed template has read again: the new reading replaces the old, and nothing is an edit."""
+    values = merge(post, row, number, doubtful=False).values
+    if post["kind"] != "article" or row["kind"] != "article":
+        values |= {name: post[name] for name in ("kind", "text", "parts", *_CORRECTED, *_TIME)}
+    elif _is_first_page(post, row, number):
+        values |= {name: post[name] for name in (*_CORRECTED, *_TIME)}
+    values["hash"] = hash_of(row | values)
+    return Change({name: value for name, value in values.items() if value != row[name]})
 
 
 def _is_edit(text: str, stored: str, doubtful: bool) -> bool:

@@ -13,7 +13,7 @@ from webie.store.database import Store
 from webie.store.hosts import Host, lock_hosts
 from webie.store.posts.dedup import Candidates, is_named
 from webie.store.posts.identity import key_of, thread_key
-from webie.store.posts.merge import WORDING, Change, is_cut_short, merge, parts_column
+from webie.store.posts.merge import WORDING, Change, correct, is_cut_short, merge, parts_column
 from webie.store.posts.rows import hash_of, in_site_zone, row_of
 from webie.store.schema import posts, revisions, utc_now
 from webie.text.urls import host_of
@@ -27,6 +27,7 @@ _BY_THREAD = select(posts).where(
     *_IN_THREADS,
     or_(
         posts.c.page_key.in_(bindparam("pages", expanding=True)),
+        posts.c.thread_key.in_(bindparam("corrected", expanding=True)),
         posts.c.post_id.in_(bindparam("ids", expanding=True)),
         and_(posts.c.kind != "reply", bindparam("openings")),
         and_(
@@ -54,6 +55,7 @@ class PagePosts:
     partial: bool = False  # some of the page's posts were left out
     history: Sequence[Row] = ()  # for each imported post: first_seen, last_seen and gone_at, as the file gives them
     confirmed: bool = False  # a repeated answer, so a shorter text is no accident
+    corrects: bool = False  # an earlier reading of the page, by a template that has changed since
 
     @property
     def page_key(self) -> int:
@@ -62,7 +64,7 @@ class PagePosts:
 
 @dataclass(slots=True)
 class Stored:
-    """What became of one sighting."""
+    """What became of one page's posts."""
 
     new: int = 0
     updated: int = 0
@@ -74,34 +76,34 @@ class Stored:
     thread_key: int | None = None
 
 
-def save_posts(store: Store, sightings: Sequence[PagePosts]) -> list[Stored]:
+def save_posts(store: Store, batch: Sequence[PagePosts]) -> list[Stored]:
     """Store the posts of some pages in one transaction."""
     largest = store.largest_statement
-    return store.write(lambda connection: write_posts(connection, sightings, largest))
+    return store.write(lambda connection: write_posts(connection, batch, largest))
 
 
-def write_posts(connection: Connection, sightings: Sequence[PagePosts], largest: int) -> list[Stored]:
-    return PostBatch(connection, largest).store(sightings)
+def write_posts(connection: Connection, batch: Sequence[PagePosts], largest: int) -> list[Stored]:
+    return PostBatch(connection, largest).store(batch)
 
 
-def _rows_of(sighting: PagePosts, host: Host) -> list[Row]:
-    page_key, rows, ids = sighting.page_key, [], set()
-    for at, post in enumerate(sighting.posts):
+def _rows_of(page: PagePosts, host: Host) -> list[Row]:
+    page_key, rows, ids = page.page_key, [], set()
+    for at, post in enumerate(page.posts):
         if post.post_id:
             if (shown := (post.post_id, post.kind, post.author)) in ids:  # such as a popular reply, again at the top
                 continue
             ids.add(shown)
         row = row_of(post)
-        thread = post.thread or sighting.thread or (sighting.url or "").partition("://")[2] or post.title or post.text
+        thread = post.thread or page.thread or (page.url or "").partition("://")[2] or post.title or post.text
         row["site"] = host.site
         row["host_id"] = host.id
-        row["thread_key"] = thread_key(sighting.folder, thread)
+        row["thread_key"] = thread_key(page.folder, thread)
         row["page_key"] = page_key
-        row["parts"] = parts_column({sighting.number or 0: post.text}) if post.kind == "article" else None
-        row["first_seen"] = row["last_seen"] = sighting.seen_at
+        row["parts"] = parts_column({page.number or 0: post.text}) if post.kind == "article" else None
+        row["first_seen"] = row["last_seen"] = page.seen_at
         row["gone_at"] = None
-        if sighting.history:
-            row |= sighting.history[at]
+        if page.history:
+            row |= page.history[at]
         rows.append(row)
     return rows
 
@@ -117,26 +119,28 @@ class PostBatch:
         self._new: list[Row] = []
         self._changes: dict[int, Row] = defaultdict(dict)
         self._revisions: list[Row] = []
+        self._corrected: list[int] = []  # threads
 
-    def store(self, sightings: Sequence[PagePosts]) -> list[Stored]:
+    def store(self, batch: Sequence[PagePosts]) -> list[Stored]:
         by_host: dict[str, list[int]] = defaultdict(list)
         labels = {}
-        for at, sighting in enumerate(sightings):
-            if sighting.posts:
-                label = sighting.posts[0].site
-                name = host_of(sighting.url) or (label or "")[:255]
+        for at, page in enumerate(batch):
+            if page.posts:
+                label = page.posts[0].site
+                name = host_of(page.url) or (label or "")[:255]
                 by_host[name].append(at)
                 labels[name] = label or name
-        results = [Stored() for _ in sightings]
+        results = [Stored() for _ in batch]
         for name, host in lock_hosts(self._connection, labels).items():
-            pages = [(sightings[at], _rows_of(sightings[at], host), results[at]) for at in by_host[name]]
+            pages = [(batch[at], _rows_of(batch[at], host), results[at]) for at in by_host[name]]
             candidates = self._by_site[host.site]
+            self._corrected = [rows[0]["thread_key"] for page, rows, _ in pages if page.corrects]
             for row in self._read(host, [post for _, rows, _ in pages for post in rows]):
                 if row["id"] not in self._loaded:
                     self._loaded.add(row["id"])
                     candidates.add(row)
-            for sighting, rows, result in pages:
-                self.take(sighting, rows, candidates, result)
+            for page, rows, result in pages:
+                self.take(page, rows, candidates, result)
         self.write()
         return results
 
@@ -148,6 +152,7 @@ class PostBatch:
                 "host": host.id,
                 "threads": _distinct(some, "thread_key"),
                 "pages": _distinct(some, "page_key"),
+                "corrected": self._corrected,
                 "ids": _distinct(some, "post_id"),
                 "authors": _distinct(some, "author"),
                 "some_lack_ids": not all(post["post_id"] for post in some),
@@ -157,20 +162,20 @@ class PostBatch:
                 rows = self._connection.execute(query, values).mappings().all()
                 yield from (in_site_zone(row) for row in rows if row["id"] not in self._loaded)
 
-    def take(self, sighting: PagePosts, incoming: list[Row], candidates: Candidates, result: Stored) -> None:
+    def take(self, page: PagePosts, incoming: list[Row], candidates: Candidates, result: Stored) -> None:
         first = incoming[0]
         result.host_id, result.thread_key = first["host_id"], first["thread_key"]
-        rows = candidates.pair(incoming)
+        rows = candidates.pair_corrections(incoming) if page.corrects else candidates.pair(incoming)
         if (
             rows[-1]
-            and not (sighting.confirmed or sighting.doubtful)
-            and is_cut_short(incoming[-1], rows[-1], sighting.number)
+            and not (page.confirmed or page.doubtful or page.corrects)
+            and is_cut_short(incoming[-1], rows[-1], page.number)
         ):
             result.cut_short = True
             return
         if before := candidates.on_page(first["host_id"], first["thread_key"], first["page_key"]):
             paired = set(map(id, rows))
-            result.lost_posts = not (sighting.doubtful or sighting.partial) and any(
+            result.lost_posts = not (page.doubtful or page.partial or page.corrects) and any(
                 id(row) not in paired for row in before
             )
         for post, row in zip(incoming, rows, strict=True):
@@ -179,7 +184,7 @@ class PostBatch:
             elif row is None:
                 self._add(post, candidates)
                 result.new += 1
-            elif self._update(post, row, sighting):
+            elif self._update(post, row, page):
                 result.updated += 1
             else:
                 result.duplicate += 1
@@ -199,13 +204,15 @@ class PostBatch:
         self._new.append(post)
         candidates.add(post)
 
-    def _merge(self, post: Row, row: Row, sighting: PagePosts) -> Change:
-        return merge(post, row, sighting.number, doubtful=sighting.doubtful)
+    def _merge(self, post: Row, row: Row, page: PagePosts) -> Change:
+        if page.corrects:
+            return correct(post, row, page.number)
+        return merge(post, row, page.number, doubtful=page.doubtful)
 
-    def _update(self, post: Row, row: Row, sighting: PagePosts) -> bool:
+    def _update(self, post: Row, row: Row, page: PagePosts) -> bool:
         # An old copy from an archive must not undo a later edit.
-        is_older = sighting.seen_at < row["last_seen"]
-        change = self._merge(post, row, sighting)
+        is_older = page.seen_at < row["last_seen"] and not page.corrects
+        change = self._merge(post, row, page)
         if is_older and change.revised:
             return False
         values = change.values
@@ -218,17 +225,17 @@ class PostBatch:
         if "id" in row:
             if change.revised:
                 earlier = {"post": row["id"], "title": row["title"], "text": row["text"]}
-                self._revisions.append(earlier | {"replaced_at": sighting.seen_at})
+                self._revisions.append(earlier | {"replaced_at": page.seen_at})
             if reworded or "thread_key" in values:
                 values |= {"version": row["version"] + 1, "analysed": False}
             elif "reply_count" in values or "like_count" in values:
                 values["analysed"] = False  # the index ranks by them
-            if row["gone_at"] and sighting.seen_at >= row["gone_at"]:
+            if row["gone_at"] and page.seen_at >= row["gone_at"]:
                 values.setdefault("gone_at", None)
             self._changes[row["id"]] |= values
         elif change.revised:  # the row needs its id before an earlier text can point to it
             self._insert_alone(row)
-            return self._update(post, row, sighting)
+            return self._update(post, row, page)
         row |= values
         return reworded
 

@@ -13,6 +13,8 @@ sources = table(
     Column("template", String(255), nullable=False),
     Column("base", Text, nullable=False),
     Column("full_since", UtcTime),
+    Column("layouts", Text),
+    Column("outage_since", UtcTime),
 )
 
 pages = table(
@@ -38,6 +40,11 @@ pages = table(
     Column("thread_key", BigInteger),
     Column("takes_replies", Boolean, nullable=False, server_default="0"),
     Column("lost_posts", Boolean, nullable=False, server_default="0"),
+    Column("cause", String(16)),
+    Column("title_key", BigInteger),
+    Column("module_key", BigInteger),
+    Column("is_stale", Boolean, nullable=False, server_default="0"),
+    Index("ix_pages_stale", "source_id", "is_stale", "priority"),
     Index("ix_pages_state", "source_id", "state", "priority"),
     Index("ix_pages_lost", "source_id", "lost_posts"),
 )
@@ -67,4 +74,17 @@ runs = table(
     Column("cause", String(16)),
     Column("detail", Text),
     Index("ix_runs_site", "site", "id"),
+)
+
+health = table(
+    "health",
+    Column("start_key", BigInteger, primary_key=True, autoincrement=False),
+    Column("start_url", Text, nullable=False),
+    Column("site", String(255), nullable=False),
+    Column("state", String(8), nullable=False),
+    Column("cause", String(16)),
+    Column("detail", Text),
+    Column("warnings", Text),
+    Column("since", UtcTime),
+    Column("checked_at", UtcTime, nullable=False),
 )

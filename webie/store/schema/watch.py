@@ -1,6 +1,6 @@
 """The user's list of sites to keep fresh, and when each is next due."""
 
-from sqlalchemy import BigInteger, Column, Integer, String, Text
+from sqlalchemy import BigInteger, Boolean, Column, Integer, String, Text
 
 from webie.store.schema.base import UtcTime, table
 
@@ -20,4 +20,7 @@ watched = table(
     Column("last_visit", UtcTime),
     Column("next_visit", UtcTime, nullable=False),
     Column("last_reread", UtcTime, nullable=False),
+    Column("start_url", Text),
+    Column("paused", Boolean, nullable=False, server_default="0"),
+    Column("from_file", Boolean, nullable=False, server_default="1"),
 )

@@ -8,8 +8,8 @@ from fastapi.responses import HTMLResponse
 from webie.crawl.repair import repair_diffs
 from webie.opinion.matching import find
 from webie.store.crawl.health import Health, site_health
+from webie.store.crawl.watchlist import Watched
 from webie.watch import watched_sites
-from webie.watch.watchlist import Watched
 from webie.web.params import Asked, TheStore
 from webie.web.rendering import render
 

@@ -1,0 +1,94 @@
+"""Telling an outage from deletions and edits: many pages going the same way at once."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+
+from webie.crawl.items import PageItem
+from webie.model import Post
+from webie.store.crawl.frontier import PageState
+from webie.store.posts.identity import key_of
+from webie.store.posts.writer import PagePosts
+
+ABSENT = "absent"  # what all pages that are not found look like
+_ALIKE_ON_A_FIRST_VISIT = 3  # pages in a row; before that, dead links are nothing to check
+_ALIKE_BEYOND_DOUBT = 5  # threads with one text are a notice, even if the rest of the site answers
+_GROUPS_HELD = 16
+Suspect = tuple[PageItem, PagePosts]
+
+
+def look_of(posts: list[Post]) -> Hashable:
+    return tuple((post.title, post.text) for post in posts)
+
+
+def title_key(item: PageItem) -> int:
+    return key_of(item.posts[0].title or "") if item.posts else 0
+
+
+@dataclass
+class Streak:
+    """How a visit's latest answers looked, for its pages or else for its comment endpoints."""
+
+    look: Hashable = None  # None after an answer that raised no doubt
+    length: int = 0
+    successes: int = 0
+    absent: list[PageState] = field(default_factory=list)  # newly so
+
+    def add(self, look: Hashable) -> None:
+        self.look, self.length = look, self.length + 1 if look == self.look else 1
+        self.successes += look is None
+
+    def needs_canary(self, *, is_first_visit: bool) -> bool:
+        is_short = is_first_visit and self.length < _ALIKE_ON_A_FIRST_VISIT and (self.successes or self.look != ABSENT)
+        return self.look is not None and not is_short
+
+    @property
+    def is_outage_without_canary(self) -> bool:
+        return not self.successes if self.look == ABSENT else self.length >= _ALIKE_ON_A_FIRST_VISIT
+
+
+class NoticeDetector:
+    """Holds back pages that could be a notice in a post's place, until others show whether they all say the same."""
+
+    def __init__(self) -> None:
+        self._groups: dict[Hashable, list[Suspect]] = {}
+        self._notices: set[Hashable] = set()
+        self.held = 0
+
+    def is_suspect(self, item: PageItem) -> bool:
+        """A notice is one post, and it has no date, fits no template or stands where another title stood."""
+        if len(item.posts) != 1 or item.state.context:
+            return False
+        is_odd = item.drift or item.posts[0].published is None or _is_retitled(item)
+        return bool(is_odd or (self._notices and look_of(item.posts) in self._notices))
+
+    def hold(self, item: PageItem, posts: PagePosts) -> Iterator[tuple[Suspect, bool]]:
+        """Gives the pages that need no longer be held, each with whether it is a notice."""
+        group = self._groups.setdefault(look := look_of(item.posts), [])
+        group.append((item, posts))
+        self.held += 1
+        if look in self._notices or _is_notice(group):
+            yield from self._release(look, is_notice=True)
+        elif len(self._groups) > _GROUPS_HELD:
+            yield from self._release(next(iter(self._groups)), is_notice=False)
+
+    def release_all(self, notice: Hashable) -> Iterator[tuple[Suspect, bool]]:
+        for look in list(self._groups):
+            yield from self._release(look, is_notice=look == notice)
+
+    def _release(self, look: Hashable, *, is_notice: bool) -> Iterator[tuple[Suspect, bool]]:
+        if is_notice:
+            self._notices.add(look)
+        for suspect in self._groups.pop(look):
+            self.held -= 1
+            yield suspect, is_notice
+
+
+def _is_retitled(item: PageItem) -> bool:
+    return bool(item.state.title_key) and item.state.title_key != title_key(item)
+
+
+def _is_notice(group: list[Suspect]) -> bool:
+    """One article may stand at a few addresses, but not at two that held different ones."""
+    threads = {item.state.series_key: item.state.title_key for item, _ in group}
+    were_different = len(set(threads.values())) > 1 and any(_is_retitled(item) for item, _ in group)
+    return were_different or len(threads) >= _ALIKE_BEYOND_DOUBT

@@ -1,0 +1,107 @@
+"""The balance of a frontier: which listed pages are not stored, and which stored posts are really gone."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from sqlalchemy import ColumnElement, Connection, func, select, update
+
+from webie.model import SiteWarning
+from webie.store.crawl.frontier import IS_LISTED, PageState, Source, load_pages, save_pages
+from webie.store.crawl.health import NEXT_STEPS, Cause
+from webie.store.schema import pages, posts, sources, utc_now
+
+_MASS_LOSS = 5  # threads; from here on, losing posts from most of those read is taken for an outage
+_LONGEST_OUTAGE = timedelta(days=1)  # a mass loss that lasts longer, while other pages answer, is real
+_OUTAGE_FORGOTTEN = timedelta(days=7)
+_ROBOTS_SHARE = 10  # one disallowed link in so many pages is only a view that the site does not want crawled
+_CANARIES = 3
+
+
+def missing_pages(connection: Connection, source: Source) -> list[SiteWarning]:
+    """A warning for each cause for which pages are not stored, the commonest first."""
+    own = select(pages).where(pages.c.source_id == source.id)
+    failed = own.where(pages.c.state == "failed", IS_LISTED, pages.c.cause.is_not(None))
+    counts = failed.with_only_columns(pages.c.cause, func.count()).group_by(pages.c.cause)
+    warnings = []
+    for cause, count in connection.execute(counts.order_by(func.count().desc())).all():
+        enough_done = own.where(pages.c.state == "done").offset(count * _ROBOTS_SHARE).limit(1)
+        if cause == "robots" and connection.execute(enough_done).first():
+            continue
+        page = connection.execute(failed.where(pages.c.cause == cause).order_by(pages.c.priority).limit(1)).one()
+        message = f"{count} pages are missing, such as {page.url}: {page.problem}. {NEXT_STEPS[cause]}"
+        warnings.append(SiteWarning(cause, count, page.url, message))
+    return warnings
+
+
+def canary_pages(connection: Connection, source: Source, *, endpoints: bool) -> list[PageState]:
+    """A few pages that gave posts. If these fail too, the site is out, and nothing has been deleted."""
+    kind = pages.c.context.is_not(None) if endpoints else pages.c.context.is_(None)
+    query = select(pages).where(pages.c.source_id == source.id, pages.c.state == "done", kind)
+    query = query.where(pages.c.thread_key.is_not(None)).order_by(pages.c.priority).limit(_CANARIES)
+    return [PageState(**row) for row in connection.execute(query).mappings()]
+
+
+def mark_failed(connection: Connection, source: Source, absent: Iterable[PageState], cause: Cause) -> None:
+    """These pages were not found, but are not believed to be gone."""
+    keys = {(page.series_key, page.page_key) for page in absent}
+    found = [page for page in load_pages(connection, source, (), keys) if page.state == "missing"]
+    for page in found:
+        page.state, page.cause = "failed", cause
+    save_pages(connection, found)
+
+
+def close_source(connection: Connection, source: Source) -> int:
+    """End a visit that left nothing due. Marks the posts that are gone from the site, and returns their number."""
+    is_this = sources.c.id == source.id
+    connection.execute(update(sources).where(is_this).values(full_since=None))
+    settled = _settled_losses(connection, source)
+    losers = [page for page in settled if connection.execute(select(posts.c.id).where(*_unseen(page, source))).first()]
+    is_outage = bool(losers) and _is_outage(connection, source, losers)
+    gone = 0
+    for page in settled:
+        page.lost_posts = False
+    for page in losers:
+        if is_outage:
+            page.state, page.cause, page.lost_posts = "failed", "vanished", True
+            page.failures, page.problem = max(page.failures, 1), page.problem or "some of its posts are no longer there"
+            continue
+        gone += connection.execute(update(posts).where(*_unseen(page, source)).values(gone_at=page.fetched_at)).rowcount
+        if page.state == "done":  # the next visit looks once more, in case that was a fault of the site
+            page.state = "due"
+    save_pages(connection, settled)
+    return gone
+
+
+def _settled_losses(connection: Connection, source: Source) -> list[PageState]:
+    """The pages that lost posts, of threads that were read whole. In any other, a post may only have moved."""
+    losing = select(pages.c.series_key).where(pages.c.source_id == source.id, pages.c.lost_posts == True)  # noqa: E712
+    known = load_pages(connection, source, set(connection.execute(losing).scalars()))
+    unread = {page.series_key for page in known if not _is_settled(page, source.rereading_since)}
+    return [page for page in known if page.lost_posts and page.series_key not in unread]
+
+
+def _is_settled(page: PageState, since: datetime) -> bool:
+    return page.state == "missing" or (page.state == "done" and (page.fetched_at or since) >= since)
+
+
+def _unseen(page: PageState, source: Source) -> tuple[ColumnElement[bool], ...]:
+    on_page = posts.c.host_id == page.host_id, posts.c.thread_key == page.thread_key, posts.c.page_key == page.page_key
+    return *on_page, posts.c.last_seen < source.rereading_since, posts.c.gone_at.is_(None)
+
+
+def _is_outage(connection: Connection, source: Source, losers: list[PageState]) -> bool:
+    now, is_this, own = utc_now(), sources.c.id == source.id, pages.c.source_id == source.id
+    since = connection.execute(select(sources.c.outage_since).where(is_this)).scalar()
+    if since and _LONGEST_OUTAGE <= now - since < _OUTAGE_FORGOTTEN:
+        return False
+    if connection.execute(select(pages).where(own, pages.c.state == "failed", pages.c.cause == "vanished")).first():
+        is_outage = True
+    elif (threads := len({page.series_key for page in losers})) >= _MASS_LOSS:
+        read = pages.c.fetched_at >= source.rereading_since, pages.c.thread_key.is_not(None)
+        query = select(func.count(pages.c.series_key.distinct())).where(own, *read)
+        is_outage = 2 * threads > connection.execute(query).scalar_one()
+    else:
+        is_outage = False
+    if is_outage and not (since and now - since < _LONGEST_OUTAGE):
+        connection.execute(update(sources).where(is_this).values(outage_since=now))
+    return is_outage
