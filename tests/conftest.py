@@ -3,13 +3,13 @@
 import os
 import subprocess
 import sys
-import uuid
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from tests.support.mariadb import MariaDB
+from tests.support.mysql import MySQL
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -40,7 +40,9 @@ def shared():
 
 @pytest.fixture(scope="session")
 def mariadb(tmp_path_factory):
-    with MariaDB(tmp_path_factory.mktemp("mariadb")) as server:
+    """A MariaDB server; under `make test-mysql`, MySQL in its place."""
+    folder, mysqld = tmp_path_factory.mktemp("mariadb"), os.environ.get("TEST_MYSQLD")
+    with MySQL(folder, mysqld) if mysqld else MariaDB(folder) as server:
         yield server
 
 
@@ -50,7 +52,7 @@ def database(request, home, monkeypatch):
     if request.param == "sqlite":
         url = f"sqlite:///{home}/webie.db"
     else:
-        url = request.getfixturevalue("mariadb").new_database(f"test_{uuid.uuid4().hex}")
+        url = request.getfixturevalue("mariadb").empty_store()
     monkeypatch.setenv("WEBIE_DB", url)
     return url
 

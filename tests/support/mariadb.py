@@ -2,6 +2,7 @@
 
 import getpass
 import subprocess
+import uuid
 
 import pymysql
 
@@ -36,6 +37,9 @@ class MariaDB:
     def execute(self, statement):
         with pymysql.connect(host="127.0.0.1", port=self.port, user="root") as connection:
             connection.cursor().execute(statement)
+
+    def empty_store(self):
+        return self.new_database(f"test_{uuid.uuid4().hex}")
 
     def new_database(self, name):
         self.execute(f"CREATE DATABASE {name}")
