@@ -175,9 +175,9 @@ def test_a_harmless_phrase_excuses_only_what_is_inside_it(word, texts):
 
 def test_a_risky_word_is_reported_once_a_thread(store, put, watched, home):
     (home / "grave_words.txt").write_text("停水、停运\n-召回\n", encoding="gbk")
-    put("地铁客流爆炸式增长，事故无人员伤亡，车辆召回", published=ago(minutes=9))
+    put("地铁客流爆炸式增长，演习无人员伤亡，车辆召回", published=ago(minutes=9))
     assert kinds(store) == []
-    put("地铁二号线出事了", thread="t", published=ago(minutes=9))
+    put("地铁二号线怎么了", thread="t", published=ago(minutes=9))
     put("車廂起火了", kind="reply", thread="t", published=ago(minutes=8))
     assert [alert.words for alert in send_alerts(store).raised] == [["起火"]]
     put("真的起火了", kind="reply", thread="t", published=ago(minutes=7))

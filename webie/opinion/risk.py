@@ -31,7 +31,7 @@ _METHOD = 1  # raise it when the weights, the shipped words or the shipped model
 _LOW = log(GRADES["low"] / (1 - GRADES["low"]))
 _BASE = -3.05
 _HARM = 1.8  # for each unit of attached weight
-_HOSTILE, _MAX_TONE = 0.5, 2.5  # for each unit by which the tone is negative rather than anything else
+_HOSTILE, _MAX_TONE = 0.6, 2.5  # for each unit by which the tone is negative rather than anything else
 _FRIENDLY = 0.15  # and the other way: bad news is often told calmly, or with sarcasm
 _LENGTH, _SHORT = -0.3, 100  # for each e-fold of characters beyond: a long text holds some harm words by chance
 _OWN_WORD = 3.0  # the least, for a post with one of the user's words
@@ -92,7 +92,7 @@ def risks_of(store: Store, topic: Topic | str, ids: Collection[int]) -> dict[int
 
 def _risk(row: Row, heat: float, starred: Neighbours, irrelevant: Neighbours) -> Risk:
     log_odds, reasons = row["log_odds"] + _SPAM * bool(row["spam"]), row["reasons"].split()
-    if reasons:  # attention alone harms nobody
+    if log_odds >= _LOW:  # attention alone harms nobody
         log_odds += min(_MAX_REACH, _REACH * log(heat))
         reasons += ["reach"] * (heat >= _WIDE)
     if starred or irrelevant:
