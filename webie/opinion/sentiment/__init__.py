@@ -3,11 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from webie.ml import softmax
 from webie.opinion.sentiment.features import language_of, normalize
-from webie.opinion.sentiment.model import LABELS, Label, Model, chances_of, current_model
+from webie.opinion.sentiment.model import LABELS, Label, Model, current_model
 from webie.opinion.sentiment.subject import read_stance
 
 __all__ = ["LABELS", "Label", "Sentiment", "sentiment", "sentiments"]
+
+_BATCH = 100  # texts scored at once
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,12 +37,17 @@ def sentiments(
     """The same for many texts, a little faster."""
     model = model or current_model()
     names = [name for name in ([subject] if isinstance(subject, str) else subject or ()) if name.strip()]
-    return [_label(text, names, model) for text in texts]
-
-
-def _label(text: str, names: list[str], model: Model) -> Sentiment:
-    normalized = normalize(text)
-    if not (text.strip() and (language := language_of(normalized))):
-        return Sentiment(None, None)
-    chances = chances_of(read_stance(text, names, model).scores if names else model.scores(normalized, language))
-    return Sentiment(LABELS[chances.index(max(chances))], round(chances[-1] - chances[0], 3))
+    texts = list(texts)
+    normalized = list(map(normalize, texts))
+    languages = [language_of(own) if text.strip() else None for text, own in zip(texts, normalized, strict=True)]
+    found = [Sentiment(None, None)] * len(texts)
+    for language in filter(None, set(languages)):
+        written = [at for at, own in enumerate(languages) if own == language]
+        for places in (written[start : start + _BATCH] for start in range(0, len(written), _BATCH)):
+            if names:
+                scores = np.array([read_stance(texts[at], names, model).scores for at in places])
+            else:
+                scores = model.scores([normalized[at] for at in places], language)
+            for at, chances in zip(places, softmax(scores).tolist(), strict=True):
+                found[at] = Sentiment(LABELS[chances.index(max(chances))], round(chances[-1] - chances[0], 3))
+    return found

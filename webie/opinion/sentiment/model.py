@@ -1,6 +1,7 @@
 """Sentiment models and their file: a linear model for Chinese, one for English, and one for a subject."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy as np
 
 from webie import config
 from webie.errors import InputError
-from webie.ml import Floats, Linear, Rows, softmax
+from webie.ml import Floats, Linear, Rows
 from webie.opinion.sentiment.features import CUE, CUE_VALUE, features_of, narrow
 
 Label = Literal["negative", "neutral", "positive"]
@@ -31,14 +32,14 @@ class Model:
     # Only in files of format 1: the Chinese part's further outputs are a hidden layer, which votes through this.
     output: Floats | None = None  # (hidden, kinds of text * labels)
 
-    def scores(self, text: str, language: str) -> Floats:
-        """Log odds of each label, for a normalized text."""
-        hashes, values = features_of(text, language)
-        votes: Floats = self.parts[language].scores(Rows(hashes, np.array([0, len(hashes)]), values))[0]
-        if self.output is None or len(votes) == len(LABELS):
-            return votes
-        by_kind = (np.maximum(votes[len(LABELS) :], 0) @ self.output).reshape(-1, len(LABELS)) + votes[: len(LABELS)]
-        summed: Floats = np.logaddexp.reduce(by_kind)
+    def scores(self, texts: Sequence[str], language: str) -> Floats:
+        """Log odds of each label, for each of some normalized texts."""
+        votes = self.parts[language].scores(Rows.weighted([features_of(text, language) for text in texts]))
+        direct, hidden = votes[:, : len(LABELS)], np.maximum(votes[:, len(LABELS) :], 0)
+        if self.output is None or not hidden.size:
+            return direct
+        by_kind = (hidden @ self.output).reshape(len(votes), -1, len(LABELS)) + direct[:, None]
+        summed: Floats = np.logaddexp.reduce(by_kind, axis=1)
         return summed
 
     def save(self, stream: IO[bytes]) -> None:
@@ -75,11 +76,6 @@ def _first_format(keys: Any, weights: Any) -> Linear:
     weights = weights.astype(np.float32) / np.where(keys >= CUE, CUE_VALUE, 1)[:, None]
     narrowed, rows = np.unique(narrow(keys), return_index=True)
     return Linear(narrowed, np.pad(weights[rows], ((0, 1), (0, 0))).astype(np.float32))
-
-
-def chances_of(scores: Floats) -> list[float]:
-    chances: list[float] = softmax(scores[None])[0].tolist()
-    return chances
 
 
 def user_model_path() -> Path:

@@ -22,13 +22,14 @@ _MASK = "某某"  # stands for the subject, whose name must not sway the tone
 _SENTENCE_END = re.compile(r"[。!?;…\n]+|\. ")
 # What follows or leads a name that is cited as a source or an authority, or is only a place or someone's past.
 _CITED_AFTER = re.compile(
-    r"[^,。!?;\n]{0,22}?(?:报道|获悉|讯[ ):】]|消息[,:]|了解到|记者|数据显示|统计"
-    r"|提醒|提示|介绍|指出|认为|建议|研究(?:发现|表明|显示)"
-    r"|团队|课题组|专家|科普|揭示|公布|接诊|收治|救治|成功|救起|救下|施救|见义勇为|捐"
-    r"|(?:教授|学者|医生|主任):|解读|撰文|演练|演习|研讨|讲座|宣传活动|协助警方|辟谣| reports| according)|.{0,4}(?:附近|旁边|对面|周边|毕业的|校友)"
+    r"[^,。!?;\n]{0,22}?(?:报道|获悉|讯[ ):】]|消息[,:]|了解到|记者|数据显示|统计|辟谣| reports| according"
+    r"|提醒|提示|介绍|指出|认为|建议|研究(?:发现|表明|显示)|团队|课题组|专家|科普|揭示|公布|解读|撰文"
+    r"|(?:教授|学者|医生|主任):|接诊|收治|救治|成功|救起|救下|施救|见义勇为|捐|协助警方"
+    r"|演练|演习|研讨|讲座|宣传活动)|.{0,4}(?:附近|旁边|对面|周边|毕业的|校友)"
 )
 _CITED_BEFORE = re.compile(
-    r"(?:据|来源:?|来自|@|毕业于|就读于|考上|考入|上岸|保研|送往|送到|送至|转到|转至|转入|冒充|假冒|according to )[ 《]?$"
+    r"(?:据|来源:?|来自|@|according to |冒充|假冒"
+    r"|毕业于|就读于|考上|考入|上岸|保研|送往|送到|送至|转到|转至|转入)[ 《]?$"
 )
 
 # How close a harm word is to a mention, from 0 to 1.
@@ -92,9 +93,8 @@ def read_stance(text: str, names: Sequence[str], model: Model) -> Stance:
     masked = _MASK.join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     whole, near = normalize(masked), normalize(" ".join(_around(masked, _CONTEXT, _CONTEXT)))
     language = language_of(whole.replace(_MASK, "")) or "en"
-    tone = model.scores(whole, language)
-    if near and near != whole:
-        tone = _WHOLE_TONE * tone + (1 - _WHOLE_TONE) * model.scores(near, language)
+    tones = model.scores([whole, near] if near and near != whole else [whole], language)
+    tone = _WHOLE_TONE * tones[0] + (1 - _WHOLE_TONE) * tones[-1]
     scores = tone + _BIAS + _PER_HARM * total_harm(harms) + _PER_LENGTH * log((len(whole) + 1) / _USUAL_LENGTH)
     scores += _NAMED * bool(mentions)
     stance = Stance(harms, max(mentions.values(), default=1), tone, scores, masked)
