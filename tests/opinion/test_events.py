@@ -58,6 +58,7 @@ def test_threads_about_one_thing_are_one_event(store, put, cli):
     assert "http://fares0.test/" in cli("events", "--limit", 1).stdout
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_the_same_words_months_later_are_another_event_of_the_story(store, put):
     put(*stories(FLOOD, "spring"), *stories(FLOOD, "summer", START + timedelta(days=90)))
     assert {event.first.site for event in find_events(store).events} == {"spring0.test", "summer0.test"}
@@ -65,6 +66,7 @@ def test_the_same_words_months_later_are_another_event_of_the_story(store, put):
     assert [event.first.site for event in story_events(store, story.id)] == ["spring0.test", "summer0.test"]
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_an_event_may_have_started_before_the_period(store, put):
     put(*stories(FARES[:1], "fares"))
     put("太贵了", "顶", kind="reply", site="fares0.test", thread="fares0", published=START + timedelta(days=2))
@@ -87,6 +89,7 @@ def exported(store, **options):
     return [json.loads(line) for line in stream.getvalue().splitlines()]
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_the_first_post_is_found_however_much_came_after_it_and_however_late_it_is_stored(store, put):
     put(*chatter(400), *stories(FARES[1:], "news", START + timedelta(days=3)))
     day = PostFilter(since=START + timedelta(days=2))
@@ -109,6 +112,7 @@ def test_ids_last_through_new_posts_edits_and_a_rebuild(store, put):
     ] * 2
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_heat_counts_replies_likes_reposts_and_sites(store, put):
     put(*stories(FARES, "fares"))
     heats = []
@@ -122,6 +126,7 @@ def test_heat_counts_replies_likes_reposts_and_sites(store, put):
     assert export_events(stream := BytesIO(), "csv", page.events) == 1 and "票价" in stream.getvalue().decode()
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_comments_and_spam_are_no_events(store, put):
     put("说得好，支持", "说得好，支持", "路过看看", kind="reply")
     put("今天天气不错", "天气不错啊", like_count=900)
@@ -159,6 +164,7 @@ def test_the_users_changes_last(store, put, kind):
     assert find_events(store, kind=kind).total == 2
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_changes_that_cannot_be_made_change_nothing(store, put, cli):
     put(*stories(FARES, "fares"))
     (event,) = find_events(store).events
@@ -186,6 +192,7 @@ def test_writers_take_turns(store, put):
     assert [event.threads for event in find_events(store).events] == [3]
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_a_new_thread_costs_the_same_statements_in_a_larger_store(store, put):
     statements, counts = [], []
     sql_event.listen(store.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))

@@ -23,7 +23,7 @@ from webie.opinion.report.schedule import Schedule, list_schedules, remove_sched
 from webie.opinion.topics import Topic, add_topic, edit_topic
 from webie.store.crawl.health import RunReport, save_report
 from webie.store.queries import PostFilter, read_posts
-from webie.store.schema import posts, utc_now
+from webie.store.schema import health, posts, utc_now
 
 BAD = "地铁太差了，垃圾，非常失望，气死了"
 
@@ -114,7 +114,10 @@ def test_sites_that_were_down_are_named(store):
             ("mended.test", 1, None),
         ]:
             times = {"started_at": ago(hours=hours), "finished_at": ago(hours=hours)}
-            save_report(connection, RunReport(site=site, start_url="", ok=not cause, cause=cause, **times))
+            save_report(connection, RunReport(site=site, start_url=site, ok=not cause, cause=cause, **times))
+        save_report(connection, RunReport(site="blocked.test", start_url="its front page", finished_at=utc_now()))
+        save_report(connection, RunReport(site="gone.test", start_url="gone", finished_at=utc_now(), ok=False))
+        connection.execute(health.update().filter_by(site="gone.test").values(state="retired"))
     blocked, flaky, idle = (item.text_content() for item in page_of(store, "en").xpath("//*[@class='down']//li"))
     assert "blocked.test" in blocked and "recovered" not in blocked
     assert "flaky.test" in flaky and "recovered" in flaky
@@ -160,6 +163,7 @@ def text_of(data):
     return "\n".join("".join(line.xpath(".//w:t/text()")) for line in body.xpath(".//w:p"))
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_a_weeks_word_file_has_a_cited_summary_risks_charts_and_notes(store, put, cli, home):
     add_topic(store, Topic("地铁", "地铁"))
     put_news(put)

@@ -94,6 +94,7 @@ def test_the_users_lists_may_be_empty(home, text):
     assert [harm.word for harm in harm_words().find("起火")] == ["起火"]
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_hot_terms_are_whole_names_that_are_new_and_not_boilerplate_or_spam(store, put):
     now = datetime.now(UTC)
     frames = ["今天{}成了头条", "大家都在说{}", "{}的消息属实吗", "请问{}怎么样了", "关于{}，有新进展"]

@@ -3,37 +3,39 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import or_, select
+from sqlalchemy import select
 
 from webie.store import Store
+from webie.store.crawl.health import start_health
 from webie.store.schema import runs
 
 
 @dataclass(frozen=True, slots=True)
 class Outage:
+    """One start address that failed, or was not crawled."""
+
     site: str
+    name: str  # in the watch list, or else the site's
     cause: str | None  # one of `health.Cause`, or "other"; None if it was only not crawled
     detail: str | None
-    at: datetime  # of its last failure, or else of its last run
-    recovered: bool
+    at: datetime  # when the trouble began, or else of its last failure or visit
+    recovered: bool = False
 
 
 def outages(store: Store, since: datetime, until: datetime) -> list[Outage]:
-    """Sites that failed in the period, or that had been crawled before it and were not within it."""
-    failed = or_(~runs.c.ok, runs.c.cause.is_not(None))
+    """Those in trouble, those that failed in the period, and those that were crawled before it and not since."""
+    starts = [start for start in start_health(store) if start.state not in ("paused", "retired")]
     found = []
     with store.reading() as connection:
-        for site in connection.execute(select(runs.c.site).distinct().order_by(runs.c.site)).scalars().all():
-            latest = select(runs).where(runs.c.site == site).order_by(runs.c.id.desc()).limit(1)
-            last = connection.execute(latest).one()
-            is_idle = last.finished_at < since
-            within = (runs.c.id == last.id,) if is_idle else (runs.c.finished_at >= since, runs.c.started_at <= until)
-            if bad := connection.execute(latest.where(failed, *within)).first():
-                # A run that found nothing new says nothing about the layout.
-                read = connection.execute(latest.where(runs.c.content_pages > 0)).first()
-                telling = read if read and bad.cause == "redesign" else last
-                is_well = telling.ok and telling.cause is None
-                found.append(Outage(site, bad.cause or "other", bad.detail, bad.finished_at, is_well))
-            elif is_idle:
-                found.append(Outage(site, None, None, last.finished_at, recovered=False))
-    return sorted(found, key=lambda outage: (outage.cause is None, outage.recovered))
+        for start in starts:
+            names = start.site, start.watched.name if start.watched else start.site
+            latest = select(runs).where(runs.c.site == start.site).order_by(runs.c.id.desc()).limit(1)
+            before = connection.scalar(latest.where(runs.c.finished_at < since)) or 0
+            within = runs.c.id > before, runs.c.start_url == start.start_url, runs.c.started_at <= until
+            if start.in_trouble and start.since and start.since < until:
+                found.append(Outage(*names, start.cause or "other", start.detail, start.since))
+            elif bad := connection.execute(latest.where(*within, ~runs.c.ok | runs.c.cause.is_not(None))).first():
+                found.append(Outage(*names, bad.cause or "other", bad.detail, bad.finished_at, not start.in_trouble))
+            elif (last := connection.execute(latest).first()) and last.finished_at < since:
+                found.append(Outage(*names, None, None, last.finished_at))
+    return sorted(dict.fromkeys(found), key=lambda outage: (outage.cause is None, outage.recovered))

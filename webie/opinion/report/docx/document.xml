@@ -140,7 +140,7 @@
 {% endfor %}
 
 {% if brief.outages %}{{ chapter(words.down) }}{{ p("Note", words.down_note) }}{% endif %}
-{% for outage in brief.outages %}{{ p("Cell", outage.site ~ words.colon ~ wording.outage(outage)) }}{% endfor %}
+{% for outage in brief.outages %}{{ p("Cell", outage.name ~ words.colon ~ wording.outage(outage)) }}{% endfor %}
 
 {% if wording.cited %}{{ chapter(words.sources) }}{% endif %}
 {% for number, hit in wording.cited.values() %}
