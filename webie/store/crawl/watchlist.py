@@ -63,8 +63,7 @@ def save_list(connection: Connection, listed: Collection[Listed]) -> list[Watche
     """Make these the sites from the file, and return those taken off."""
     keys = {site.site_key for site in listed}
     dropped = [site for site in read_sites(connection) if site.from_file and site.site_key not in keys]
-    for site in dropped:
-        _retire(connection, site.site_key, site.address)
+    _retire(connection, dropped)
     _save(connection, listed, from_file=True)
     return dropped
 
@@ -115,15 +114,16 @@ def visit_now(store: Store, site_key: int) -> None:
 
 def retire_site(store: Store, address: str) -> None:
     """Take an address off the list and out of the sites in trouble, until it is crawled again. Its posts stay."""
-    store.write(lambda connection: _retire(connection, key_of(address), address))
+    is_this = or_(watched.c.address == address, watched.c.start_url == address)
+    store.write(lambda connection: _retire(connection, read_sites(connection, is_this), address))
 
 
-def _retire(connection: Connection, site_key: int, address: str) -> None:
-    is_this = or_(watched.c.site_key == site_key, watched.c.start_url == address)
-    urls = [address, *filter(None, connection.execute(select(watched.c.start_url).where(is_this)).scalars())]
+def _retire(connection: Connection, sites: list[Watched], *unwatched: str) -> None:
     retired = dict.fromkeys(("cause", "detail", "warnings", "since")) | {"state": "retired"}
-    connection.execute(update(health).where(health.c.start_key.in_(list(map(key_of, urls)))).values(retired))
-    connection.execute(delete(watched).where(is_this))
+    for url in (*unwatched, *(site.start_url or site.address for site in sites)):
+        connection.execute(update(health).where(health.c.start_key == key_of(url)).values(retired))
+    for site in sites:
+        connection.execute(delete(watched).where(watched.c.site_key == site.site_key))
 
 
 def retry_failing(connection: Connection) -> None:
