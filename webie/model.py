@@ -53,6 +53,7 @@ class Page:
     title: str | None = None
     posts: list[Post] = field(default_factory=list)
     template: str | None = None
+    layout_key: int | None = field(default=None, repr=False, compare=False)  # of the <template> that read it
     obstacle: Obstacle | None = None
     drift: str | None = None  # how the page's template failed, where the posts were read without it
     read_text: Callable[[], str] = field(default=str, repr=False, compare=False)

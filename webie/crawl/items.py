@@ -27,6 +27,7 @@ class PageItem:
     links: list[Link] = field(default_factory=list)
     obstacle: Obstacle | None = None
     drift: str | None = None
+    layout_key: int | None = None  # of the <template> that read it
     has_endpoints: bool = False
     is_postless: bool = False  # rightly so, as a page of comments may be
 

@@ -7,7 +7,6 @@ from dataclasses import asdict
 from functools import cached_property, lru_cache, partial
 from urllib.parse import urljoin, urlsplit
 
-from lxml import etree
 from scrapy.http import Response
 
 from webie.config import default_zone
@@ -69,20 +68,26 @@ def _is_learned_board(site: Site, start: str) -> bool:
 
 
 def layout_keys(site: Site) -> dict[str, list[int]]:
-    """For each module that reads posts, a key of each of its layouts, which changes with anything that they read."""
+    """For each module that reads posts, the keys of the layouts that are tried on this site, in order."""
     keys: dict[str, list[int]] = {}
-    modules = list(site.template.modules)
+    modules, host = list(site.template.modules), host_of(site.base)
     for module in modules:
-        elements = [layout.tag.element for layout in site.layouts(module)]
-        keys[module] = [key_of(f"{site.zone} {etree.canonicalize(each, strip_text=True)}") for each in elements]
-        follows = (follow for each in elements for follow in each.iter("follow") if follow.get("role") != "list")
-        modules += {follow.get("module", module) for follow in follows}.difference(modules)
+        layouts = [x for x in site.layouts(module) if not x.hosts or x.names_host(host) or site.template.hosts]
+        copied = {layout.key for layout in layouts if layout.hosts and ".repair." not in layout.tag.file}
+        layouts = [layout for layout in layouts if layout.hosts or not (copied and site.template.is_engine)]
+        keys[module] = [_with_zone(layout.key, site) for layout in layouts]
+        follows = (tag for layout in layouts for tag in layout.tag.children("follow") if tag.get("role") != "list")
+        modules += sorted({tag.get("module") or module for tag in follows}.difference(modules))
     return keys
+
+
+def _with_zone(layout_key: int, site: Site) -> int:
+    return layout_key ^ _key_of(str(site.zone))
 
 
 def _is_error_object(body: bytes) -> bool:
     """Whether an endpoint's answer is JSON with a code or a message, and with no list, not even an empty one."""
-    return bool(_ERROR_FIELD.search(body)) and b"[" not in body
+    return b"[" not in body and b"</" not in body and bool(_ERROR_FIELD.search(body))
 
 
 class PageParser:
@@ -162,7 +167,7 @@ class PageParser:
             page = self.repairer.read(html, route, item.fetched_at)
             item.posts, item.obstacle = page.posts, page.obstacle
             item.is_postless = page.drift is None and (page.template is not None or page.kind != "other")
-            item.drift = page.drift
+            item.drift, item.layout_key = page.drift, page.layout_key and _with_zone(page.layout_key, self.site)
             if item.state.context and not item.posts and _is_error_object(item.body):
                 item.obstacle = "missing"
             self._follow_endpoints(item, html, page)

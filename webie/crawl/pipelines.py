@@ -51,7 +51,7 @@ class StorePipeline(PagePipeline):
                 identity=route.identity,
                 number=route.page,
                 doubtful=item.drift is not None,
-                corrects=item.state.is_stale and item.drift is None,
+                corrects=item.state.is_stale and item.layout_key is not None and item.drift is None,
             )
             visit.frontier.page_done(item, posts)
         return item

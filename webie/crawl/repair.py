@@ -77,7 +77,7 @@ class Repairer:
 
     def __init__(self, site: Site) -> None:
         self.checks = FieldChecks()
-        self.is_first_visit = False
+        self.is_first_visit = self.has_saved = False
         self._layouts_of = site.layouts
         self._site = copy.copy(site)
         self._site.layouts = lambda name: [*(module := self._modules[name]).own, *module.repairs, *module.added]
@@ -207,6 +207,7 @@ class Repairer:
                 )
         except OSError as error:
             logger.warning("%s: what was learned could not be saved: %s", site.label, error)
+        self.has_saved |= bool(paths)
         return paths[0] if paths else None
 
 

@@ -33,7 +33,7 @@ from webie.store.crawl.recrawl import Link
 from webie.store.crawl.stale import mark_stale, take_stale_pages
 from webie.store.posts.identity import key_of
 from webie.store.schema import utc_now
-from webie.templates import Library, Site
+from webie.templates import Library, Site, load_library
 from webie.text.urls import host_of
 
 ARCHIVED_AT = "archived_at"  # in the meta of a request that the archive answers
@@ -121,7 +121,7 @@ class SiteVisit:
         source = await write(
             partial(open_source, name=name, about=about, since=options.since, full=options.full, reread=options.reread)
         )
-        await write(partial(mark_stale, source=source, layouts=layout_keys(site)))
+        await write(partial(mark_stale, source=source, layouts=layout_keys(site), is_learned=False))
         self._prefetched = {link.page_key: fetched[link.url] for link in reversed(starts) if link.url in fetched}
         started = {link.url for link in starts}
         self._answers = {url: response for url, response in fetched.items() if url not in started}
@@ -135,19 +135,18 @@ class SiteVisit:
         frontier, report, write = self.frontier, self.report, self.writer.write
         source, before = frontier.source, await write(partial(stored_health, start_url=report.start_url))
         self._earlier_cause = before.cause if before and before.state == "failing" else None
+        began = utc_now()
         await self._drain()
         if report.is_complete and (frontier.status.has_recovered or (self._earlier_cause and report.posts)):
-            await write(partial(make_failed_due, source=source, before=report.started_at))
+            await write(partial(make_failed_due, source=source, before=began))
             await self._drain()
         if report.is_complete and self.options.full:
             await write(partial(make_unread_due, source=source))
             await self._drain()
-        while report.is_complete and (
-            stale := await write(partial(take_stale_pages, source=source, limit=_STALE_PAGES))
-        ):
-            await self._use_archive(stale)
-            await self._drain()
-        self.parser.repairer.finish()
+        for _ in range(2):  # what the first round learns, the second applies to the pages before it
+            await self._reread_stale()
+            if not await self._finish_learning():
+                break
         report.warnings += self.parser.repairer.checks.warnings()
         report.checked |= self.parser.repairer.checks.codes
         if failure := frontier.ended_by:
@@ -194,6 +193,22 @@ class SiteVisit:
         if absent:
             self.frontier.status.count_as_failed(absent)
             await self.writer.write(partial(mark_failed, source=self.frontier.source, absent=absent, cause=cause))
+
+    async def _finish_learning(self) -> bool:
+        """Says whether the parse template has changed since the last call."""
+        repairer, site = self.parser.repairer, self.parser.site
+        repairer.finish()
+        has_saved, repairer.has_saved = repairer.has_saved, False
+        if has_saved and (saved := load_library(self.options.shipped_templates).site(site.template.name, site.base)):
+            marking = partial(mark_stale, source=self.frontier.source, layouts=layout_keys(saved), is_learned=True)
+            await self.writer.write(marking)
+        return has_saved
+
+    async def _reread_stale(self) -> None:
+        take = partial(take_stale_pages, source=self.frontier.source, limit=_STALE_PAGES)
+        while self.report.is_complete and (stale := await self.writer.write(take)):
+            await self._use_archive(stale)
+            await self._drain()
 
     async def _use_archive(self, stale: list[PageState]) -> None:
         """Answer these pages from the archive, where it has them as they were last read."""

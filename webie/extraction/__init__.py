@@ -253,7 +253,9 @@ def _templated(reading: ParseResult, attempt: TemplateMatch) -> Page:
 
         reading.posts = fill_in(reading.posts, wanted.split(), context.html, now=context.now, zone=context.zone)
     kind: PageKind = "article" if article else "thread" if reading.layout.parts.posts else "other"
-    return Page(url=context.html.url, kind=kind, title=reading.title, posts=reading.posts, template=attempt.name)
+    page = Page(url=context.html.url, kind=kind, title=reading.title, posts=reading.posts, template=attempt.name)
+    page.layout_key = reading.layout.key
+    return page
 
 
 def _read_without_template(attempt: TemplateMatch, kind: SiteKind | None) -> Page:

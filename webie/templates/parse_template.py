@@ -4,7 +4,10 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from functools import cached_property
+from hashlib import blake2b
 from typing import Literal, cast
+
+from lxml import etree
 
 from webie.page import Html
 from webie.templates.fields import Field, Fields, compile_field, compile_fields
@@ -98,10 +101,18 @@ class ParseTemplate:
         self.hosts = [read_host(tag, host) for host in tag.get("host").split()]
 
     def is_for(self, html: Html) -> bool:
-        if not self.hosts:
-            return True
-        host = host_of_page(html)
-        return len(host) < 300 and host_pattern(self.hosts).fullmatch(host) is not None
+        return not self.hosts or self.names_host(host_of_page(html))
+
+    def names_host(self, host: str) -> bool:
+        return bool(self.hosts) and len(host) < 300 and host_pattern(self.hosts).fullmatch(host) is not None
+
+    @cached_property
+    def key(self) -> int:
+        """Changes with anything that it reads, and not with its host, its comments or its indentation."""
+        element = self.tag.element
+        options = sorted((name, value) for name, value in element.items() if name not in ("host", "module"))
+        parts = [etree.canonicalize(child, strip_text=True) for child in element.iterchildren("*")]
+        return int.from_bytes(blake2b(repr((options, parts)).encode(), digest_size=7).digest())
 
     @cached_property
     def parts(self) -> CompiledTemplate:

@@ -11,8 +11,7 @@ from webie.model import SiteWarning
 from webie.store.crawl.commit import PageResult
 from webie.store.crawl.frontier import NOT_FOUND, PROMPT_RETRIES, PageState, Source
 from webie.store.crawl.health import NEXT_STEPS, Cause, RunReport
-from webie.store.crawl.stale import UNFITTED
-from webie.store.posts.identity import key_of
+from webie.store.crawl.stale import UNFITTED, UNLEARNABLE
 from webie.store.posts.writer import Stored
 from webie.store.schema import utc_now
 
@@ -60,7 +59,8 @@ class StatusTracker:
         if page.role != "content":
             self._linked_lists.update(link.page_key for link in item.links if link.route.role == "list")
             return page
-        page.module_key = key_of(item.route.module) if item.route.module and not item.drift else UNFITTED
+        is_hopeless = item.drift or (item.state.is_stale and not item.layout_key)
+        page.layout_key = UNLEARNABLE if is_hopeless else item.layout_key or UNFITTED
         page.last_post = max(filter(None, (page.last_post, *map(latest_moment, item.posts))), default=None)
         page.takes_replies = takes_replies or item.has_endpoints
         report.content_pages += 1

@@ -45,8 +45,8 @@ class PageState:
     lost_posts: bool = False
     cause: str | None = None  # of `problem`
     title_key: int | None = None  # of the title that it last showed; None if it was never read
-    module_key: int | None = None  # of the parse module that read it
-    is_stale: bool = False  # that module has changed since
+    layout_key: int | None = None  # of the <template> that read it
+    is_stale: bool = False  # that has changed since
 
     def copy(self) -> "PageState":
         return PageState(**vars(self))

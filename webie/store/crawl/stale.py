@@ -5,15 +5,15 @@ import json
 from sqlalchemy import Connection, or_, select, update
 
 from webie.store.crawl.frontier import PageState, Source, make_due, save_pages
-from webie.store.posts.identity import key_of
 from webie.store.schema import pages, sources
 
-UNFITTED = 0  # the module key of a page that was read without a template
+# The layout keys of pages that no layout read. More learning is not expected to help the second kind.
+UNFITTED, UNLEARNABLE = 0, 1
 _LAST = 1 << 62  # a priority behind every new page
 
 
-def mark_stale(connection: Connection, source: Source, layouts: dict[str, list[int]]) -> None:
-    """`layouts` are the keys of each module's layouts, in order. One added at the end changes no old reading."""
+def mark_stale(connection: Connection, source: Source, layouts: dict[str, list[int]], *, is_learned: bool) -> None:
+    """`layouts` has the keys of each module's layouts, in order. `is_learned` says that this visit changed them."""
     is_this = sources.c.id == source.id
     stored = connection.execute(select(sources.c.layouts).where(is_this)).scalar()
     if (before := json.loads(stored or "null")) == layouts:
@@ -21,11 +21,19 @@ def mark_stale(connection: Connection, source: Source, layouts: dict[str, list[i
     connection.execute(update(sources).where(is_this).values(layouts=json.dumps(layouts)))
     if before is None:
         return
-    changed = [key_of(module) for module, keys in before.items() if keys != layouts.get(module, [])[: len(keys)]]
-    misread = [pages.c.module_key.in_([UNFITTED, *changed]), *([pages.c.module_key.is_(None)] if changed else [])]
-    read = pages.c.source_id == source.id, pages.c.role == "content", pages.c.fetched_at.is_not(None)
+    old, valid = ({key for keys in each.values() for key in keys} for each in (before, layouts))
+    if not is_learned:
+        # The first layout that fits is used, so one that is put before others may take over their pages.
+        for module, keys in before.items():
+            now = layouts.get(module, [])
+            valid -= {key for place, key in enumerate(keys, 1) if keys[:place] != now[:place]}
+    misread = [pages.c.layout_key.not_in([*valid, *[UNLEARNABLE] * is_learned])]
+    if old - valid and not is_learned:
+        misread.append(pages.c.layout_key.is_(None))  # read before the keys were kept
+    read = pages.c.source_id == source.id, pages.c.role == "content", pages.c.thread_key.is_not(None)
     connection.execute(update(pages).where(*read, or_(*misread)).values(is_stale=True, etag=None, last_modified=None))
-    make_due(connection, source, pages.c.state == "failed")
+    if not is_learned:
+        make_due(connection, source, pages.c.state == "failed")
 
 
 def take_stale_pages(connection: Connection, source: Source, limit: int) -> list[PageState]:

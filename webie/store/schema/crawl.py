@@ -42,7 +42,7 @@ pages = table(
     Column("lost_posts", Boolean, nullable=False, server_default="0"),
     Column("cause", String(16)),
     Column("title_key", BigInteger),
-    Column("module_key", BigInteger),
+    Column("layout_key", BigInteger),
     Column("is_stale", Boolean, nullable=False, server_default="0"),
     Index("ix_pages_stale", "source_id", "is_stale", "priority"),
     Index("ix_pages_state", "source_id", "state", "priority"),

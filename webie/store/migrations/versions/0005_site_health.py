@@ -46,7 +46,7 @@ def upgrade() -> None:
     added: list[tuple[str, Column[Any]]] = [
         ("pages", Column("cause", String(16))),
         ("pages", Column("title_key", BigInteger)),
-        ("pages", Column("module_key", BigInteger)),
+        ("pages", Column("layout_key", BigInteger)),
         ("pages", Column("is_stale", Boolean, nullable=False, server_default="0")),
         ("sources", Column("layouts", Text)),
         ("sources", Column("outage_since", DateTime)),

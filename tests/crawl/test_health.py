@@ -1,0 +1,182 @@
+"""Either the store matches the site, or its health says that it does not, and why."""
+
+import json
+import re
+from datetime import timedelta
+
+import pytest
+from click.testing import CliRunner
+from sqlalchemy import select, update
+
+from tests.support.daily import Daily, replies
+from tests.support.site import PARSE_TEMPLATE, Forum, stored
+from webie.cli.main import main
+from webie.crawl import coordinator, leases
+from webie.store import open_store
+from webie.store.crawl.health import site_health
+from webie.store.schema import pages, posts, revisions, sources, utc_now
+
+
+def health():
+    with open_store() as store:
+        [site] = site_health(store)
+    return site
+
+
+def rows(query):
+    with open_store() as store, store.reading() as connection:
+        return connection.execute(query).all()
+
+
+def gone():
+    return len(rows(select(posts).where(posts.c.gone_at.is_not(None))))
+
+
+def change(statement):
+    with open_store() as store:
+        store.write(lambda connection: connection.execute(statement))
+
+
+def threads_answer(forum, answer):
+    forum.routes = {f"/thread/{number}": answer for number in range(1, 40)}
+
+
+def test_blocked_posts_stay_trouble_until_they_are_fetched_all_at_once(forum, crawl, database):
+    crawl(forum.url)
+    for _ in range(3):
+        forum.add_thread("chat")
+    threads_answer(forum, (403, {}, ""))
+    assert "3 pages are missing" in crawl(forum.url, code=1)
+    change(update(pages).where(pages.c.state == "failed").values(failures=9))  # as after many visits
+    crawl(forum.url, code=1)
+    [status] = json.loads(CliRunner().invoke(main, ["status", "--json"]).output)
+    assert (status["state"], status["warnings"][0]["code"], status["warnings"][0]["count"]) == ("failing", "blocked", 3)
+    forum.routes = {}
+    assert "3 new posts" in crawl(forum.url)
+    assert (health().state, health().warnings) == ("ok", [])
+
+
+def test_dead_links_are_no_trouble_and_cost_a_revisit_nothing(forum, crawl):
+    forum.routes = {f"/thread/{number}": (404, {}, "") for number in (1, 2, 3, 4)}
+    crawl(forum.url)
+    forum.log.clear()
+    crawl(forum.url)
+    assert (health().state, len(forum.paths)) == ("ok", 4)
+
+
+def test_a_spell_of_404_is_an_outage(forum, crawl, database):
+    crawl(forum.url)
+    threads_answer(forum, (404, {}, ""))
+    assert "vanished" in crawl(forum.url, "--full", code=1)
+    forum.routes = {}
+    crawl(forum.url)
+    assert (gone(), health().state) == (0, "ok")
+
+
+def test_a_mass_deletion_is_believed_after_a_day(home, crawl):
+    with Forum(threads=9, replies=0).write_templates(home) as forum:
+        crawl(forum.url)
+        for number in range(1, 7):
+            del forum.threads[number]
+        crawl(forum.url, "--full")
+        assert (gone(), health().cause) == (0, "vanished")
+        change(update(sources).values(outage_since=utc_now() - timedelta(hours=25)))
+        crawl(forum.url)
+        assert (gone(), health().state) == (6, "ok")
+
+
+def test_a_board_that_is_down_is_named_beside_its_healthy_front_page(forum, crawl):
+    board = f"{forum.url}board/chat"
+    crawl(forum.url)
+    forum.routes["/board/chat"] = (403, {}, "")
+    crawl(board, forum.url, code=1)
+    site = health()
+    assert [(start.start_url, start.state) for start in site.starts] == [(board, "failing"), (forum.url, "warning")]
+    assert (site.state, site.warnings[0].example_url) == ("failing", board)
+
+
+def test_a_visit_that_is_still_retrying_shows_as_failing(forum, crawl, monkeypatch):
+    monkeypatch.setattr(leases, "_RENEW_SECONDS", 0.05)
+    monkeypatch.setattr(coordinator, "_FAILING_AFTER", timedelta(0))
+    seen = []
+
+    def front(_):
+        with open_store() as store:
+            seen.extend(site.state for site in site_health(store))
+        return None if seen else (503, {}, "")
+
+    forum.routes["/"] = front
+    crawl(forum.url)
+    assert (seen, health().state) == (["failing"], "ok")
+
+
+@pytest.mark.parametrize(
+    ("path", "answer", "said"),
+    [
+        ("/", (200, {}, "<title>提示</title><p>网站维护中，请稍后访问</p>"), "maintenance"),
+        ("/robots.txt", (200, {}, "User-agent: *\nCrawl-delay: 86400"), "asks for 86400 s"),
+    ],
+)
+def test_a_closed_site_is_left_at_once_with_its_cause(forum, crawl, path, answer, said):
+    forum.routes[path] = answer
+    assert said in crawl(forum.url, code=1)
+
+
+@pytest.mark.parametrize("answer", [(404, {}, ""), (200, {}, '{"code": 4001, "msg": "bad key"}')])
+def test_a_failing_comment_endpoint_is_named(home, crawl, answer):
+    with Daily().write_templates(home) as daily:
+        usual = daily.answer
+        daily.answer = lambda path: answer if path.startswith("/api") else usual(path)
+        assert "/api/" in crawl(daily.url)
+        assert health().cause == "comments"
+        daily.answer = usual
+        crawl(daily.url)
+        assert (replies(), health().state) == (daily.truth, "ok")
+
+
+def test_a_rows_reply_count_reaches_its_topic(forum, crawl, database):
+    for _ in range(5):
+        forum.reply(forum.threads[1])
+    crawl(forum.url)
+    forum.reply(forum.threads[1])
+    crawl(forum.url)
+    assert sorted(count for (count,) in rows(select(posts.c.reply_count).where(posts.c.kind == "topic"))) == [2] * 5 + [
+        8
+    ]
+
+
+def test_a_post_between_two_readings_of_the_front_page_is_found(forum, home, crawl):
+    forum.write_templates(home, more='<url role="list" module="town_list">/home</url>')
+    forum.rewrite = lambda page: f'{page}<a href="/home">论坛</a>' if "row" in page else page
+
+    def second_front(_):
+        thread = forum.threads.get(7) or forum.add_thread("chat")
+        return (
+            200,
+            {},
+            f'<table><tr class="row"><td><a href="/board/chat">版</a><td class="replies">{thread.id}</table>',
+        )
+
+    forum.routes["/home"] = second_front
+    crawl(forum.url)
+    crawl(forum.url)
+    assert stored() == forum.truth
+
+
+@pytest.mark.parametrize("options", [[], ["--full"], ["--archive", "kept"]], ids=["plain", "full", "archive"])
+def test_a_corrected_template_corrects_its_rows_in_place(forum, home, crawl, database, options):
+    template, right = home / "parse_templates/town.xml", re.sub("<post_id.*", "", PARSE_TEMPLATE)
+    forum.rewrite = lambda page: re.sub(r"(居民(\d+)号</a>)", r"\1<i>\2级会员</i>", page)
+    wrong = right.replace(".//a[@class='name']", ".//i").replace(".//div[@class='content']", ".")
+    template.write_text(wrong, encoding="utf-8")
+    crawl(forum.url, *options)
+    ids = rows(select(posts.c.id).order_by(posts.c.id))
+    assert stored() != forum.truth
+    template.write_text(right, encoding="utf-8")
+    forum.log.clear()
+    assert "0 new posts, 18 updated" in crawl(forum.url, *options)
+    assert sum("thread" in path for path in forum.paths) == (0 if "kept" in options else 6)
+    assert (stored(), rows(select(posts.c.id).order_by(posts.c.id))) == (forum.truth, ids)
+    assert (rows(select(revisions)), gone()) == ([], 0)
+    template.write_text(right.replace("\n", "\n <!-- tidied -->\n"), encoding="utf-8")
+    assert "3 pages in 4 requests" in crawl(forum.url)

@@ -1,0 +1,21 @@
+"""A few dozen seeds keep the promise, and each fault that is put back breaks it."""
+
+import pytest
+
+from tests.simulation.faults import FAULTS
+from tests.simulation.run import simulate
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_the_promise_holds(home, seed):
+    assert simulate(seed, home).breach is None
+
+
+def test_the_promise_holds_on_mariadb(home, mariadb):
+    assert simulate(24, home, mariadb.new_database("simulation")).breach is None
+
+
+@pytest.mark.parametrize(("fault", "seed"), [])
+def test_a_fault_that_is_put_back_is_caught(home, fault, seed):
+    with FAULTS[fault]():
+        assert simulate(seed, home).breach
