@@ -21,6 +21,7 @@ from webie.model import ListRow, Page, Route
 from webie.page import Html, parse_html
 from webie.store.crawl.frontier import PageState
 from webie.store.crawl.recrawl import Link
+from webie.store.crawl.stale import URL_RULES
 from webie.store.posts.identity import key_of
 from webie.store.records import StoredRecord
 from webie.templates import Site
@@ -69,7 +70,8 @@ def _is_learned_board(site: Site, start: str) -> bool:
 
 def layout_keys(site: Site) -> dict[str, list[int]]:
     """For each module that reads posts, the keys of the layouts that are tried on this site, in order."""
-    keys: dict[str, list[int]] = {}
+    rules = site.template.tag.children("url")
+    keys = {URL_RULES: [key_of(repr([rule.text for rule in rules]))]} if is_the_users(site.template) else {}
     modules, host = list(site.template.modules), host_of(site.base)
     for module in modules:
         layouts = [x for x in site.layouts(module) if not x.hosts or x.names_host(host) or site.template.hosts]

@@ -28,7 +28,7 @@ from webie.model import Route
 from webie.store.crawl.accounting import canary_pages, close_source, mark_failed, missing_pages
 from webie.store.crawl.commit import make_starts_due
 from webie.store.crawl.frontier import PageState, make_failed_due, make_unread_due, open_source, remembered_site
-from webie.store.crawl.health import Cause, has_fitted, has_posts, last_finish, stored_health
+from webie.store.crawl.health import Cause, StartHealth, has_fitted, has_posts, last_finish, stored_health
 from webie.store.crawl.recrawl import Link
 from webie.store.crawl.stale import mark_stale, take_stale_pages
 from webie.store.posts.identity import key_of
@@ -66,7 +66,7 @@ class SiteVisit:
         self._prefetched: dict[int, Response] = {}
         self._answers: dict[str, Response] = {}  # by URL: those that a link may yet lead to
         self._archived_at: dict[int, datetime] = {}
-        self._earlier_cause: Cause | None = None
+        self._earlier: StartHealth | None = None  # as the last visit left it
 
     async def open(self) -> bool:
         """Fetch the start, and set up `parser` and `frontier`. If that fails, the report says why."""
@@ -131,10 +131,13 @@ class SiteVisit:
         self.frontier.prefetched = set(self._prefetched)
         self.frontier.enqueue(await write(partial(make_starts_due, source=source, starts=starts)))
 
+    @property
+    def _earlier_cause(self) -> Cause | None:
+        return self._earlier.cause if self._earlier and self._earlier.state == "failing" else None
+
     async def crawl(self) -> None:
         frontier, report, write = self.frontier, self.report, self.writer.write
-        source, before = frontier.source, await write(partial(stored_health, start_url=report.start_url))
-        self._earlier_cause = before.cause if before and before.state == "failing" else None
+        source, self._earlier = frontier.source, await write(partial(stored_health, start_url=report.start_url))
         began = utc_now()
         await self._drain()
         if report.is_complete and (frontier.status.has_recovered or (self._earlier_cause and report.posts)):
@@ -175,7 +178,7 @@ class SiteVisit:
 
     async def _is_outage(self, streak: Streak) -> bool:
         frontier = self.frontier
-        if not streak.needs_canary(is_first_visit=frontier.source.is_new):
+        if streak.look is None:
             return False
         is_endpoint = streak is frontier.status.endpoints
         canaries = await self.writer.write(partial(canary_pages, source=frontier.source, endpoints=is_endpoint))
@@ -234,8 +237,9 @@ class SiteVisit:
             has_fitted=await write(partial(has_fitted, site=report.site)),
             earlier=self._earlier_cause,
         )
+        earlier = self._earlier.warnings if self._earlier else []
         report.warnings += self.parser.audit.warnings()
-        report.checked |= self.parser.audit.checked
+        report.checked |= self.parser.audit.checked - self.parser.audit.unmended(self.parser.site, earlier)
         if limit and not (report.is_complete or report.detail):
             report.detail = "the limit of pages was reached, and the same command goes on from here"
         if limit and is_provisional(self.parser.site) and not report.cause:

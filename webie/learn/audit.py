@@ -8,6 +8,7 @@ from typing import NamedTuple
 from webie.model import ListRow, Post, SiteWarning
 from webie.page import Html
 from webie.templates import Site
+from webie.templates.library import is_the_users
 from webie.text.times import looks_like_time
 from webie.text.urls import host_of
 
@@ -60,13 +61,14 @@ class Audit:
 
     def __init__(self, *, is_strict: bool) -> None:
         """A strict template is a person's own. Any other leaves out undated links on purpose."""
-        self._is_strict = is_strict
+        self._is_strict, self._has_rows = is_strict, False
         self._seen: dict[str, set[str]] = defaultdict(set)  # the URLs behind each code, and behind each `Check.of`
 
     def note_rows(self, site: Site, rows: Iterable[ListRow], followed: Collection[str]) -> None:
         """The rows that a parse template found on a list, and the links that the crawl follows from it."""
         for row in rows:
             self._note_headline(site, row.href, followed, is_dated=row.last_post is not None)
+            self._has_rows = True
 
     def note_headlines(self, site: Site, headlines: Iterable[tuple[str, str]], followed: Collection[str]) -> None:
         """The same for a list with no template: each headline's URL and the text of its row."""
@@ -75,7 +77,7 @@ class Audit:
 
     def _note_headline(self, site: Site, url: str, followed: Collection[str], *, is_dated: bool) -> None:
         self._note("headlines", url)
-        if url in followed or site.route(url) or any(skip.search(url) for skip in site.template.skip):
+        if url in followed or _is_ruled(site, url):
             return
         if not (site.template.serves(host_of(url)) or url.startswith(site.base)):
             self._note("offsite-headlines", url, is_dated)
@@ -104,11 +106,22 @@ class Audit:
         enough = {"headlines": bool(self._seen["headlines"]), "pages": len(self._seen["pages"]) >= _FEWEST_PAGES}
         return {code for code, check in CHECKS.items() if enough[check.of]}
 
+    def unmended(self, site: Site, earlier: Iterable[SiteWarning]) -> set[str]:
+        """An unmatched headline is still missing when it has left the pages that a revisit reads."""
+        unmatched = (each for each in earlier if each.code == "unmatched-headlines" and is_the_users(site.template))
+        return {each.code for each in unmatched if not _is_ruled(site, each.example_url or "")}
+
     def warnings(self) -> list[SiteWarning]:
         found = []
         for code, check in CHECKS.items():
             urls = self._seen[code]
-            if len(urls) >= check.fewest and len(urls) > check.share * len(self._seen[check.of]):
+            # A person's <rows> say what a post is, so one that no rule matches is enough.
+            is_certain = code == "unmatched-headlines" and self._is_strict and self._has_rows
+            if (is_certain or len(urls) >= check.fewest) and len(urls) > check.share * len(self._seen[check.of]):
                 count, url = len(urls), min(urls)
                 found.append(SiteWarning(code, count, url, check.message.format(count=count, url=url)))
         return found
+
+
+def _is_ruled(site: Site, url: str) -> bool:
+    return bool(site.route(url)) or any(skip.search(url) for skip in site.template.skip)

@@ -10,7 +10,7 @@ from webie.store.posts.identity import key_of
 from webie.store.posts.writer import PagePosts
 
 ABSENT = "absent"  # what all pages that are not found look like
-_ALIKE_ON_A_FIRST_VISIT = 3  # pages in a row; before that, dead links are nothing to check
+_ALIKE_WITHOUT_CANARY = 3  # pages in a row, where no page is known to be there
 _ALIKE_BEYOND_DOUBT = 5  # threads with one text are a notice, even if the rest of the site answers
 _GROUPS_HELD = 16
 Suspect = tuple[PageItem, PagePosts]
@@ -37,13 +37,9 @@ class Streak:
         self.look, self.length = look, self.length + 1 if look == self.look else 1
         self.successes += look is None
 
-    def needs_canary(self, *, is_first_visit: bool) -> bool:
-        is_short = is_first_visit and self.length < _ALIKE_ON_A_FIRST_VISIT and (self.successes or self.look != ABSENT)
-        return self.look is not None and not is_short
-
     @property
     def is_outage_without_canary(self) -> bool:
-        return not self.successes if self.look == ABSENT else self.length >= _ALIKE_ON_A_FIRST_VISIT
+        return not self.successes if self.look == ABSENT else self.length >= _ALIKE_WITHOUT_CANARY
 
 
 class NoticeDetector:

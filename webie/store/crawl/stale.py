@@ -9,6 +9,7 @@ from webie.store.schema import pages, sources
 
 # The layout keys of pages that no layout read. More learning is not expected to help the second kind.
 UNFITTED, UNLEARNABLE = 0, 1
+URL_RULES = "<site>"  # stands among the modules, for the key of the URL template
 _LAST = 1 << 62  # a priority behind every new page
 
 
@@ -20,6 +21,10 @@ def mark_stale(connection: Connection, source: Source, layouts: dict[str, list[i
         return
     connection.execute(update(sources).where(is_this).values(layouts=json.dumps(layouts)))
     if before is None:
+        return
+    if before.pop(URL_RULES, None) != layouts.get(URL_RULES):  # new rules may match links on any list
+        make_due(connection, source, pages.c.role == "list", pages.c.state == "done")
+    if before == (layouts := {module: keys for module, keys in layouts.items() if module != URL_RULES}):
         return
     old, valid = ({key for keys in each.values() for key in keys} for each in (before, layouts))
     if not is_learned:
