@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from tests.support.made_sites import MadeSite, Scheme, crawl, sample
 from webie.learn.urls import Sampler
+from webie.learn.urls.generalisation import generalise
 from webie.learn.urls.patterns import patterns_of
 from webie.learn.urls.sampled import address_of
 from webie.page import parse_html
@@ -135,7 +136,7 @@ def test_any_urls_give_a_template_that_loads_and_accepts_them(paths):
     urls = [f"http://a.test/x{path}" for path in paths]
     rows = "".join(f'<li><h2><a href="{url}">A headline of some length {n}</a></h2>' for n, url in enumerate(urls))
     story = "<h1>A headline</h1><p>2024-05-01 10:00</p><p>" + "The bridge was opened to traffic again. " * 6
-    learned = sample(lambda url: rows if url == "http://a.test/" else story, "http://a.test/")[0].result()
+    learned = sample(lambda url: rows if url == "http://a.test/" else story + url, "http://a.test/")[0].result()
     assert all(learned.site.route(page.url) for page in learned.pages)
 
 
@@ -167,3 +168,46 @@ def test_categories_that_claim_to_be_articles_are_lists():
     claim = '<head><meta property="article:published_time" content="2024-01-01">'
     site.pages = {url: page.replace("<head>", claim) for url, page in site.pages.items()}
     assert set(crawl(site.get, site.start)[2]) == set(site.shows)
+
+
+def test_a_second_page_counts_even_if_its_one_reply_speaks_of_a_time():
+    site = MadeSite(Scheme("/t/{id}.html", "/t/{id}-{n}.html", "/f/{b}", "/f/{b}?page={n}"), forum=True, size=40)
+    for url, (_, page) in site.shows.items():
+        if page > 1:
+            reply = f"class=message>我昨天也去看过，{'确实' * page}是这样。<"
+            site.pages[url] = re.sub(r"class=message>[^<]*<", reply, site.pages[url])
+            site.pages[url] = re.sub(r"href=/user/\w+>\w+", "href=/user/a>", site.pages[url])
+    assert {site.shows[url] for url in crawl(site.get, site.start)[2]} == set(site.shows.values())
+
+
+def test_a_list_that_repeats_its_last_page_for_ever_is_not_walked_far():
+    site = MadeSite(Scheme("/t/{id}", None, "/f/{b}", home_page="/?page={n}", numbers=False), forum=True, size=30)
+
+    def get(url):
+        number = int(found[1]) if (found := re.search(r"page=(\d+)", url)) else 0
+        last = site.get(site.url("/?page=3"))
+        return f'{last}<a href="/?page={number + 1}">Next</a>' if number >= 3 else site.get(url)
+
+    assert sum("page=" in url for url, _ in sample(get, site.start)[1]) <= 5
+
+
+@pytest.mark.parametrize(
+    ("form", "unseen"),
+    [
+        ("/{board}/news/{y}{m}/t{id}.html", "/tenders/open/old/201001/t7.html"),
+        ("/{y}-{month}/{id}.html", "/2031-September/7.html"),
+    ],
+)
+def test_rules_cover_sections_and_months_that_the_sample_lacks(form, unseen):
+    forms = [form.replace("{month}", month) for month in ("May", "June")]
+    forms[1] = forms[1].replace("/news/", "/")
+    site = MadeSite(Scheme(forms, board="/{board}/"), forum=False, size=40)
+    assert sample(site.get, site.start)[0].result().site.route(site.url(unseen)).role == "content"
+
+
+@given(st.lists(PATH, min_size=2, max_size=12), st.lists(PATH, max_size=3))
+def test_a_wider_pattern_covers_several_and_no_counterexample(paths, others):
+    patterns = patterns_of(paths)
+    for wider in generalise(patterns, 2, others):
+        assert sum(all(map(wider.matches, members)) for members in patterns.values()) >= 2
+        assert not any(map(wider.matches, others))

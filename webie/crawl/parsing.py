@@ -170,6 +170,7 @@ class PageParser:
             item.posts, item.obstacle = page.posts, page.obstacle
             item.is_postless = page.drift is None and (page.template is not None or page.kind != "other")
             item.drift, item.layout_key = page.drift, page.layout_key and _with_zone(page.layout_key, self.site)
+            self.audit.note_posts(route.series, page.posts)
             if item.state.context and not item.posts and _is_error_object(item.body):
                 item.obstacle = "missing"
             self._follow_endpoints(item, html, page)
@@ -280,6 +281,9 @@ class PageParser:
         order = {series: at for at, series in enumerate(by_series)}
         found = [link_to(url, route, by_series.get(route.series)) for url, route in links]
         self._offered.update(link.page_key for link in found if link.route.role == "content")
+        for link in found:
+            if link.route.role == "content" and link.row and link.row.reply_count:
+                self.audit.note_reply_count(link.route.series, link.url, link.row.reply_count)
         return sorted(found, key=lambda link: order.get(link.route.series, -1))
 
     def _feed_links(self, item: PageItem) -> list[Link]:

@@ -10,11 +10,13 @@ from typing import Literal
 from webie import config
 from webie.crawl.launch import Progress, crawl_sites
 from webie.crawl.options import Options
+from webie.crawl.targets import find_targets
 from webie.errors import CrawlError
 from webie.model import Post, SiteWarning
 from webie.store import Store, open_store
 from webie.store.crawl.health import RunReport
 from webie.store.queries import PostFilter, read_posts
+from webie.templates import load_library
 from webie.text.urls import host_of
 
 PAGES = 30
@@ -39,6 +41,7 @@ def try_sites(
     given: str | Sequence[str], *, delay: float | None = None, pages: int = PAGES, progress: Progress | None = None
 ) -> list[Trial]:
     """Try URLs, named sites or files that list them, all at once. No post and no template is saved."""
+    targets = find_targets([given] if isinstance(given, str) else given, load_library())
     with TemporaryDirectory(prefix="webie-try-") as scratch, _learning_in(scratch):
         database = f"sqlite:///{scratch}/trial.db"
         settings = {"WEBIE_DB": database, "WEBIE_ARCHIVE": "", "FEEDS": {}, "LOG_LEVEL": "ERROR", "RETRY_TIMES": 1}
@@ -49,7 +52,8 @@ def try_sites(
         if outcome.error or outcome.is_interrupted:
             raise CrawlError(outcome.error or "The trial was stopped.")
         with closing(open_store(database)) as store:
-            return [_trial(report, store) for report in outcome.reports]
+            reports = {report.start_url: report for report in outcome.reports}
+            return [_trial(reports[target.starts[0]], store) for target in targets]
 
 
 def try_site(address: str, *, delay: float | None = None) -> Trial:

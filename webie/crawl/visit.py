@@ -237,6 +237,8 @@ class SiteVisit:
             has_fitted=await write(partial(has_fitted, site=report.site)),
             earlier=self._earlier_cause,
         )
+        if report.is_complete and (self.frontier.source.is_new or self.options.full) and not self.options.since:
+            self.parser.audit.compare_reply_counts()
         earlier = self._earlier.warnings if self._earlier else []
         report.warnings += self.parser.audit.warnings()
         report.checked |= self.parser.audit.checked - self.parser.audit.unmended(self.parser.site, earlier)

@@ -1,7 +1,7 @@
 """The audit of a visit: what a site's lists promised, against what the crawl followed and read."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from webie.text.times import looks_like_time
 from webie.text.urls import host_of
 
 _FEWEST_PAGES = 10  # that a visit must read to show that a warning about pages no longer holds
+_NEARLY_ALL = 0.75  # a count may take in hidden and deleted replies
 _REMEMBERED = 20_000
 _PAGE_CALL = re.compile(r"\w\([^)]*[2-9]|__doPostBack|[Nn]ext\w*\(")
 _NEXT = re.compile(r"\W*(?:下一?[页頁]|next(?: page)?|加载更多|load more)\W*", re.IGNORECASE)
@@ -53,6 +54,11 @@ CHECKS = {
         "{count} stored pages have no date and no list's headline, and may not be posts, such as {url}. "
         "If they are not, add a <skip> for them to the site's URL template.",
     ),
+    "missing-replies": Check(
+        "threads", 3, 0.15,
+        "{count} threads have far fewer replies in the store than their lists count, such as {url}. "
+        "Run `webie extract --explain` on it, and see whether a URL rule matches its later pages.",
+    ),
 }  # fmt: skip
 
 
@@ -63,6 +69,8 @@ class Audit:
         """A strict template is a person's own. Any other leaves out undated links on purpose."""
         self._is_strict, self._has_rows = is_strict, False
         self._seen: dict[str, set[str]] = defaultdict(set)  # the URLs behind each code, and behind each `Check.of`
+        self._promised: dict[str, tuple[str, int]] = {}  # by series, a thread's URL and the replies that its row counts
+        self._read: Counter[str] = Counter()
 
     def note_rows(self, site: Site, rows: Iterable[ListRow], followed: Collection[str]) -> None:
         """The rows that a parse template found on a list, and the links that the crawl follows from it."""
@@ -96,6 +104,21 @@ class Audit:
         self._note("empty-headlines", url, is_listed and not posts)
         self._note("unlisted-posts", url, bool(posts) and not (is_listed or posts[0].published))
 
+    def note_reply_count(self, series: str, url: str, count: int) -> None:
+        if len(self._promised) < _REMEMBERED:
+            self._promised[series] = url, count
+
+    def note_posts(self, series: str, posts: list[Post]) -> None:
+        if series in self._read or len(self._read) < _REMEMBERED:
+            self._read[series] += len(posts)
+
+    def compare_reply_counts(self) -> None:
+        """For a visit that has read all of each thread."""
+        for series, (url, count) in self._promised.items():
+            if self._read[series] and count:
+                self._note("threads", url)
+                self._note("missing-replies", url, self._read[series] < _NEARLY_ALL * count)
+
     def _note(self, key: str, url: str, holds: bool = True) -> None:
         if holds and len(self._seen[key]) < _REMEMBERED:
             self._seen[key].add(url)
@@ -103,8 +126,8 @@ class Audit:
     @property
     def checked(self) -> set[str]:
         """The codes that this visit saw enough to raise."""
-        enough = {"headlines": bool(self._seen["headlines"]), "pages": len(self._seen["pages"]) >= _FEWEST_PAGES}
-        return {code for code, check in CHECKS.items() if enough[check.of]}
+        fewest = {"pages": _FEWEST_PAGES}
+        return {code for code, check in CHECKS.items() if len(self._seen[check.of]) >= fewest.get(check.of, 1)}
 
     def unmended(self, site: Site, earlier: Iterable[SiteWarning]) -> set[str]:
         """An unmatched headline is still missing when it has left the pages that a revisit reads."""

@@ -1,6 +1,5 @@
 """Page classification during a crawl: what a page is, where its URL rule may be wrong or it has none."""
 
-import re
 from collections.abc import Iterable
 
 from webie.learn.urls.roles import Boilerplate, PageRole, own_rows, role_of
@@ -8,10 +7,8 @@ from webie.learn.urls.sampled import LONGEST_LABEL, Address, FetchedPage, Link
 from webie.model import Page, Route
 from webie.templates import Site
 from webie.text.normalize import size_of
-from webie.text.times import looks_like_time
 
 _REMEMBERED_LINKS = 20_000
-_ID = re.compile(r"\d\d|=\d|%|-\w+-")
 
 
 class PageClassifier:
@@ -45,8 +42,8 @@ class PageClassifier:
         if (route.page or 0) > 1 or (has_rule and not is_doubtful):
             return "post"
         role = self._role(page, link)
-        if role == "post" and link and not (has_rule or link.promises_post or has_id(page.asked)):
-            return "other"
+        if has_rule and role == "list":  # it may have come by a short title that was taken for a label
+            return self._role(page, None)
         return "post" if role == "other" and self.site.kind == "forum" and has_rule else role
 
     def after_reading(self, page: FetchedPage, route: Route, read: Page) -> PageRole:
@@ -68,7 +65,7 @@ class PageClassifier:
     def _is_post_row(self, link: Link) -> bool:
         """As against a row of a menu."""
         is_long = size_of(link.text) > 2 * LONGEST_LABEL
-        return is_long or link.is_marked or looks_like_time(link.row_text) or self._role_by_rule(link.url) == "content"
+        return is_long or link.is_marked or link.is_dated or self._role_by_rule(link.url) == "content"
 
     def _is_only_way(self, page: FetchedPage) -> bool:
         """Whether it links to a list, or to several posts, that no list has linked to."""
@@ -77,13 +74,8 @@ class PageClassifier:
         return "list" in roles or roles.count("content") > 1
 
 
-def has_id(address: Address) -> bool:
-    """Whether the URL ends in a number or a title, as that of a post does."""
-    return _ID.search(address.folder_form.path.rpartition("/")[2]) is not None
-
-
 def _weight(link: Link) -> int:
     """How much a link says for its target being a post."""
     if link.promises_post:
-        return 4 + looks_like_time(link.row_text)
+        return 4 + link.is_dated
     return {"headline": 3, "pager": 2, "menu": bool(link.text)}.get(link.role, 0)

@@ -12,7 +12,6 @@ from webie.learn.urls.patterns import NUMBER, USUAL, UrlPattern, patterns_of
 from webie.learn.urls.roles import shows_headline
 from webie.learn.urls.sample import Sample
 from webie.learn.urls.sampled import Address, FetchedPage, Link, address_of, is_index
-from webie.learn.urls.vocabulary import vocabulary
 from webie.page import declared_url
 
 Role = Literal["content", "list"]
@@ -66,9 +65,7 @@ class UrlCluster:
     @cached_property
     def names_section(self) -> bool:
         """Whether one of its links says "news" or the like."""
-        return any(
-            vocabulary("link", "section").search(f"{link.text} {link.address.path}".lower()) for link in self.links
-        )
+        return any(link.names_section for link in self.links)
 
     @cached_property
     def secondary(self) -> bool:

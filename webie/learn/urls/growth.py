@@ -46,6 +46,7 @@ def with_list_rule(xml: str, address: Address, example: str) -> str:
     name = address.folder_form.path
     is_folder = "." not in name.rpartition("/")[2] and "?" not in name
     written = escape(name) + (f"(?:/|/{INDEX_FILE})?" if is_folder else "")
+    written = written if name else f"/(?:{INDEX_FILE})?"
     series = "_" + re.sub(r"[^A-Za-z0-9_-]", ".", name[1:])  # no sampled list's name starts so
     lines = rule_lines({"role": "list", "series": series, "first-page": "1"}, written, example)
     at = found.start() if (found := _FIRST_RULE.search(xml)) else xml.rindex("</site>")

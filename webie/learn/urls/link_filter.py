@@ -23,13 +23,15 @@ class LinkFilter:
         return self.folder == "/" and address.host.endswith(f".{home}")
 
     def may_be_post(self, link: Link) -> bool:
-        return link.role == "headline" and self.covers(link.address) and not self._acts_on_post(link)
+        if link.role != "headline" or not self.covers(link.address):
+            return False
+        return not self._acts_on_post(link) and (link.promises_post or not _is_static(link))
 
     def may_be_list(self, link: Link, page: FetchedPage) -> bool:
         if link.role not in ("menu", "detail") or link.fragment or not self.covers(link.address):
             return False
-        is_static = vocabulary("link", "static").fullmatch(link.text.lower().replace(" ", ""))
-        return not (is_static or self.is_tool(link.address) or self._is_view(link, page) or _is_count(link))
+        is_tool = self.says(link.address, "action") if link.names_section else self.is_tool(link.address)
+        return not (_is_static(link) or is_tool or self._is_view(link, page) or _is_count(link))
 
     def is_tool(self, address: Address) -> bool:
         return self.says(address, "action") or self.says(address, "tool")
@@ -57,6 +59,10 @@ class LinkFilter:
         here = page.address.path
         added = link.address.path.removeprefix(here)
         return added not in ("", link.address.path) and not is_index(here, self.folder) and added[0] in "?&;"
+
+
+def _is_static(link: Link) -> bool:
+    return bool(vocabulary("link", "static").fullmatch(link.text.lower().replace(" ", "")))
 
 
 def _is_count(link: Link) -> bool:

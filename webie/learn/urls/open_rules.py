@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from webie.learn.urls import growth
-from webie.learn.urls.classifier import PageClassifier, has_id
+from webie.learn.urls.classifier import PageClassifier
 from webie.learn.urls.link_filter import LinkFilter
 from webie.learn.urls.patterns import UrlPattern, numbered, patterns_of
 from webie.learn.urls.sampled import LONGEST_LABEL, Address, FetchedPage, Link, address_of
@@ -16,7 +16,6 @@ from webie.page import Html
 from webie.templates import Site, Template
 from webie.templates.patterns import Pattern
 from webie.text.normalize import size_of
-from webie.text.times import looks_like_time
 
 logger = logging.getLogger(__name__)
 MOST_RULES = 400
@@ -54,7 +53,7 @@ class OpenRules:
             self._paged.clear()
         self.classifier.add_list(page)
         routed = dict(self.site.links(page.html)) | self._unmatched_posts(page, with_pictures=is_first)
-        if any(route.role == "content" for route in routed.values()):
+        if page.headlines:
             self._spellings.setdefault(page.address.folder_form, page.address)
         routed |= self._probes(page) if is_first else {}
         return {url: route for url, route in routed.items() if route.role == "content" or not self._is_respelled(url)}
@@ -76,7 +75,7 @@ class OpenRules:
             if not (is_forum and (link.fragment or link.text in titles))  # other ways into a thread
         ]
         if with_pictures and not is_forum:
-            links += [link for link in self._menu_links(page) if not link.text and has_id(link.address)]
+            links += [link for link in self._menu_links(page) if not link.text and link.address.has_id]
         found = {link.address: link for link in links if self._is_open(link)}
         by_path = {path: form for form, paths in patterns_of(a.path for a in found).items() for path in paths}
         self._patterns |= {address: by_path[address.path] for address in found}
@@ -89,7 +88,10 @@ class OpenRules:
         ignored = (pattern for place, pattern in self._ignored if not place or link.role != "headline")
         if any(pattern.fullmatch(link.address.path) for pattern in ignored):
             return False
-        return link.promises_post or not (self._filter.is_secondary(link.address) or self._filter.is_tool(link.address))
+        if self.site.kind == "forum" and self._filter.says(link.address, "ranking"):
+            return link.promises_post
+        is_tool = link.role == "headline" and self._filter.is_tool(link.address) and not link.names_section
+        return link.promises_post or not (is_tool or self._filter.is_secondary(link.address))
 
     def _menu_links(self, page: FetchedPage) -> list[Link]:
         """Those that no rule matches, and that no list has shown to be anything more."""
@@ -185,4 +187,4 @@ def probe_route(url: str) -> Route:
 
 def _is_surely_a_post(link: Link) -> bool:
     """A wide rule for lists may match the posts of a redesign."""
-    return size_of(link.text) > LONGEST_LABEL and looks_like_time(link.row_text)
+    return size_of(link.text) > LONGEST_LABEL and link.is_dated

@@ -28,6 +28,7 @@ class Segment(NamedTuple):
 
 
 NUMBER = Placeholder(r"\d+")
+WORD = Placeholder("[A-Za-z]+")
 Part = str | Placeholder
 
 _SEGMENT = re.compile(r"([/?&;])((?<!/)[\w\[\]%.-]+=)?([^/?&;]*)")
@@ -36,6 +37,11 @@ _RUN = re.compile(r"(?:%[0-9A-Fa-f]{2}|[^\d])+|\d+")
 _ENCODED = re.compile(r"%[89A-Fa-f]|[^\x00-\x7f]")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 _WORD = re.compile(r"[A-Za-z]+")
+_MONTH = re.compile(
+    r"((?:\d{4}[-_]?)?)(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)((?:[-_]?\d{4})?)",
+    re.IGNORECASE,
+)
 _PREFIX = re.compile(r"[A-Za-z]+[-_]")
 _INNER_WORD = re.compile(r"([a-z]+[-_,])[A-Za-z]+([-_,])")
 _ID_FIRST = re.compile(r"([a-z]?)\d+(?:([-_.]).*)?")
@@ -59,6 +65,11 @@ class UrlPattern:
     @cached_property
     def slots(self) -> list[Placeholder]:
         return [part for part in self.parts if isinstance(part, Placeholder)]
+
+    @property
+    def free_slots(self) -> int:
+        """How many of its parts may be any name."""
+        return sum("[^" in slot.regex and not slot.optional for slot in self.slots)
 
     @cached_property
     def fixed_text(self) -> str:
@@ -98,7 +109,9 @@ def segments_of(url: str) -> tuple[Segment, ...]:
 
 
 def numbered(text: str) -> tuple[Part, ...]:
-    """The text with a slot for each number in it."""
+    """The text with a slot for each number in it, and for a month's name that stands alone or beside a year."""
+    if dated := _MONTH.fullmatch(text):
+        return (*numbered(dated[1]), WORD, *numbered(dated[2]))
     return tuple(NUMBER if run.isdecimal() else run for run in _RUN.findall(text))
 
 
@@ -150,7 +163,7 @@ def _open_inner_word(forms: dict[tuple[Part, ...], list[str]]) -> None:
     alike = defaultdict(list)
     for form in forms:
         if len(form) > 1 and isinstance(form[0], str) and (word := _INNER_WORD.fullmatch(form[0])):
-            alike[word[1], Placeholder("[A-Za-z]+"), word[2], *form[1:]].append(form)
+            alike[word[1], WORD, word[2], *form[1:]].append(form)
     for opened, members in alike.items():
         if len(members) >= USUAL and len(members) * 2 > sum(
             form[:1] != () and str(form[0]).startswith(str(opened[0])) for form in forms

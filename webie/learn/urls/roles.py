@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from itertools import pairwise
 from statistics import median
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from webie.auto.classify import has_date
 from webie.auto.records.teasers import look
-from webie.learn.urls.sampled import LONGEST_LABEL, FetchedPage, Link, is_index
+from webie.learn.urls.sampled import LONGEST_LABEL, FetchedPage, Link, is_index, says
 from webie.learn.urls.vocabulary import vocabulary
 from webie.page.blocks import PROSE_LINE, Line
 from webie.text.normalize import size_of, squash, squeeze
@@ -54,35 +54,69 @@ def own_rows(page: FetchedPage, boilerplate: Boilerplate) -> list[Link]:
     return [link for link in page.headlines if link.address.host.endswith(host) and link not in boilerplate]
 
 
+class _OwnContent(NamedTuple):
+    """What a page has beside the boilerplate."""
+
+    rows: int
+    promised: int  # the rows that surely lead to posts
+    dates: int  # lines with a date, outside the rows
+    prose: int
+    is_mostly_rows: bool  # or else nearly empty
+
+    @classmethod
+    def of(cls, page: FetchedPage, boilerplate: Boilerplate) -> "_OwnContent":
+        in_rows, own = _split_lines(page, boilerplate)
+        prose = sum(size for line in own if (size := size_of(line.unlinked_text)) >= PROSE_LINE)
+        room = max(_LIST_PROSE, sum(size_of(line.text) for line in in_rows) * _PROSE_BESIDE_ROWS)
+        # What a page with a link to "the next article" lists beside it is never its point.
+        is_one_post = any(vocabulary("page", "post").match(line.text.lstrip("【[«‹← ").lower()) for line in page.lines)
+        rows = [] if is_one_post else own_rows(page, boilerplate)
+        return cls(len(rows), sum(link.promises_post for link in rows), sum(map(has_date, own)), prose, prose < room)
+
+    @property
+    def has_byline(self) -> bool:
+        """More dates than rows that were missed would explain."""
+        return self.dates > self.promised / _MANY_ROWS
+
+
 def role_of(page: FetchedPage, came_by: Link | None, boilerplate: Boilerplate) -> PageRole:
     """What a page is, given the link that led to it, if that is known."""
-    rows = own_rows(page, boilerplate)
-    promised = [link for link in rows if link.promises_post]
-    in_rows, own = _split_lines(page, boilerplate)
-    prose = sum(size for line in own if (size := size_of(line.unlinked_text)) >= PROSE_LINE)
-    stamps = sum(map(has_date, own))
-    is_mostly_rows = prose < max(_LIST_PROSE, sum(size_of(line.text) for line in in_rows) * _PROSE_BESIDE_ROWS)
     if is_index(page.address.path):
         return "list"
-    if any(vocabulary("page", "post").match(line.text.lstrip("【[«‹← ").lower()) for line in page.lines):
-        rows, promised = [], []
+    own = _OwnContent.of(page, boilerplate)
+    if own.is_mostly_rows and says(page.address.path, "listing") and came_by and not came_by.is_dated:
+        return "list" if own.rows else "other"
     if came_by and came_by.promises_post:
-        is_named = shows_headline(page, came_by.text)
-        if is_mostly_rows and not is_named and promised and stamps <= len(promised) / _MANY_ROWS:
-            return "list"
-        if is_mostly_rows and not stamps and len(promised) >= _MANY_ROWS and page.kind != "article":
-            return "list"
-        return "other" if is_mostly_rows and not stamps and _is_in_own_menu(page, came_by.column) else "post"
+        return _role_behind_headline(page, came_by, own)
     is_label = came_by is not None and came_by.role != "headline" and bool(came_by.text)
-    # A short post has a time of its own, and may have a few related headlines.
-    is_short_post = stamps > len(promised) / _MANY_ROWS and not is_label
-    is_thread = page.kind == "thread" and stamps > max(len(rows) / 2, 1)
-    if rows and (page.kind == "list" or (promised and is_mostly_rows and not (is_short_post or is_thread))):
+    is_short_post = (own.has_byline and not is_label) or (page.kind == "thread" and own.dates > max(own.rows / 2, 1))
+    if own.rows and (page.kind == "list" or (own.promised and own.is_mostly_rows and not is_short_post)):
         return "list"
-    if stamps or page.html.root.select_one("time"):
-        return "other" if _is_in_own_menu(page, is_dated=True) or (is_label and not prose) else "post"
     has_card = came_by is None or len(came_by.row_text) > len(came_by.text) + LONGEST_LABEL
-    return "post" if has_card and page.kind != "list" and not _is_in_own_menu(page) else "other"
+    if not (own.dates or page.html.root.select_one("time")):
+        return "post" if has_card and page.kind != "list" and not _is_in_own_menu(page) else "other"
+    is_static = _is_in_own_menu(page, is_dated=True) or (is_label and not own.prose)
+    return "post" if not is_static and (has_card or page.asked.has_id or _is_dated_post(page, came_by)) else "other"
+
+
+def _role_behind_headline(page: FetchedPage, headline: Link, own: _OwnContent) -> PageRole:
+    """A post, unless it plainly is none: a notice may have no text, and a post may have many related headlines."""
+    if not own.is_mostly_rows:
+        return "post"
+    if own.promised and not (own.has_byline or shows_headline(page, headline.text)):
+        return "list"
+    if own.dates:
+        return "post"
+    if own.promised >= _MANY_ROWS and page.kind != "article":
+        return "list"
+    is_menu_entry = _is_in_own_menu(page, headline.column) or not (headline.is_dated or page.asked.has_id)
+    return "other" if is_menu_entry and not headline.is_marked else "post"
+
+
+def _is_dated_post(page: FetchedPage, came_by: Link | None) -> bool:
+    """For a page with a short title and a plain URL: its markup says what it is, or its link has no label."""
+    marked = "time[datetime], meta[property='article:published_time']"
+    return not (came_by and came_by.text) or page.kind == "thread" or page.html.root.select_one(marked) is not None
 
 
 def _split_lines(page: FetchedPage, boilerplate: Boilerplate) -> tuple[list[Line], list[Line]]:

@@ -147,27 +147,34 @@ def _list_rules(cluster: UrlCluster, survey: Survey, series: str) -> Iterator[Dr
         yield later
     if paging:
         return
-    if any(cluster.pattern.matches(a.path) for other in survey.content for a in other.addresses):
-        yield replace(rule, pattern=_spelled_out(cluster, survey))
+    if any(_hides(cluster, posts) for posts in survey.content):
+        yield from (replace(rule, pattern=pattern) for pattern in _spelled_out(cluster, survey))
     else:
         yield rule if pagers else _with_usual_pager(rule, survey)
 
 
-def _spelled_out(cluster: UrlCluster, survey: Survey) -> UrlPattern:
+def _hides(lists: UrlCluster, posts: UrlCluster) -> bool:
+    """Whether a rule for these lists would take the posts too, and could not be put after theirs."""
+    is_wider = lists.pattern.free_slots > posts.pattern.free_slots
+    if is_wider and not any(posts.pattern.matches(address.path) for address in lists.addresses):
+        return False
+    return any(lists.pattern.matches(address.path) for address in posts.addresses)
+
+
+def _spelled_out(cluster: UrlCluster, survey: Survey) -> Iterator[UrlPattern]:
     """For lists that have the pattern of the articles, as /sports/ has that of /any-title/."""
     sample = survey.sample
     listed = [
         a
         for a in sorted(cluster.addresses)
-        if sample.is_on_every_page(a) or ((v := sample.fetched.get(a)) and v.kind == "list")
+        if sample.is_on_every_page(a) or ((page := sample.fetched.get(a)) and sample.role(page) == "list")
     ]
     rows = [values for address in listed[:MOST_NAMED] if (values := cluster.pattern.values(address.path))]
     choices = iter(
         Placeholder(f"(?:{'|'.join(map(escape, dict.fromkeys(column)))})") for column in zip(*rows, strict=True)
     )
-    return UrlPattern.of(
-        part if isinstance(part, str) else next(choices, Placeholder("(?!)")) for part in cluster.pattern.parts
-    )
+    if rows:
+        yield UrlPattern.of(part if isinstance(part, str) else next(choices) for part in cluster.pattern.parts)
 
 
 def _has_own_board(pager: PaginationRule) -> bool:

@@ -1,7 +1,8 @@
 """A fetched page as learning sees it: its type, and its links classed as headline, pager, detail or menu."""
 
 import re
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
@@ -10,12 +11,12 @@ from w3lib.url import safe_url_string
 
 from webie.auto.classify import has_date, page_kind
 from webie.auto.records.teasers import look, teasers_of
-from webie.learn.urls.patterns import segments_of
+from webie.learn.urls.patterns import USUAL, numbered, segments_of
 from webie.learn.urls.vocabulary import vocabulary
 from webie.model import PageKind
 from webie.page import Element, Html, Node, Resolver
 from webie.page.blocks import Line, read_blocks
-from webie.text.normalize import is_sentence, size_of
+from webie.text.normalize import is_sentence, size_of, squeeze
 from webie.text.times import looks_like_time
 from webie.text.urls import host_of
 
@@ -24,6 +25,7 @@ LONGEST_URL = 1000
 LONGEST_LABEL = 24  # the size of a menu's longest usual entry: eight Chinese characters
 INDEX_FILE = r"(?:index|default)\.\w+"
 _FOLDER_END = re.compile(rf"/(?:{INDEX_FILE})?$")
+_ID = re.compile(r"\d\d|^\d|=\d|%|-\w+-")
 _LONGEST_DATE = 24
 _SESSION = re.compile(r"[0-9a-f]{26,40}")
 _PARAMETER = re.compile(r"([?&;])([\w.-]+)=([^?&;]*)")
@@ -38,6 +40,11 @@ class Address(NamedTuple):
 
     host: str
     path: str  # with the query
+
+    @property
+    def has_id(self) -> bool:
+        """Whether it ends in a number or a title, as that of a post does."""
+        return _ID.search(self.folder_form.path.rpartition("/")[2]) is not None
 
     @property
     def folder_form(self) -> "Address":
@@ -60,6 +67,11 @@ class Link:
     is_marked: bool = False  # the page's own data says that it leads to a post
 
     @property
+    def names_section(self) -> bool:
+        """Whether its label says "news" or the like."""
+        return bool(vocabulary("link", "section").search(self.text.lower()))
+
+    @property
     def leads_forward(self) -> bool:
         """For a pager's link, whether it says "next" or the like."""
         return bool(vocabulary("link", "forward").search(self.text.lower()))
@@ -73,7 +85,11 @@ class Link:
         """Whether it is a headline beyond doubt. A short one with nothing beside it may be a section's name."""
         if self.role != "headline" or self.is_marked or size_of(self.text) > LONGEST_LABEL:
             return self.role == "headline"
-        return len(self.row_text) <= len(self.text) + 2 * _LONGEST_DATE and looks_like_time(self.row_text)
+        return len(self.row_text) <= len(self.text) + 2 * _LONGEST_DATE and self.is_dated
+
+    @property
+    def is_dated(self) -> bool:
+        return looks_like_time(self.row_text)
 
 
 @dataclass(eq=False)
@@ -184,7 +200,18 @@ def read_links(html: Html, title: str) -> tuple[list[Link], set[Address]]:
             links[anchor] = link
             if headline and link.role == "detail" and _tells_of_more(link):
                 multi_page.add(headline)
+    links |= _plain_headlines(links)
     return list(links.values()), {links[headline].address for headline in multi_page if headline in links}
+
+
+def _plain_headlines(links: dict[Element, Link]) -> dict[Element, Link]:
+    """Long links of one markup to numbered pages, even where most say the same, as in a mailing list's archive."""
+    columns = defaultdict(list)
+    for anchor, link in links.items():
+        if link.role == "menu" and size_of(link.text) > LONGEST_LABEL and not looks_like_time(link.text):
+            columns[link.column, numbered(link.address.path)].append(anchor)
+    rows = (column for column in columns.values() if len({links[anchor].address for anchor in column}) >= USUAL)
+    return {a: replace(links[a], role="headline", row_text=links[a].text) for column in rows for a in column}
 
 
 def _dated_row(anchor: Element) -> Node | None:
@@ -223,6 +250,8 @@ def read_link(
         return None
     text = " ".join(anchor.text.split())
     word = re.sub(r"[\W_]", "", text.lower())
+    if not word and vocabulary("link", "turn").fullmatch(label := _tooltip(anchor)):
+        text = word = label
     # A floor's number and a member called "2008" lead to one post or person.
     is_single = "#" in text or any(map(str.isdigit, fragment)) or looks_like_time(text) or says(address.path, "person")
     number = None if is_single else vocabulary("link", "numbered").fullmatch(word)
@@ -234,6 +263,12 @@ def read_link(
         return Link(url, address, text, "detail" if in_row else "menu", None, fragment, look(anchor))
     row_text, is_marked = " ".join(row.text.split()), anchor.attr("data-entry") is not None
     return Link(url, address, text, "headline", None, fragment, look(anchor), row_text, is_marked)
+
+
+def _tooltip(anchor: Element) -> str:
+    """What a link that only shows a picture or an arrow says of itself."""
+    picture = anchor.select_one("img[alt]")
+    return squeeze(anchor.attr("title") or anchor.attr("aria-label") or (picture and picture.attr("alt")) or "")
 
 
 def _turns_page(anchor: Element, text: str, word: str) -> bool:

@@ -105,6 +105,8 @@ def _new_headlines(survey: Survey) -> Iterator[Candidate]:
 def _new_menus(survey: Survey) -> Iterator[Candidate]:
     menus = [cluster for cluster in survey.clusters if not (cluster.headline or cluster.secondary)]
     menus = [cluster for cluster in menus if not survey.is_later_pages(cluster)]
+    if survey.is_forum:
+        menus = [cluster for cluster in menus if not survey.sample.filter.says(cluster.links[0].address, "ranking")]
     useful = {*survey.lists, *survey.content}
     left = DEAD_ENDS * (1 if survey.content else 3) - sum(f.tried > 0 and f not in useful for f in menus)
     menus.sort(
@@ -180,7 +182,9 @@ def _last_resorts(survey: Survey) -> Iterator[Candidate]:
     """Links that jump to a post, and archives, count only where nothing better leads to the posts."""
     paged = any(survey.pagers(cluster) for cluster in survey.lists)
     for cluster in survey.clusters:
-        if (cluster.headline and not survey.content) or (cluster.secondary and not paged and not survey.is_forum):
+        is_by_date = not survey.sample.filter.says(cluster.links[0].address, "secondary")
+        may_add = not survey.lists_everything and (is_by_date or not paged)
+        if (cluster.headline and not survey.content) or (cluster.secondary and may_add):
             yield from _probe(cluster)
 
 

@@ -106,7 +106,7 @@ def _join(first: RuleText, later: RuleText) -> RuleText | None:
 def _breadth(pattern: UrlPattern, text: RuleText) -> tuple[int, ...]:
     """Rules that ask more of a URL come first."""
     required = sum(not item.endswith("?") for item in text.query) + ("\\?" in text.path)
-    return -required, sum("[^" in slot.regex and not slot.optional for slot in pattern.slots), -len(pattern.fixed_text)
+    return -required, pattern.free_slots, -len(pattern.fixed_text)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,203 @@
+"""A site with no template is crawled whole from its address, and stays so as it changes."""
+
+import json
+from contextlib import closing
+from urllib.parse import quote
+
+import pytest
+
+import webie
+from tests.support.news_site import NewsSite, at, next_link, stories
+from tests.support.site import Forum
+
+NEWS = "/news/{id}.html"
+QUICK = {"DOWNLOAD_DELAY": 0}
+
+
+def visit(site, path="", **options):
+    """The report of one crawl, whose requests are then the only ones in the site's log."""
+    site.log.clear()
+    outcome = webie.crawl_sites(site.url + path, webie.Options(**options), settings=QUICK)
+    assert outcome.error is None
+    return outcome.reports[0]
+
+
+def stored():
+    with closing(webie.open_store()) as store:
+        return list(webie.read_posts(store))
+
+
+def holds_exactly(some):
+    return sorted(post.title for post in stored()) == sorted(story.title for story in some)
+
+
+def codes(report):
+    return {warning.code: warning.count for warning in report.warnings}
+
+
+def test_new_addresses_and_a_new_section_cost_no_post(home):
+    with NewsSite({"/about/history.html": "发展历程"}) as site:
+        site.pages["/about/history.html"] = "发展历程", f"<h1>发展历程</h1>{stories(0, 1)[0].text()}"
+        site.add_list("/", at(NEWS, stories(0, 10)))
+        assert codes(visit(site)) == {}
+        site.menu["/notices/"] = "通知"
+        site.add_list("/", at("/article/{id}", stories(10, 13)) | at(NEWS, stories(0, 10)))
+        site.add_list("/notices/", at("/n?id={id}", stories(20, 24)), next_link("/notices/?after=20"))
+        site.add_list("/notices/?after=20", at("/n?id={id}", stories(16, 20)))
+        assert codes(visit(site)) == {}
+        assert holds_exactly(stories(0, 13) + stories(16, 24))
+        assert len(site.paths) == len(set(site.paths))
+        rules = next(home.glob("url_templates/learned/*.xml")).read_text()
+        assert all(grown in rules for grown in (r"article/\d+", r"/n\?id=\d+", "/notices"))
+        visit(site)
+        assert site.paths == ["/robots.txt", "/", "/notices/"]
+
+
+def test_lists_and_static_pages_among_the_articles_are_no_posts(home):
+    with NewsSite({"/12.html": "本地", "/13.html": "教育", "/14.html": "领导班子"}) as site:
+        site.pages["/14.html"] = "领导班子", f"<h1>领导班子</h1><p>2020-01-01</p>{stories(0, 1)[0].text()}"
+        site.add_list("/", at("/{id}.html", stories(0, 8)))
+        site.add_list("/12.html", at("/{id}.html", stories(8, 14)))
+        site.add_list("/13.html", at("/{id}.html", stories(14, 16)))
+        visit(site)
+        assert holds_exactly(stories(0, 16))
+        site.add_list("/13.html", at("/{id}.html", stories(14, 17)))
+        visit(site)
+        assert holds_exactly(stories(0, 17))
+
+
+def test_sections_behind_a_hub_a_redirect_and_backward_files(home):
+    with NewsSite({"/open/": "信息公开", "/local": "本地", "/top/": "要闻"}) as site:
+        site.add_list("/index.htm", at("/top/{day:%Y-%B}/{id}.htm", stories(0, 6)))
+        site.pages["/"] = site.pages["/index.htm"]
+        # Most of this section is printed again on the front page, under other addresses.
+        site.add_list("/top/", at("/again/{id}/", stories(0, 7)))
+        site.routes["/local"] = 301, {"Location": "/local/"}, ""
+        site.add_list("/local/", at(NEWS, stories(18, 22)), next_link("/local/2.htm"))
+        site.add_list("/local/2.htm", at(NEWS, stories(14, 18)), next_link("/local/1.htm"))
+        site.add_list("/local/1.htm", at(NEWS, stories(10, 14)))
+        site.pages["/open/"] = "信息公开", '<div><a href="/open/budget/list.htm">预算</a></div>'
+        site.add_list("/open/budget/list.htm", at(NEWS, stories(30, 33)))
+        visit(site, "index.htm")
+        assert holds_exactly(stories(0, 7) + stories(10, 22) + stories(30, 33))
+        site.add_list("/open/budget/list.htm", at(NEWS, stories(30, 34)))
+        assert visit(site, "index.htm").new == 1
+
+
+def test_an_article_is_read_on_through_a_pager_that_no_rule_foresaw(home):
+    with NewsSite() as site:
+        site.add_list("/", at(NEWS, stories(0, 6)))
+        visit(site)
+        (story,) = stories(6, 7)
+        site.add_article(f"/news/{story.id}.html", story, after=next_link(f"{story.id}-part2.html"))
+        site.add_article(f"/news/{story.id}-part2.html", story, part=2)
+        site.add_list("/", at(NEWS, stories(0, 7)))
+        visit(site)
+        assert holds_exactly(stories(0, 7))
+        assert "第1步" in stored()[-1].text
+        assert "第2步" in stored()[-1].text
+
+
+def test_a_chinese_query_is_sent_in_the_encoding_of_its_page(home):
+    with NewsSite({"/list.asp?name=本地": "本地"}, encoding="gbk") as site:
+        site.add_list("/", {})
+        site.add_list(f"/list.asp?name={quote('本地', encoding='gbk')}", at(NEWS, stories(0, 6)))
+        visit(site)
+        assert holds_exactly(stories(0, 6))
+
+
+def test_two_sites_on_one_host_get_a_template_each(home):
+    with NewsSite() as one, NewsSite() as other:
+        one.add_list("/", at(NEWS, stories(0, 5)))
+        other.add_list("/", at("/a/{id}/", stories(5, 10)))
+        visit(one), visit(other)
+        assert holds_exactly(stories(0, 10))
+        assert len(list(home.glob("url_templates/learned/*.xml"))) == 2
+
+
+def test_sampling_goes_on_across_visits_and_stores_what_it_reads(home):
+    with NewsSite() as site:
+        site.add_list("/", at(NEWS, stories(0, 10)))
+        counts, asked = [], []
+        for _ in range(3):
+            visit(site, max_seconds=0.001)
+            counts.append(len(stored()))
+            asked += [path for path in site.paths if path.startswith("/news")]
+        assert 0 < counts[0] < counts[1] < counts[2]
+        assert len(asked) == len(set(asked))
+        visit(site)
+        assert holds_exactly(stories(0, 10))
+        assert not list(home.glob("url_templates/learned/.sample*"))
+
+
+def test_a_persons_rules_stay_strict_and_what_they_miss_is_reported(home):
+    with NewsSite() as site:
+        (home / "url_templates").mkdir(exist_ok=True)
+        (home / "url_templates/town.xml").write_text(
+            f'<site name="town" kind="news"><host>{site.host}</host><skip>/video/</skip>'
+            r'<url role="list">/</url><url>/news/{thread}\.html</url></site>'
+        )
+        listed = at(NEWS, stories(0, 4)) | at("/article/{id}", stories(4, 7)) | at("/video/{id}", stories(7, 9))
+        site.add_list("/", listed)
+        report = visit(site)
+        assert holds_exactly(stories(0, 4))
+        assert codes(report) == {"unmatched-headlines": 3}
+        assert report.warnings[0].example_url == f"{site.url}article/5004"
+
+
+def test_the_audit_tells_of_a_script_pager_and_of_headlines_on_another_host(home):
+    with NewsSite() as site:
+        listed = at(NEWS, stories(0, 5)) | at("http://elsewhere.invalid/{id}", stories(5, 17))
+        site.add_list("/", listed, """<a href="javascript:__doPostBack('pager','')">下一页</a>""")
+        assert codes(visit(site)) == {"offsite-headlines": 12, "script-pager": 1}
+
+
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_the_audit_compares_replies_with_what_the_list_counts(home, is_closed):
+    with Forum(threads=6).write_templates(home) as forum:
+        for thread in forum.threads.values():
+            for _ in range(12):
+                forum.reply(thread)
+        if is_closed:
+            rules = next(home.glob("url_templates/*.xml"))
+            rules.write_text(rules.read_text().replace("{thread}(/{page})?", "{thread}"))
+        assert codes(visit(forum)) == ({"missing-replies": 6} if is_closed else {})
+
+
+def test_an_engine_whose_threads_move_to_new_addresses_loses_none(home):
+    def answer(path):
+        head = '<meta name="generator" content="Discuz! X3.5"><title>论坛</title>'
+        if path == "/forum-2-1.html":
+            row = '<tbody id="normalthread_{0}"><tr><th><a class="xst" href="/topic/{0}.html">第{0}个问题</a></th></tr></tbody>'
+            pinned = row.format(9).replace("/topic/9", "/thread-9-1-1")
+            return 200, {}, f'{head}<div id="threadlist"><table>{pinned}{row.format(1)}{row.format(2)}</table></div>'
+        number = next(filter(str.isdigit, path), "")
+        post = f'<div class="authi"><a class="xw1">用户{number}</a></div><div id="postmessage_{number}">第{number}栋停水了。</div>'
+        post += f'<em id="authorposton{number}">发表于 2025-01-0{number} 10:00</em>'
+        subject = f'<h1><span id="thread_subject">第{number}个问题</span></h1>'
+        return 200, {}, f'{head}{subject}<div id="postlist"><div id="post_{number}">{post}</div></div>'
+
+    with NewsSite() as site:
+        site.answer = answer
+        visit(site, "forum-2-1.html")
+        assert sorted(post.author for post in stored()) == ["用户1", "用户2", "用户9"]
+
+
+def test_a_trial_gives_a_verdict_for_each_site_and_keeps_nothing(home, cli):
+    with NewsSite() as good, NewsSite() as doubtful, NewsSite() as empty:
+        good.add_list("/", at(NEWS, stories(0, 50)))
+        doubtful.add_list("/", at(NEWS, stories(50, 55)) | at("http://elsewhere.invalid/{id}", stories(60, 72)))
+        (home / "sites.txt").write_text(f"{good.url}\n{doubtful.url}\n{empty.url}\n")
+        before = set(home.rglob("*"))
+        done = cli("try", home / "sites.txt", "--delay", 0, "--json", code=1)
+        trials = [json.loads(line) for line in done.stdout.splitlines()]
+        assert [(trial["address"], trial["verdict"]) for trial in trials] == [
+            (good.url, "good"),
+            (doubtful.url, "doubtful"),
+            (empty.url, "failed"),
+        ]
+        assert [len(trial["posts"]) for trial in trials] == [5, 5, 0]
+        assert all(post["title"] and post["published"] for post in trials[0]["posts"])
+        assert "404" in trials[2]["warnings"][0]["message"]
+        assert len(good.paths) <= 31
+        assert set(home.rglob("*")) == before
