@@ -27,8 +27,8 @@ def stored():
         return list(webie.read_posts(store))
 
 
-def holds_exactly(some):
-    return sorted(post.title for post in stored()) == sorted(story.title for story in some)
+def check_stored(some):
+    assert sorted(post.title for post in stored()) == sorted(story.title for story in some)
 
 
 def codes(report):
@@ -45,7 +45,7 @@ def test_new_addresses_and_a_new_section_cost_no_post(home):
         site.add_list("/notices/", at("/n?id={id}", stories(20, 24)), next_link("/notices/?after=20"))
         site.add_list("/notices/?after=20", at("/n?id={id}", stories(16, 20)))
         assert codes(visit(site)) == {}
-        assert holds_exactly(stories(0, 13) + stories(16, 24))
+        check_stored(stories(0, 13) + stories(16, 24))
         assert len(site.paths) == len(set(site.paths))
         rules = next(home.glob("url_templates/learned/*.xml")).read_text()
         assert all(grown in rules for grown in (r"article/\d+", r"/n\?id=\d+", "/notices"))
@@ -60,10 +60,10 @@ def test_lists_and_static_pages_among_the_articles_are_no_posts(home):
         site.add_list("/12.html", at("/{id}.html", stories(8, 14)))
         site.add_list("/13.html", at("/{id}.html", stories(14, 16)))
         visit(site)
-        assert holds_exactly(stories(0, 16))
+        check_stored(stories(0, 16))
         site.add_list("/13.html", at("/{id}.html", stories(14, 17)))
         visit(site)
-        assert holds_exactly(stories(0, 17))
+        check_stored(stories(0, 17))
 
 
 def test_sections_behind_a_hub_a_redirect_and_backward_files(home):
@@ -79,7 +79,7 @@ def test_sections_behind_a_hub_a_redirect_and_backward_files(home):
         site.pages["/open/"] = "信息公开", '<div><a href="/open/budget/list.htm">预算</a></div>'
         site.add_list("/open/budget/list.htm", at(NEWS, stories(30, 33)))
         visit(site, "index.htm")
-        assert holds_exactly(stories(0, 7) + stories(10, 22) + stories(30, 33))
+        check_stored(stories(0, 7) + stories(10, 22) + stories(30, 33))
         site.add_list("/open/budget/list.htm", at(NEWS, stories(30, 34)))
         assert visit(site, "index.htm").new == 1
 
@@ -93,7 +93,7 @@ def test_an_article_is_read_on_through_a_pager_that_no_rule_foresaw(home):
         site.add_article(f"/news/{story.id}-part2.html", story, part=2)
         site.add_list("/", at(NEWS, stories(0, 7)))
         visit(site)
-        assert holds_exactly(stories(0, 7))
+        check_stored(stories(0, 7))
         assert "第1步" in stored()[-1].text
         assert "第2步" in stored()[-1].text
 
@@ -103,7 +103,7 @@ def test_a_chinese_query_is_sent_in_the_encoding_of_its_page(home):
         site.add_list("/", {})
         site.add_list(f"/list.asp?name={quote('本地', encoding='gbk')}", at(NEWS, stories(0, 6)))
         visit(site)
-        assert holds_exactly(stories(0, 6))
+        check_stored(stories(0, 6))
 
 
 def test_two_sites_on_one_host_get_a_template_each(home):
@@ -111,7 +111,7 @@ def test_two_sites_on_one_host_get_a_template_each(home):
         one.add_list("/", at(NEWS, stories(0, 5)))
         other.add_list("/", at("/a/{id}/", stories(5, 10)))
         visit(one), visit(other)
-        assert holds_exactly(stories(0, 10))
+        check_stored(stories(0, 10))
         assert len(list(home.glob("url_templates/learned/*.xml"))) == 2
 
 
@@ -120,13 +120,13 @@ def test_sampling_goes_on_across_visits_and_stores_what_it_reads(home):
         site.add_list("/", at(NEWS, stories(0, 10)))
         counts, asked = [], []
         for _ in range(3):
-            visit(site, max_seconds=0.001)
+            visit(site, max_seconds=-1)  # always late
             counts.append(len(stored()))
             asked += [path for path in site.paths if path.startswith("/news")]
         assert 0 < counts[0] < counts[1] < counts[2]
         assert len(asked) == len(set(asked))
         visit(site)
-        assert holds_exactly(stories(0, 10))
+        check_stored(stories(0, 10))
         assert not list(home.glob("url_templates/learned/.sample*"))
 
 
@@ -140,7 +140,7 @@ def test_a_persons_rules_stay_strict_and_what_they_miss_is_reported(home):
         listed = at(NEWS, stories(0, 4)) | at("/article/{id}", stories(4, 7)) | at("/video/{id}", stories(7, 9))
         site.add_list("/", listed)
         report = visit(site)
-        assert holds_exactly(stories(0, 4))
+        check_stored(stories(0, 4))
         assert codes(report) == {"unmatched-headlines": 3}
         assert report.warnings[0].example_url == f"{site.url}article/5004"
 
@@ -168,11 +168,12 @@ def test_an_engine_whose_threads_move_to_new_addresses_loses_none(home):
     def answer(path):
         head = '<meta name="generator" content="Discuz! X3.5"><title>论坛</title>'
         if path == "/forum-2-1.html":
-            row = '<tbody id="normalthread_{0}"><tr><th><a class="xst" href="/topic/{0}.html">第{0}个问题</a></th></tr></tbody>'
+            row = '<tbody id="normalthread_{0}"><tr><th><a class="xst" href="/topic/{0}.html">问题{0}</a></tbody>'
             pinned = row.format(9).replace("/topic/9", "/thread-9-1-1")
             return 200, {}, f'{head}<div id="threadlist"><table>{pinned}{row.format(1)}{row.format(2)}</table></div>'
         number = next(filter(str.isdigit, path), "")
-        post = f'<div class="authi"><a class="xw1">用户{number}</a></div><div id="postmessage_{number}">第{number}栋停水了。</div>'
+        post = f'<div class="authi"><a class="xw1">用户{number}</a></div>'
+        post += f'<div id="postmessage_{number}">第{number}栋停水了。</div>'
         post += f'<em id="authorposton{number}">发表于 2025-01-0{number} 10:00</em>'
         subject = f'<h1><span id="thread_subject">第{number}个问题</span></h1>'
         return 200, {}, f'{head}{subject}<div id="postlist"><div id="post_{number}">{post}</div></div>'

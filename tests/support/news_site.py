@@ -26,7 +26,8 @@ class Story:
         return date(2025, 1, 1) + timedelta(days=9 * self.number)
 
     def text(self, part=1):
-        sentence = f"{self.title}一事已有第{part}步安排，{_PLACES[(self.number + part) % 7]}街道的居民可以到服务中心咨询，也可以打电话了解详情。"
+        place = _PLACES[(self.number + part) % 7]
+        sentence = f"{self.title}一事已有第{part}步安排，{place}街道的居民可以到服务中心咨询，也可以打电话了解详情。"
         return f"<p>{sentence}</p><p>有关部门表示，{sentence}</p>"
 
 

@@ -57,8 +57,9 @@ class OpenPageParser(PageParser):
 
     def _read_content(self, item: PageItem, html: Html) -> None:
         rules, page = self._rules, self._page
-        role = "post" if item.state.context else rules.classifier.before_reading(page, item.route)
-        if role == "post" and (read := self._read_posts(item, html)) and not item.state.context:
+        is_known = bool(item.state.context) or item.state.thread_key is not None  # an endpoint, or it has given posts
+        role = "post" if is_known else rules.classifier.before_reading(page, item.route)
+        if role == "post" and (read := self._read_posts(item, html)) and not is_known:
             role = rules.classifier.after_reading(page, item.route, read)
         if role != "list" and item.route.role == "content" and (item.route.page or 0) <= 1 and not item.obstacle:
             link = rules.classifier.came_by.get(page.asked)
@@ -73,7 +74,7 @@ class OpenPageParser(PageParser):
         item.posts, item.links, item.drift, item.obstacle, item.is_postless = [], [], None, None, True
         if role == "list":
             self._read_again_as_list(item)
-        elif item.route.role == "probe" and self._scope is None:
+        elif self._scope is None:
             item.links = [link_to(url, route) for url, route in rules.probes_of_hub(page).items()]
 
     def _follow_pager(self, item: PageItem, html: Html) -> None:

@@ -1,6 +1,7 @@
 """Page classification during a crawl: what a page is, where its URL rule may be wrong or it has none."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from webie.learn.urls.roles import Boilerplate, PageRole, own_rows, role_of
 from webie.learn.urls.sampled import LONGEST_LABEL, Address, FetchedPage, Link
@@ -41,10 +42,12 @@ class PageClassifier:
         is_doubtful = link is not None and link.role != "detail" and bool(link.text) and not link.promises_post
         if (route.page or 0) > 1 or (has_rule and not is_doubtful):
             return "post"
+        if has_rule and self.site.kind == "forum":
+            return "list" if page.kind == "list" and self._role(page, link) == "list" else "post"
         role = self._role(page, link)
-        if has_rule and role == "list":  # it may have come by a short title that was taken for a label
-            return self._role(page, None)
-        return "post" if role == "other" and self.site.kind == "forum" and has_rule else role
+        if has_rule and link and role != "post" and not link.is_in_menu:  # a short title may pass for a label
+            return self._role(page, replace(link, text=""))
+        return role
 
     def after_reading(self, page: FetchedPage, route: Route, read: Page) -> PageRole:
         """A second look, at a page that no row vouched for and that gave no dated post."""

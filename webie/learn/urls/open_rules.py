@@ -52,7 +52,7 @@ class OpenRules:
             self._patterns.clear()
             self._paged.clear()
         self.classifier.add_list(page)
-        routed = dict(self.site.links(page.html)) | self._unmatched_posts(page, with_pictures=is_first)
+        routed = dict(self.site.links(page.html)) | self._unmatched_posts(page, with_lone=is_first)
         if page.headlines:
             self._spellings.setdefault(page.address.folder_form, page.address)
         routed |= self._probes(page) if is_first else {}
@@ -63,8 +63,8 @@ class OpenRules:
         address = address_of(url)
         return self._spellings.get(address.folder_form, address) != address
 
-    def _unmatched_posts(self, page: FetchedPage, *, with_pictures: bool) -> dict[str, Route]:
-        """The headlines that no rule for posts matches, and linked pictures such as those of a slide show."""
+    def _unmatched_posts(self, page: FetchedPage, *, with_lone: bool) -> dict[str, Route]:
+        """The headlines that no rule for posts matches, and lone titles or pictures, as in a slide show."""
         is_forum = self.site.kind == "forum"
         routes = {link: self.site.route(link.url) for link in page.headlines if self._filter.may_be_post(link)}
         titles = {link.text for link, route in routes.items() if route and route.role == "content"}
@@ -74,8 +74,8 @@ class OpenRules:
             if route is None or (route.role == "list" and not is_forum and _is_surely_a_post(link))
             if not (is_forum and (link.fragment or link.text in titles))  # other ways into a thread
         ]
-        if with_pictures and not is_forum:
-            links += [link for link in self._menu_links(page) if not link.text and link.address.has_id]
+        if with_lone and not is_forum:
+            links += [link for link in self._menu_links(page) if link.address.has_id and not link.is_label]
         found = {link.address: link for link in links if self._is_open(link)}
         by_path = {path: form for form, paths in patterns_of(a.path for a in found).items() for path in paths}
         self._patterns |= {address: by_path[address.path] for address in found}
@@ -117,7 +117,7 @@ class OpenRules:
     def probes_of_hub(self, page: FetchedPage) -> dict[str, Route]:
         """A section's own page may show nothing but the menu of its lists. One such page is looked past."""
         came_by = self.classifier.came_by
-        if page.asked not in came_by or self.site.kind == "forum":
+        if page.asked not in came_by or came_by[page.asked].promises_post or self.site.kind == "forum":
             return {}
         probes = {url: route for url, route in self._probes(page).items() if address_of(url) not in came_by}
         self._hubs |= dict.fromkeys(map(address_of, probes), page.html.url or "")

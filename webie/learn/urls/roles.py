@@ -166,6 +166,6 @@ def _is_in_own_menu(page: FetchedPage, column: tuple[str, ...] = (), *, is_dated
     if column:
         return column in own
     if is_dated:  # a box of recent posts has the page too, but is not named as a menu
-        own = {each for each in own if vocabulary("link", "menu").search(" ".join(each).lower())}
+        own &= {link.column for link in labels if link.is_in_menu}
     sizes = ([size_of(x.text) for x in labels if x.column == each and x.address not in here] for each in own)
     return any(median(others) <= LONGEST_LABEL for others in sizes if others)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
@@ -27,6 +28,8 @@ INDEX_FILE = r"(?:index|default)\.\w+"
 _FOLDER_END = re.compile(rf"/(?:{INDEX_FILE})?$")
 _ID = re.compile(r"\d\d|^\d|=\d|%|-\w+-")
 _LONGEST_DATE = 24
+_BOX_LEVELS = 4
+_DIGITS = re.compile(r"\d+")
 _SESSION = re.compile(r"[0-9a-f]{26,40}")
 _PARAMETER = re.compile(r"([?&;])([\w.-]+)=([^?&;]*)")
 _ESCAPE = re.compile(r"%[0-9a-f]{2}", re.IGNORECASE)
@@ -65,6 +68,15 @@ class Link:
     column: tuple[str, ...] = ()  # its markup, which the like link of the next row shares
     row_text: str = ""  # for a headline, all that its row says
     is_marked: bool = False  # the page's own data says that it leads to a post
+
+    @property
+    def is_label(self) -> bool:
+        return 0 < size_of(self.text) <= LONGEST_LABEL
+
+    @property
+    def is_in_menu(self) -> bool:
+        """Whether its markup is named as the site's navigation."""
+        return bool(vocabulary("link", "menu").search(" ".join(self.column).lower()))
 
     @property
     def names_section(self) -> bool:
@@ -133,7 +145,7 @@ class FetchedPage:
 
     @cached_property
     def _read(self) -> tuple[list[Link], set[Address]]:
-        return read_links(self.html, self.title)
+        return read_links(self.html)
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -186,7 +198,7 @@ def is_index(path: str, folder: str = "/") -> bool:
     return bool(vocabulary("url", "index").fullmatch(path[len(folder) - 1 :] or "/"))
 
 
-def read_links(html: Html, title: str) -> tuple[list[Link], set[Address]]:
+def read_links(html: Html) -> tuple[list[Link], set[Address]]:
     """A page's links to other pages, and the headlines among them whose row tells of replies or further pages."""
     row_of = {teaser.link: teaser.row for teaser in teasers_of(html)}
     headline_of = {row: anchor for anchor, row in row_of.items()}
@@ -257,12 +269,21 @@ def read_link(
     number = None if is_single else vocabulary("link", "numbered").fullmatch(word)
     if (number and not in_row) or (not number and _turns_page(anchor, text, word) and (row is not None or not in_row)):
         return Link(url, address, text, "pager", int(number["number"]) if number else None, fragment)
-    if row is None and not in_row and vocabulary("link", "read_more").fullmatch(word):  # the title is not linked
-        return Link(url, address, "", "headline", None, fragment, look(anchor))
+    link = Link(url, address, text, "detail" if in_row else "menu", None, fragment, _column(anchor))
     if row is None:
-        return Link(url, address, text, "detail" if in_row else "menu", None, fragment, look(anchor))
-    row_text, is_marked = " ".join(row.text.split()), anchor.attr("data-entry") is not None
-    return Link(url, address, text, "headline", None, fragment, look(anchor), row_text, is_marked)
+        is_read_more = not in_row and vocabulary("link", "read_more").fullmatch(word)  # where the title is not linked
+        return replace(link, role="headline", text="") if is_read_more else link
+    is_marked = anchor.attr("data-entry") is not None
+    headline = replace(link, role="headline", row_text=" ".join(row.text.split()), is_marked=is_marked)
+    # A menu's links may be marked up as the rows beside it are.
+    return replace(link, role="menu") if link.is_in_menu and not headline.promises_post else headline
+
+
+def _column(anchor: Element) -> tuple[str, ...]:
+    """A link's markup, and the name of the nearest box further out."""
+    boxes = (node for node in islice(anchor.ancestors, 1, _BOX_LEVELS) if isinstance(node, Element))
+    names = ("nav" if box.tag == "nav" else box.attr("class") or box.attr("id") for box in boxes)
+    return *look(anchor), _DIGITS.sub("", next(filter(None, names), "").partition(" ")[0])
 
 
 def _tooltip(anchor: Element) -> str:
