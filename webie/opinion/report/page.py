@@ -25,9 +25,10 @@ def render_brief(brief: Brief, language: str = "zh") -> str:
         return "#" + lists.setdefault(count, (f"list{len(lists)}", " · ".join(filter(None, heading))))[0]
 
     def chart(section: Section) -> Markup:
-        def of_bar(point: Point, label: str | None) -> str:
+        def of_bar(point: Point, label: str | None) -> str | None:
             start = point.start.strftime(TIME_FORMATS[section.trend.step])
-            return link(section.bars[point.start.timestamp(), label], section.name, start, words[label or "unlabelled"])
+            count = section.bars.get((point.start.timestamp(), label))  # a garbled date may lie before the first bar
+            return link(count, section.name, start, words[label or "unlabelled"]) if count else None
 
         return volume_chart(section.trend.points, section.trend.step, language, of_bar, width=940, height=220)
 

@@ -3,7 +3,7 @@
 <w:style w:type="paragraph" w:styleId="{{ name|replace(' ', '') }}"{% if name == "Normal" %} w:default="1"{% endif %}>
   <w:name w:val="{{ name }}"/><w:qFormat/>
   <w:pPr>
-    {% if level is not none %}<w:keepNext/>{% endif %}
+    {% if level is not none %}<w:keepNext/>{% endif %}<w:widowControl/>
     {% if ruled %}<w:pBdr><w:bottom w:val="single" w:sz="18" w:space="8" w:color="B5121B"/></w:pBdr>{% endif %}
     <w:spacing w:before="{{ before * 20 }}" w:after="{{ after * 20 }}" w:line="{{ (size * 33)|int }}" w:lineRule="atLeast"/>
     <w:ind w:firstLine="{{ (indent * size * 20)|int }}"/><w:jc w:val="{{ align }}"/>
