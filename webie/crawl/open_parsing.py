@@ -40,7 +40,7 @@ class OpenPageParser(PageParser):
         if state.context or state.role == "feed":
             return route
         if state.role == "content":
-            return route if route and route.role == "content" else self._catch_all.route(state.url)
+            return route if route and route.role == "content" else self._rules.post_route(state.url)
         if route and link_to(state.url, route).page_key == state.page_key:
             return route
         return Route("list", state.url, state.url, page=state.number)  # a pager showed it
@@ -109,7 +109,7 @@ class OpenPageParser(PageParser):
         item.links = [link for link in item.links if link.url not in later]
         item.links += [_later_page(item, url, number) for url, number in later.items()]
         headlines = [link for link in self._page.headlines if link.promises_post]
-        own = {link.url for link in headlines if self._catch_all.route(link.url)}  # what is left of them is not wanted
+        own = {link.url for link in headlines if self._rules.post_route(link.url)}  # what is left of them is not wanted
         self.audit.note_headlines(self.site, ((link.url, link.row_text) for link in headlines), own)
         is_paged = any(
             link.series_key == item.state.series_key and link.page_key != item.state.page_key for link in item.links

@@ -20,9 +20,10 @@ def topic_module(site: Site) -> str:
     return next((module for module in site.template.modules if not module.endswith("_reply")), "")
 
 
-def catch_all(site: Site) -> Site:
+def catch_all(site: Site, *, subdomains: bool = False) -> Site:
     """Rules that take any URL of the site for a post, under the identity that `with_post_rule` will give it."""
-    hosts = "".join(f"<host>{xml_text(host)}</host>" for host in site.template.hosts or [host_of(site.base)])
+    names = [f"*.{host_of(site.base)}"] if subdomains else site.template.hosts or [host_of(site.base)]
+    hosts = "".join(f"<host>{xml_text(host)}</host>" for host in names)
     about = {"module": topic_module(site), "first-page": "1"}
     in_query = rf"<url{attributes(about)}>/[^?]*\?.+</url>"
     in_path = f"<url{attributes(about | {'series': _SERIES})}>/{{thread:.+?}}(?:{_ENDING}|/)?</url>"

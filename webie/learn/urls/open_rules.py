@@ -43,8 +43,18 @@ class OpenRules:
         return self.classifier.site
 
     @cached_property
-    def catch_all(self) -> Site:
+    def _catch_all(self) -> Site:
         return growth.catch_all(self.site)
+
+    @cached_property
+    def _subdomains(self) -> Site:
+        return growth.catch_all(self.site, subdomains=True)
+
+    def post_route(self, url: str) -> Route | None:
+        """The route of a post that no rule matches. It may lie on a subdomain that the template does not name."""
+        address = address_of(url)
+        is_below = address.host != self._filter.start.host and self._filter.covers(address)
+        return self._catch_all.route(url) or (self._subdomains.route(url) if is_below else None)
 
     def links(self, page: FetchedPage, *, is_first: bool) -> dict[str, Route]:
         """The posts and other lists to follow from a page of a list."""
@@ -79,7 +89,7 @@ class OpenRules:
         found = {link.address: link for link in links if self._is_open(link)}
         by_path = {path: form for form, paths in patterns_of(a.path for a in found).items() for path in paths}
         self._patterns |= {address: by_path[address.path] for address in found}
-        return {link.url: route for link in found.values() if (route := self.catch_all.route(link.url))}
+        return {link.url: route for link in found.values() if (route := self.post_route(link.url))}
 
     def _is_open(self, link: Link) -> bool:
         """Whether nothing says to leave an unmatched link alone."""
@@ -108,7 +118,7 @@ class OpenRules:
         """Any new menu link may lead to a section."""
         by_form: dict[object, dict[str, Route]] = defaultdict(dict)
         for link in self._menu_links(page):
-            if link.address not in self._patterns and self._is_open(link) and self.catch_all.route(link.url):
+            if link.address not in self._patterns and self._is_open(link) and self._catch_all.route(link.url):
                 alike = by_form[numbered(link.address.path)]
                 if len(alike) < _PROBES and not self._is_respelled(link.url):
                     alike[link.url] = probe_route(link.url)
@@ -136,7 +146,7 @@ class OpenRules:
     def next_page(self, html: Html, here: Route) -> str | None:
         """The next page of a post, if its pager shows one that the rules miss or take for another post."""
         link = next_page_of_post(html, here.thread, max(here.page or 0, 1)) if here.thread else None
-        if link is None or self._filter.is_tool(link.address) or not self.catch_all.route(link.url):
+        if link is None or self._filter.is_tool(link.address) or not self._catch_all.route(link.url):
             return None
         route = self.site.route(link.url)
         return None if route and route.series == here.series and self._has_rule(link.url, here) else link.url
@@ -152,20 +162,20 @@ class OpenRules:
         """Grow a rule for the headlines that looked like the one which led to this post."""
         url, pattern = page.html.url or "", self._patterns.pop(page.asked, None)
         if pattern and pattern.slots and pattern.matches(page.address.path) and not self.site.route(url):
-            self._grow(growth.with_post_rule(self._xml, pattern, url, growth.topic_module(self.site)))
+            self._grow(growth.with_post_rule(self._xml, pattern, url, growth.topic_module(self.site)), url)
 
     def add_list(self, url: str) -> Route:
         """Grow a rule for a page that proved to be a list, and give its route."""
         if hub := self._hubs.pop(address_of(url), None):
             self.add_list(hub)
         if not ((route := self.site.route(url)) and route.role == "list"):
-            self._grow(growth.with_list_rule(self._xml, address_of(url), url))
+            self._grow(growth.with_list_rule(self._xml, address_of(url), url), url)
             route = self.site.route(url)
         return route if route and route.role == "list" else Route("list", url, url)
 
-    def _grow(self, xml: str) -> None:
+    def _grow(self, xml: str, url: str) -> None:
         site = self.site
-        if len(site.template.rules) >= MOST_RULES:
+        if len(site.template.rules) >= MOST_RULES or not self._catch_all.route(url):
             return
         template = Template(site.template.name, url_xml=xml)
         assert template.url_template
