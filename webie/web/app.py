@@ -1,4 +1,4 @@
-"""The views, put together behind the guard."""
+"""The FastAPI application: routes, access control and error responses."""
 
 from collections.abc import Awaitable, Callable
 from importlib import import_module
@@ -32,7 +32,7 @@ def create_app(store: Store, token: str | None = None) -> FastAPI:
         app.include_router(view.api, prefix="/api", tags=[name])
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (HTTPException, RequestValidationError, WebieError):
-        app.add_exception_handler(kind, _refusal)
+        app.add_exception_handler(kind, _error_response)
     app.middleware("http")(_guarded)
     return app
 
@@ -41,7 +41,7 @@ async def _guarded(request: Request, answer: Callable[[Request], Awaitable[Respo
     try:
         guard.check(request, request.app.state.token)
     except HTTPException as error:
-        response = _refusal(request, error)
+        response = _error_response(request, error)
     else:
         response = await answer(request)
     for name, value in guard.HEADERS.items():
@@ -50,7 +50,7 @@ async def _guarded(request: Request, answer: Callable[[Request], Awaitable[Respo
     return response
 
 
-def _refusal(request: Request, error: Exception) -> Response:
+def _error_response(request: Request, error: Exception) -> Response:
     headers = None
     if isinstance(error, HTTPException):
         status, detail, headers = error.status_code, error.detail, error.headers

@@ -1,4 +1,4 @@
-"""Who may ask, and what the browser may do with the answer."""
+"""Access control: authentication, cross-site checks, body limits and security headers."""
 
 import hmac
 import ipaddress

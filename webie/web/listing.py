@@ -1,4 +1,4 @@
-"""A page of the posts behind a count."""
+"""Pagination of matching posts."""
 
 from webie.opinion.index import Index
 from webie.opinion.matching import Matches

@@ -34,11 +34,11 @@ def _store(request: Request) -> Store:
     return store
 
 
-TheStore = Annotated[Store, Depends(_store)]
+CurrentStore = Annotated[Store, Depends(_store)]
 
 
 @dataclass(frozen=True)
-class Asked:
+class SearchParams:
     """As typed. An empty value is a filter that a form left unset."""
 
     q: Annotated[str, Query(description='Words, OR, NOT, "phrases" and brackets; empty for all posts')] = ""
@@ -61,8 +61,8 @@ class Asked:
             boards=[board for board in self.board if board],
             kinds=kinds,
             sentiments=[parse_label(label) for label in self.sentiment if label],
-            since=None if self.since == ALL_TIME else time_limit(self.since),
-            until=time_limit(self.until),
+            since=None if self.since == ALL_TIME else parse_limit(self.since),
+            until=parse_limit(self.until),
             midnight=self.midnight,
         )
 
@@ -78,7 +78,7 @@ class Asked:
 
     def point_link(self, point: Point, sentiment: str | None = None) -> str:
         part = self.where.part(point.start, point.end)
-        period = {name: spelled(getattr(part, name)) for name in ("since", "until")}
+        period = {name: format_time(getattr(part, name)) for name in ("since", "until")}
         return self.link("/search", **period, midnight=part.midnight, sentiment=sentiment or self.sentiment)
 
     @property
@@ -88,7 +88,7 @@ class Asked:
     def left_out(self, store: Store) -> int:
         return undated_left_out(store, self.q, self.where, threads=self.threads)
 
-    def recent(self, store: Store) -> "Asked":
+    def recent(self, store: Store) -> "SearchParams":
         """With no period given: the last week, or all time if that week is empty."""
         if self.since or self.until:
             return self
@@ -96,18 +96,18 @@ class Asked:
         return week if len(find(store, self.q, week.where, threads=self.threads)) else replace(self, since=ALL_TIME)
 
 
-Question = Annotated[Asked, Depends()]
+Params = Annotated[SearchParams, Depends()]
 
 
-def about(topic: Topic, since: str) -> Asked:
-    return Asked(q=topic.query, site=topic.sites, since=since, threads=True)
+def topic_params(topic: Topic, since: str) -> SearchParams:
+    return SearchParams(q=topic.query, site=topic.sites, since=since, threads=True)
 
 
-def time_limit(text: str) -> datetime | None:
+def parse_limit(text: str) -> datetime | None:
     return parse_since(text) if text.strip() else None
 
 
-def spelled(moment: datetime) -> str:
+def format_time(moment: datetime) -> str:
     """As a person would type it, unless the clocks going back make that ambiguous."""
     local = moment.astimezone(default_zone())
     if local.replace(fold=0).utcoffset() != local.replace(fold=1).utcoffset():
@@ -119,4 +119,4 @@ def choices(store: Store) -> dict[str, list[Any]]:
     """What the filter form offers."""
     everything = find(store)
     facets = {facet: [name for name in everything.count_by(facet) if name][:500] for facet in ("site", "board")}
-    return {**facets, "topics": [(topic.name, about(topic, "")) for topic in list_topics(store)]}
+    return {**facets, "topics": [(topic.name, topic_params(topic, "")) for topic in list_topics(store)]}

@@ -1,4 +1,4 @@
-"""Listening on an address, but never on a public one without a token."""
+"""The HTTP server. It refuses to listen on a public address without a token."""
 
 import os
 import socket

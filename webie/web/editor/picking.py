@@ -34,15 +34,15 @@ def field_selector(target: Element, box: Node, boxes: Sequence[Node], hint: str)
     others, text = boxes[:_COMPARED], text_of(target)
     # A wrapper that shows nothing more often has the better name.
     wrappers = takewhile(lambda above: text_of(above) == text, islice(ancestors(target, box), 3 * (target != box)))
-    priced = [
+    scored = [
         (cost + 6 * sum(not find(selector, other) for other in others) / len(others) + 0.5 * (len(hits) > 1), selector)
         for element in (target, *wrappers)
         for selector, cost in selectors_to(element, box, hint)[:_TRIED]
         if (hits := find(selector, box)) and hits[0] == element
     ]
-    if not priced:
+    if not scored:
         raise InputError("No selector tells that element from the others. Click beside it, or type an XPath.")
-    return min(priced)[1]
+    return min(scored)[1]
 
 
 def boxes_selector(page: OpenPage, clicked: Element, current: Sequence[Node]) -> str:
@@ -68,13 +68,13 @@ def _repeating(clicked: Element, root: Node) -> Iterator[str]:
     around = [each for each in islice((clicked, *ancestors(clicked, root)), _LEVELS) if each.tag not in _NEVER_A_POST]
     for box in [*(each for each in around if _children(each) and len(_alike(each)) > 1), *around[:1]]:
         wanted = set(_alike(box))
-        priced = [
+        scored = [
             (4 * len(wanted ^ hits) / len(wanted | hits) + way.cost, way.css)
             for way in paths_to(box, root, "body")[:_TRIED]
             if box in (hits := set(root.select(way.css)))
         ]
-        if priced:
-            yield f"css:{min(priced)[1]}"
+        if scored:
+            yield f"css:{min(scored)[1]}"
 
 
 def _children(node: Node) -> list[Element]:

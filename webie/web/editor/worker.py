@@ -20,15 +20,15 @@ def address(typed: str) -> str | None:
 
 
 def fetch(url: str) -> Fetched:
-    return _apart(_fetch, address(url) or web_address(url))
+    return in_subprocess(_fetch, address(url) or web_address(url))
 
 
 def learn_rules(url: str) -> str:
     """The XML of a URL template for the site of this page."""
-    return _apart(_learn_rules, url)
+    return in_subprocess(_learn_rules, url)
 
 
-def _apart(job: Callable[[str], T], url: str) -> T:
+def in_subprocess(job: Callable[[str], T], url: str) -> T:
     with _AT_ONCE, ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(job, url).result()
 

@@ -35,7 +35,7 @@ def _open_page(request: Request, key: str) -> OpenPage:
     return page
 
 
-ThePage = Annotated[OpenPage, Depends(_open_page)]
+CurrentPage = Annotated[OpenPage, Depends(_open_page)]
 
 
 def _opened(request: Request, fetched: Fetched) -> Opened:
@@ -60,13 +60,13 @@ async def open_file(request: Request, name: str = "page", url: str = "") -> Open
 
 
 @api.post("/pages/{key}/trial")
-def trial(page: ThePage, draft: Draft, change: Change | None = None) -> Trial:
+def trial(page: CurrentPage, draft: Draft, change: Change | None = None) -> Trial:
     """Apply a change, if any, and read the page with the draft."""
     return try_draft(page, changed(page, draft, change) if change else draft)
 
 
 @api.post("/pages/{key}/rules")
-def learn_rules(page: ThePage, draft: Annotated[Draft, Body(embed=True)]) -> Trial:
+def learn_rules(page: CurrentPage, draft: Annotated[Draft, Body(embed=True)]) -> Trial:
     """Sample the page's site, and give the draft a URL template that leads to its layout."""
     if not page.html.url:
         raise InputError("The file has no address. Type the address it came from, then choose the file again.")
@@ -74,7 +74,7 @@ def learn_rules(page: ThePage, draft: Annotated[Draft, Body(embed=True)]) -> Tri
 
 
 @api.post("/pages/{key}/save")
-def save_draft(page: ThePage, draft: Annotated[Draft, Body(embed=True)]) -> Saved:
+def save_draft(page: CurrentPage, draft: Annotated[Draft, Body(embed=True)]) -> Saved:
     """Write the draft into the user's folder. A file that is replaced is kept as NAME.xml.bak."""
     return save(page, draft)
 
@@ -85,5 +85,5 @@ def editor_page(request: Request, url: str = "") -> HTMLResponse:
 
 
 @pages.get("/editor/pages/{key}")
-def preview(page: ThePage) -> HTMLResponse:
+def preview(page: CurrentPage) -> HTMLResponse:
     return HTMLResponse(page.preview(), headers={"Content-Security-Policy": PREVIEW_POLICY})

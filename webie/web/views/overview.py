@@ -10,7 +10,7 @@ from webie.opinion.matching import find
 from webie.opinion.report import daily_brief, render_brief
 from webie.opinion.trends import trend
 from webie.store.crawl.health import site_health
-from webie.web.params import Asked, Question, TheStore
+from webie.web.params import CurrentStore, Params, SearchParams
 from webie.web.rendering import language_of, render
 
 pages, api = APIRouter(), APIRouter()
@@ -27,33 +27,33 @@ class Counts:
 
 
 @api.get("/counts")
-def counts(store: TheStore, asked: Question) -> Counts:
+def counts(store: CurrentStore, params: Params) -> Counts:
     """The matching posts by site, board, kind and sentiment, the largest count first."""
-    matches = find(store, asked.q, asked.where, threads=asked.threads)
+    matches = find(store, params.q, params.where, threads=params.threads)
     facets = (matches.count_by(facet) for facet in ("site", "board", "kind", "sentiment"))
     return Counts(len(matches), *({name: n for name, n in facet.items() if name} for facet in facets))
 
 
 @pages.get("/")
-def overview(request: Request, store: TheStore, since: str = "") -> HTMLResponse:
-    asked = Asked(since=since).recent(store)
-    today = Asked(since="24h")
+def overview(request: Request, store: CurrentStore, since: str = "") -> HTMLResponse:
+    params = SearchParams(since=since).recent(store)
+    today = SearchParams(since="24h")
     return render(
         request,
         "overview",
-        asked=asked,
+        params=params,
         stored=len(find(store)),
-        counts=counts(store, asked),
-        left_out=asked.left_out(store),
+        counts=counts(store, params),
+        left_out=params.left_out(store),
         today=today,
         today_total=len(find(store, "", today.where)),
-        trend=trend(store, "", asked.where),
-        alerts=recent_alerts(store, asked.where.since, limit=3),
-        ailing=[health for health in site_health(store) if health.cause],
+        trend=trend(store, "", params.where),
+        alerts=recent_alerts(store, params.where.since, limit=3),
+        failing=[health for health in site_health(store) if health.cause],
     )
 
 
 @pages.get("/brief")
-def brief(request: Request, store: TheStore) -> HTMLResponse:
+def brief(request: Request, store: CurrentStore) -> HTMLResponse:
     text = render_brief(daily_brief(store), language=language_of(request))
     return HTMLResponse(text, headers={"Content-Security-Policy": _BRIEF_POLICY})

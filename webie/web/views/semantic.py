@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from webie.errors import InputError
 from webie.ontology.load import as_ontology
 from webie.opinion.semantic import Answer, Facts, Found, find_facts, known_ontologies, run_sparql, search_concepts
-from webie.web.params import PAGE_SIZE, PageNumber, Question, TheStore
+from webie.web.params import PAGE_SIZE, CurrentStore, PageNumber, Params
 from webie.web.rendering import render
 
 pages, api = APIRouter(), APIRouter()
@@ -24,7 +24,9 @@ LIMIT 100"""
 Limit = Annotated[int, Query(ge=0, le=10_000)]
 
 
-def _chosen(store: TheStore, ontology: Annotated[str, Query(description="A name from /api/ontologies")] = "") -> Path:
+def _chosen(
+    store: CurrentStore, ontology: Annotated[str, Query(description="A name from /api/ontologies")] = ""
+) -> Path:
     """Only by name: a visitor cannot make the server open a file."""
     known = known_ontologies(store)
     if ontology and ontology not in known:
@@ -36,20 +38,20 @@ Chosen = Annotated[Path, Depends(_chosen)]
 
 
 @api.get("/ontologies")
-def ontologies(store: TheStore) -> list[str]:
+def ontologies(store: CurrentStore) -> list[str]:
     """Those that `webie ontology store` or `query` has used with this store, and the shipped ones."""
     return list(known_ontologies(store))
 
 
 @api.get("/semantic")
-def concepts(store: TheStore, chosen: Chosen, asked: Question, limit: int = 20, offset: int = 0) -> Found:
+def concepts(store: CurrentStore, chosen: Chosen, params: Params, limit: int = 20, offset: int = 0) -> Found:
     """As /api/search, but a concept also finds its synonyms, subclasses and instances."""
-    return search_concepts(store, chosen, asked.q, asked.where, limit=limit, offset=offset)
+    return search_concepts(store, chosen, params.q, params.where, limit=limit, offset=offset)
 
 
 @api.get("/facts")
 def facts(
-    store: TheStore,
+    store: CurrentStore,
     chosen: Chosen,
     subject: str = "",
     predicate: str = "",
@@ -64,7 +66,7 @@ def facts(
 
 
 @api.get("/sparql")
-def sparql(store: TheStore, chosen: Chosen, query: str, limit: Limit = 1000) -> Answer:
+def sparql(store: CurrentStore, chosen: Chosen, query: str, limit: Limit = 1000) -> Answer:
     """A read-only query over the ontology and its facts. It is stopped after 10 seconds."""
     return run_sparql(store, chosen, query, limit=limit, seconds=_READING_SECONDS)
 
@@ -72,9 +74,9 @@ def sparql(store: TheStore, chosen: Chosen, query: str, limit: Limit = 1000) -> 
 @pages.get("/semantic")
 def semantic_page(
     request: Request,
-    store: TheStore,
+    store: CurrentStore,
     chosen: Chosen,
-    asked: Question,
+    params: Params,
     mode: Literal["concepts", "facts", "sparql"] = "concepts",
     subject: str = "",
     predicate: str = "",
@@ -90,8 +92,8 @@ def semantic_page(
             answer = facts(store, chosen, subject, predicate, object, limit=PAGE_SIZE, offset=offset)
         elif mode == "sparql" and query.strip():
             answer = sparql(store, chosen, query)
-        elif mode == "concepts" and asked.q.strip():
-            answer = concepts(store, chosen, asked, PAGE_SIZE, offset)
+        elif mode == "concepts" and params.q.strip():
+            answer = concepts(store, chosen, params, PAGE_SIZE, offset)
     except InputError as error:  # beside the form, so that what was typed can be mended
         mistake = str(error)
     shown = {
@@ -103,7 +105,7 @@ def semantic_page(
         "query": query or _EXAMPLE,
         "phrases": _phrases,
     }
-    response = render(request, "semantic", asked=asked, mode=mode, answer=answer, mistake=mistake, page=page, **shown)
+    response = render(request, "semantic", params=params, mode=mode, answer=answer, mistake=mistake, page=page, **shown)
     response.status_code = 400 if mistake else 200
     return response
 

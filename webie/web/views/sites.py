@@ -10,7 +10,8 @@ from webie.opinion.matching import find
 from webie.store.crawl.health import Health, site_health
 from webie.store.crawl.watchlist import Watched
 from webie.watch import watched_sites
-from webie.web.params import Asked, TheStore
+from webie.watch.watchlist import Watched
+from webie.web.params import CurrentStore, SearchParams
 from webie.web.rendering import render
 
 pages, api = APIRouter(), APIRouter()
@@ -27,9 +28,11 @@ class SiteState:
 
 
 @api.get("/sites")
-def sites(store: TheStore) -> list[SiteState]:
+def sites(store: CurrentStore) -> list[SiteState]:
     """Every site that is stored, crawled or watched; those in trouble first."""
-    held, today = (find(store, "", asked.where).count_by("site") for asked in (Asked(), Asked(since="24h")))
+    held, today = (
+        find(store, "", params.where).count_by("site") for params in (SearchParams(), SearchParams(since="24h"))
+    )
     health = {entry.site: entry for entry in site_health(store)}
     watched: dict[str, list[Watched]] = {}
     for entry in watched_sites(store):
@@ -44,5 +47,5 @@ def sites(store: TheStore) -> list[SiteState]:
 
 
 @pages.get("/sites")
-def sites_page(request: Request, store: TheStore) -> HTMLResponse:
-    return render(request, "sites", sites=sites(store), asked=Asked())
+def sites_page(request: Request, store: CurrentStore) -> HTMLResponse:
+    return render(request, "sites", sites=sites(store), params=SearchParams())

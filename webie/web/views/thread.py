@@ -20,7 +20,7 @@ from webie.store.posts.rows import post_of
 from webie.store.queries import read_thread
 from webie.store.schema import posts, revisions
 from webie.store.schema.opinion import sentiment_corrections as corrections
-from webie.web.params import Label, PageNumber, TheStore
+from webie.web.params import CurrentStore, Label, PageNumber
 from webie.web.rendering import render
 
 pages, api = APIRouter(), APIRouter()
@@ -72,7 +72,7 @@ def _stored(store: Store, post: int) -> int:
 
 
 @api.get("/posts/{post}/thread")
-def thread_of(store: TheStore, post: PostId, page: Annotated[int | None, Query(ge=1)] = None) -> Thread:
+def thread_of(store: CurrentStore, post: PostId, page: Annotated[int | None, Query(ge=1)] = None) -> Thread:
     """The post's thread, 100 posts a page. By default, the page that holds the post."""
     catch_up(store)
     rows = read_thread(store, _stored(store, post))
@@ -92,13 +92,13 @@ def thread_of(store: TheStore, post: PostId, page: Annotated[int | None, Query(g
 
 
 @api.get("/posts/{post}/copies")
-def copies(store: TheStore, post: PostId) -> Spread | None:
+def copies(store: CurrentStore, post: PostId) -> Spread | None:
     """Where the post's text first appeared and where it was reposted; null if no other site has it."""
     return copies_of(store, _stored(store, post), limit=_MOST_COPIES)
 
 
 @api.put("/posts/{post}/sentiment")
-def correct_label(store: TheStore, post: PostId, correction: Correction) -> Labelled:
+def correct_label(store: CurrentStore, post: PostId, correction: Correction) -> Labelled:
     """Correct the label for good. Null takes a correction back, and the model's label returns."""
     correct(store, [_stored(store, post)], correction.label)
     catch_up(store)
@@ -108,7 +108,7 @@ def correct_label(store: TheStore, post: PostId, correction: Correction) -> Labe
 
 @pages.get("/posts/{post}")
 def thread_page(
-    request: Request, store: TheStore, post: PostId, q: str = "", page: PageNumber | None = None
+    request: Request, store: CurrentStore, post: PostId, q: str = "", page: PageNumber | None = None
 ) -> HTMLResponse:
     thread = thread_of(store, post, page)
     if not thread.posts:

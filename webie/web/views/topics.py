@@ -15,7 +15,7 @@ from webie.opinion.search import read_hits
 from webie.opinion.topics import Topic, add_topic, check_name, list_topics, make_topic, remove_topic, site_warnings
 from webie.opinion.trends import trend
 from webie.store.schema.topics import alerts
-from webie.web.params import Question, Text, TheStore, about
+from webie.web.params import CurrentStore, Params, Text, topic_params
 from webie.web.rendering import render
 
 pages, api = APIRouter(), APIRouter()
@@ -34,13 +34,13 @@ class AddedTopic(Topic):
 
 
 @api.get("/topics")
-def topics(store: TheStore) -> list[Topic]:
+def topics(store: CurrentStore) -> list[Topic]:
     """The saved queries. For a topic's posts, ask with its query and sites, and threads=true."""
     return list_topics(store)
 
 
 @api.post("/topics", status_code=201)
-def add(store: TheStore, new: NewTopic) -> AddedTopic:
+def add(store: CurrentStore, new: NewTopic) -> AddedTopic:
     """Save a topic. With no query, it is the posts that hold its name."""
     name = check_name(new.name)
     if name in (topic.name for topic in list_topics(store)):
@@ -51,20 +51,20 @@ def add(store: TheStore, new: NewTopic) -> AddedTopic:
 
 
 @api.delete("/topics", status_code=204)
-def remove(store: TheStore, name: str) -> None:
+def remove(store: CurrentStore, name: str) -> None:
     """Remove a topic. Its past alerts stay on record."""
     remove_topic(store, name)
 
 
 @api.get("/alerts")
-def past_alerts(store: TheStore, limit: Annotated[int, Query(ge=1, le=1000)] = 50) -> list[Alert]:
+def past_alerts(store: CurrentStore, limit: Annotated[int, Query(ge=1, le=1000)] = 50) -> list[Alert]:
     """The alerts that were raised, the newest first."""
     return recent_alerts(store, limit=limit)
 
 
 @pages.get("/topics")
-def topics_page(request: Request, store: TheStore, asked: Question) -> HTMLResponse:
-    weeks = [(topic, about(topic, "7d")) for topic in list_topics(store)]
+def topics_page(request: Request, store: CurrentStore, params: Params) -> HTMLResponse:
+    weeks = [(topic, topic_params(topic, "7d")) for topic in list_topics(store)]
     rows = [(topic, week, trend(store, week.q, week.where, threads=True)) for topic, week in weeks]
     channels = [channel.name for channel in list_channels(store)]
     return render(
@@ -73,14 +73,14 @@ def topics_page(request: Request, store: TheStore, asked: Question) -> HTMLRespo
         rows=rows,
         alerts=recent_alerts(store),
         channels=channels,
-        query=asked.q,
-        sites=asked.where.sites,
-        dropped=[name for name in ("board", "kind", "sentiment") if any(getattr(asked, name))],
+        query=params.q,
+        sites=params.where.sites,
+        dropped=[name for name in ("board", "kind", "sentiment") if any(getattr(params, name))],
     )
 
 
 @pages.get("/alerts/{number}")
-def alert_page(request: Request, store: TheStore, number: Annotated[int, Path(ge=1, lt=2**63)]) -> HTMLResponse:
+def alert_page(request: Request, store: CurrentStore, number: Annotated[int, Path(ge=1, lt=2**63)]) -> HTMLResponse:
     with searching(store) as index:
         found = read_alerts(index.connection, alerts.c.id == number, limit=1)
         if not found:

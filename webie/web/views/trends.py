@@ -11,7 +11,7 @@ from webie.errors import LimitError
 from webie.opinion.terms import Term, hot_terms, rising_terms
 from webie.opinion.trends import Step, Trend, trend
 from webie.store.schema import utc_now
-from webie.web.params import Asked, Question, TheStore, choices, spelled
+from webie.web.params import CurrentStore, Params, SearchParams, choices, format_time
 from webie.web.rendering import render
 from webie.web.views.overview import counts
 
@@ -27,35 +27,35 @@ class Terms:
 
 
 @api.get("/trend")
-def trend_of(store: TheStore, asked: Question, step: Step | None = None) -> Trend:
+def trend_of(store: CurrentStore, params: Params, step: Step | None = None) -> Trend:
     """Posts and their sentiment in each hour, day, week, month or year of the server's WEBIE_TIMEZONE."""
-    return trend(store, asked.q, asked.where, step=step, threads=asked.threads)
+    return trend(store, params.q, params.where, step=step, threads=params.threads)
 
 
 @api.get("/terms")
-def terms(store: TheStore, asked: Question, limit: Annotated[int, Query(ge=1, le=200)] = 20) -> Terms:
+def terms(store: CurrentStore, params: Params, limit: Annotated[int, Query(ge=1, le=200)] = 20) -> Terms:
     """The hot terms of the period, and those that are rising in its last 24 hours."""
-    hot = hot_terms(store, asked.q, asked.where, limit=limit, threads=asked.threads)
-    return Terms(hot, rising_terms(store, asked.q, _last_day(asked).where, limit=limit, threads=asked.threads))
+    hot = hot_terms(store, params.q, params.where, limit=limit, threads=params.threads)
+    return Terms(hot, rising_terms(store, params.q, _last_day(params).where, limit=limit, threads=params.threads))
 
 
-def _last_day(asked: Asked) -> Asked:
-    start = (asked.where.until or utc_now()) - timedelta(days=1)
-    return replace(asked, since=spelled(max(start, asked.where.since or start)))
+def _last_day(params: SearchParams) -> SearchParams:
+    start = (params.where.until or utc_now()) - timedelta(days=1)
+    return replace(params, since=format_time(max(start, params.where.since or start)))
 
 
 @pages.get("/trends")
-def trends_page(request: Request, store: TheStore, asked: Question, step: Step | None = None) -> HTMLResponse:
-    asked = asked.recent(store)
-    found = trend_of(store, asked, step)
+def trends_page(request: Request, store: CurrentStore, params: Params, step: Step | None = None) -> HTMLResponse:
+    params = params.recent(store)
+    found = trend_of(store, params, step)
     if len(found.points) > _MOST_BARS:
         raise LimitError(f"That is {len(found.points):,} bars, and a chart holds {_MOST_BARS}. Use a longer step.")
     span = found.points[-1].end - found.points[0].start if found.points else timedelta()
     steps = [name for name, hours in _HOURS.items() if span / timedelta(hours=hours) < _MOST_BARS]
-    shown = {"trend": found, "steps": steps, "counts": counts(store, asked), "left_out": asked.left_out(store)}
-    return render(request, "trends", asked=asked, choices=choices(store), **shown)
+    shown = {"trend": found, "steps": steps, "counts": counts(store, params), "left_out": params.left_out(store)}
+    return render(request, "trends", params=params, choices=choices(store), **shown)
 
 
 @pages.get("/parts/terms")
-def terms_part(request: Request, store: TheStore, asked: Question) -> HTMLResponse:
-    return render(request, "terms_part", asked=asked, last_day=_last_day(asked), terms=terms(store, asked, 16))
+def terms_part(request: Request, store: CurrentStore, params: Params) -> HTMLResponse:
+    return render(request, "terms_part", params=params, last_day=_last_day(params), terms=terms(store, params, 16))
