@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
 
 from webie.config import default_zone
@@ -69,6 +69,9 @@ def parse_since(text: str, now: datetime | None = None) -> datetime:
     zone = default_zone()
     now = _aware(now, zone).astimezone(zone)
     typed = text.strip()
+    if unit := meanings("this").get(typed.lower()):
+        days_back = {"week": now.weekday(), "month": now.day - 1, "year": now.timetuple().tm_yday - 1}[unit]
+        return now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=days_back)
     if re.fullmatch(r"(?:19|20)\d\d", typed):
         return datetime(int(typed), 1, 1, tzinfo=zone)
     if re.fullmatch(r"\d+ ?[mM]", typed):
@@ -76,7 +79,7 @@ def parse_since(text: str, now: datetime | None = None) -> datetime:
         raise InputError(f"'{typed}' could be minutes or months. Write {amount}min or {amount}mo.")
     moment = find_time(typed, now=now, zone=zone, day_first=False)
     if moment is None or typed[: moment.start].strip() or typed[moment.end :].strip(" ."):
-        length = pattern(SPAN).fullmatch(typed.lower())
+        length = pattern(rf"(?:{{recent}})? \s? {SPAN} (?:{{so_far}})?").fullmatch(typed.lower())
         try:
             counted = count_back(length["span"], now) if length else None
         except ValueError:
