@@ -1,4 +1,4 @@
-# docs/deploy.md says how to make .env and data/sites.txt. Every port is open on loopback only.
+# docs/deploy.md says how to make .env and data/. Every port is open on loopback only.
 
 x-environment: &environment
   WEBIE_DB: mysql://webie:${MYSQL_PASSWORD:?set it in .env as docs/deploy.md shows}@mysql/webie
@@ -22,18 +22,6 @@ x-webie: &webie
     options:
       max-size: 20m
       max-file: "5"
-
-x-cluster: &cluster
-  <<: *webie
-  profiles: [cluster]
-  environment:
-    <<: *environment
-    WEBIE_BROKER: redis://:${REDIS_PASSWORD:?set it in .env as docs/deploy.md shows}@redis/0
-  depends_on:
-    mysql:
-      condition: service_healthy
-    redis:
-      condition: service_healthy
 
 services:
   mysql:
@@ -71,27 +59,30 @@ services:
     restart: "no"
     command: crawl sites.txt
 
-  watch:
-    <<: *webie
-    command: watch sites.txt --workers ${WEBIE_WORKERS:-1} ${WEBIE_WATCH_OPTIONS:-}
-
+  # The dashboard, the watcher and the analysis. With WEBIE_CLUSTER set, it leaves the visits to the workers.
   serve:
     <<: *webie
-    command: serve --host 0.0.0.0 --port 8000
+    command: serve --host 0.0.0.0 --port 8000 --watch --workers ${WEBIE_WORKERS:-1} ${WEBIE_WATCH_OPTIONS:-}
     environment:
       <<: *environment
       WEBIE_TOKEN: ${WEBIE_TOKEN:?set it in .env as docs/deploy.md shows}
+      WEBIE_READ_TOKEN: ${WEBIE_READ_TOKEN:-}
+      WEBIE_BROKER: ${WEBIE_CLUSTER:+redis://:${REDIS_PASSWORD}@redis/0}
     ports:
       - 127.0.0.1:${WEBIE_PORT:-8000}:8000
 
-  # In place of watch: docker compose --profile cluster up -d --scale watch=0 --scale worker=3
-  dispatch:
-    <<: *cluster
-    command: watch sites.txt ${WEBIE_WATCH_OPTIONS:-}
-
   worker:
-    <<: *cluster
+    <<: *webie
+    profiles: [cluster]
     command: worker
+    environment:
+      <<: *environment
+      WEBIE_BROKER: redis://:${REDIS_PASSWORD:?set it in .env as docs/deploy.md shows}@redis/0
+    depends_on:
+      mysql:
+        condition: service_healthy
+      redis:
+        condition: service_healthy
 
   redis:
     image: redis:7.4-alpine

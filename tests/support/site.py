@@ -83,6 +83,8 @@ class Server:
                 self.wfile.write(body)
                 self.close_connection |= "Content-Length" in headers
 
+            do_POST = do_GET  # noqa: N815
+
             def log_message(self, *_):
                 pass
 

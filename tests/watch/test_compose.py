@@ -14,7 +14,7 @@ def test_each_services_command_is_one_that_webie_takes(home, monkeypatch):
     monkeypatch.setenv("WEBIE_BROKER", "redis://127.0.0.1/0")
     (home / "sites.txt").touch()
     lines = re.findall(r"(?m)^ +command: ([a-z].*)", re.sub(r"\$\{\w+:-(.*?)\}", r"\1", COMPOSE))
-    assert {line.split()[0] for line in lines} == {"crawl", "watch", "serve", "worker"}
+    assert {line.split()[0] for line in lines} == {"crawl", "serve", "worker"}
     for name, *arguments in map(str.split, lines):
         main.get_command(None, name).make_context(name, arguments)
 

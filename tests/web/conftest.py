@@ -12,6 +12,8 @@ from webie.model import Post
 from webie.store import open_store
 from webie.store.posts.writer import PagePosts, save_posts
 from webie.store.schema import utc_now
+from webie.watch import add_sites
+from webie.watch.listing import listed_site
 from webie.web.app import create_app
 from webie.web.server import address_of, listen
 
@@ -19,10 +21,14 @@ ARTICLE = (
     "连日来，城东十余个小区的居民反映家中自来水有明显异味，烧开后仍然无法饮用。记者走访发现，附近超市的桶装水已经脱销。"
     "水务公司回应称，出厂水的常规指标合格，异味的原因正在排查，卫生部门已在六个小区取样。"
 )
+PATIENCE = 30_000  # ms
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
     "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
@@ -57,6 +63,12 @@ class Town:
         self.thread("portal.test", "copy", "扩散：自来水有异味", [ARTICLE], 3)
         praise = [f"绿道第{n}段的风景很漂亮，非常喜欢" for n in range(30)]
         self.thread("bbs.test", "park", "滨江绿道修好了", praise, 60, board="生活")
+        return self
+
+    def watch(self):
+        """The forum and the two news sites are on the list, in two groups."""
+        names = {"bbs.test": ("江城论坛", "论坛"), "news.test": ("江城日报", "媒体"), "portal.test": ("门户", "媒体")}
+        add_sites(self.store, [listed_site(f"http://{host}/", *details) for host, details in names.items()])
         return self
 
 
@@ -95,17 +107,18 @@ def chromium():
 
 
 @pytest.fixture
-def browse(chromium, local_town):
-    """Start the dashboard and open a path. A script error fails the test."""
+def browse(chromium, home):
+    """Start the dashboard on WEBIE_DB and open a path. A script error fails the test."""
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=PATIENCE)
     errors = []
     with ExitStack() as running:
 
-        def start(path, token=None, width=1300):
-            listener = running.enter_context(listen("127.0.0.1", 0, token))
-            server = uvicorn.Server(uvicorn.Config(create_app(local_town.store, token), log_config=None, ws="none"))
+        def start(path, width=1400, **options):
+            listener = running.enter_context(listen("127.0.0.1", 0, options.get("token")))
+            app = create_app(running.enter_context(open_store()), **options)
+            server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
             running.callback(thread.join)
@@ -113,8 +126,9 @@ def browse(chromium, local_town):
             wait_until(lambda: server.started)
             context = chromium.new_context(base_url=address_of(listener), viewport={"width": width, "height": 900})
             page = running.enter_context(context).new_page()
-            page.set_default_timeout(60_000)
+            page.set_default_timeout(PATIENCE)
             page.on("pageerror", lambda error: errors.append(error))
+            page.request.get("/api/status")  # unlike a page, it waits for a small store to be indexed
             page.goto(path)
             return page
 

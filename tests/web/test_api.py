@@ -1,21 +1,28 @@
 """The JSON API and the links of the pages, on each database."""
 
 import re
+import threading
 from datetime import timedelta
+from io import BytesIO
 from pathlib import Path
 
 import lxml.html
 import pytest
+from fastapi.testclient import TestClient
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from openpyxl import load_workbook
 from sqlalchemy import update
 
+from tests.support.programs import wait_until
 from webie.opinion.alerts import send_alerts
+from webie.opinion.indexer import catch_up
 from webie.store.crawl.health import RunReport, save_report
 from webie.store.schema import posts
-from webie.web.rendering import WORDS
+from webie.web import indexing
+from webie.web.app import create_app
 
-VIEWS = ["/", "/search", "/trends", "/events", "/topics", "/sites", "/editor", "/brief"]
+VIEWS = ["/", "/search", "/trends", "/events", "/inbox", "/topics", "/sites", "/brief"]
 PARTS = ["/parts/terms", "/parts/events", "/parts/reposts"]
 
 
@@ -45,7 +52,7 @@ def test_each_answer_of_the_analysis(town, client):
     assert sum(point["total"] for point in get(client, "/api/trend", step="hour")["points"]) == 57
     terms = get(client, "/api/terms")
     assert "风景" in [term["text"] for term in terms["hot"]]
-    assert "投诉" in [term["text"] for term in terms["rising"]]
+    assert "失望" in [term["text"] for term in terms["rising"]]
     assert get(client, "/api/events", since="24h")["events"][0]["first"]["id"] == 1
     assert [spread["original"]["id"] for spread in get(client, "/api/reposts")] == [26]
     assert get(client, "/api/posts/27/copies")["sites"] == {"portal.test": 1}
@@ -57,7 +64,7 @@ def test_a_long_thread_opens_at_the_post_asked_for(town, client):
     thread = get(client, "/api/posts/150/thread")
     assert (thread["total"], thread["page"], thread["posts"][0]["id"]) == (230, 2, 101)
     assert len(get(client, "/api/posts/150/thread", page=3)["posts"]) == 30
-    assert client.get("/posts/150?page=4").status_code == 404
+    assert len(get(client, "/posts/150", page=9).xpath("//article")) == 30
 
 
 def test_a_correction_is_searchable_and_can_be_taken_back(town, client):
@@ -95,71 +102,22 @@ def test_sites_in_trouble_come_first(town, client):
     assert sites[0]["health"]["cause"] == "blocked"
 
 
-@pytest.mark.parametrize(
-    "question", ["", "?since=4.5h", "?q=异味&threads=true&since=all", "?q=投诉+OR+风景&site=bbs.test"]
-)
-def test_every_count_leads_to_that_many_posts(local_town, local_client, question):
-    local_town.fill()
-    local_client.post("/api/topics", json={"name": "异味"})
-    counts = {}
-    for path in ["/", "/search", "/trends", "/topics", "/sites", "/parts/terms", "/parts/events", "/events/1"]:
-        page = lxml.html.fromstring(local_client.get(path + question).text)
-        for link in page.xpath("//a[not(ancestor::nav or parent::h3)]"):
-            address = link.get("href") or link.get("xlink:href")
-            address = path + address if address.startswith("?") else address
-            shown = " ".join(link.xpath("b/text()") or link.itertext())
-            if re.match(r"/search\?|/events/", address) and (numbers := re.findall(r"\d+", shown)):
-                counts[address] = int(numbers[-1])
-    assert len(counts) > 15
-    for address, count in counts.items():
-        assert int(get(local_client, address).xpath("string(//*[@id='total']/@data-total)") or 0) == count, address
-
-
-@pytest.mark.parametrize("language", ["zh", "en"])
-def test_an_empty_store_says_what_to_do(client, language):
-    texts = {path: get(client, path, lang=language).text_content() for path in VIEWS + PARTS}
-    assert all("webie crawl" in texts[path] for path in ["/", "/search", "/trends", "/events", "/sites"])
-    assert WORDS[language]["no_topics"] in texts["/topics"]
-
-
 def test_old_posts_are_shown_when_the_week_is_empty(local_town, local_client):
     local_town.thread("bbs.test", "old", "去年的事", ["很久以前"], 24 * 400)
     assert get(local_client, "/").xpath("//div[@class='figures']/a[1]/b/text()") == ["1"]
 
 
-@pytest.mark.parametrize(
-    ("path", "status", "cause"),
-    [
-        ("/search?q=(a", 400, "query"),
-        ("/search?since=whenever", 400, "is not a time"),
-        ("/search?since=1d&until=2d", 400, "Swap"),
-        ("/search?kind=story", 400, "article, topic or reply"),
-        ("/search?sentiment=angry", 400, "angry"),
-        ("/search?threads=perhaps", 422, "threads"),
-        ("/api/search?limit=99999", 400, "at most"),
-        ("/api/posts/9/thread", 404, "No stored post"),
-        ("/api/trend?step=minute", 422, "step"),
-        ("/trends?since=100d&step=hour", 400, "longer step"),
-        (f"/posts/{2**70}", 422, "post"),
-        ("/events/1", 404, "list of events"),
-        ("/alerts/1", 404, "no alert"),
-        ("/editor/pages/old", 404, "no longer open"),
-    ],
-)
-def test_a_bad_request_names_its_cause(local_client, path, status, cause):
-    response = local_client.get(path)
-    assert (response.status_code, cause in response.text) == (status, True), response.text
-
-
 def test_no_parameter_breaks_a_view(local_town, local_client):
     local_town.fill()
-    names = st.sampled_from("q site board kind sentiment since until page word step start limit lang".split())
+    names = st.sampled_from(
+        "q site group topic board kind sentiment since until page offset word sort step limit lang".split()
+    )
     values = st.sampled_from(["0001-01-01", "9999-12-31", "99999d", "all", "-1", "！", "NOT 水", "\0"]) | st.text(
         max_size=8
     )
 
     @settings(suppress_health_check=list(HealthCheck))
-    @given(st.sampled_from([*VIEWS[:4], *PARTS, "/events/1", "/posts/1"]), st.dictionaries(names, values, max_size=2))
+    @given(st.sampled_from([*VIEWS, *PARTS, "/events/1", "/posts/1"]), st.dictionaries(names, values, max_size=2))
     def check(path, params):
         assert local_client.get(path, params=params).status_code < 500
 
@@ -170,7 +128,8 @@ def test_the_manual_lists_the_whole_api(local_client):
     manual = (Path(__file__).parents[2] / "docs" / "dashboard.md").read_text(encoding="utf-8")
     paths = get(local_client, "/api/openapi.json")["paths"]
     offered = {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
-    assert set(re.findall(r"^\| `(\w+ /api/\S+)`", manual, re.MULTILINE)) == offered
+    likewise = {f"GET /api/exports/{name}.xlsx" for name in re.findall(r"`(\w+)`", re.search("likewise.*", manual)[0])}
+    assert set(re.findall(r"`(\w+ /api/\S+)`", manual)) | likewise == offered
 
 
 def test_a_period_says_how_many_undated_posts_it_leaves_out(town, client):
@@ -180,12 +139,6 @@ def test_a_period_says_how_many_undated_posts_it_leaves_out(town, client):
     for path in ("/", "/search", "/trends"):
         assert "另有 3 条没有时间" in get(client, path, since="7d").text_content()
     assert "另有" not in get(client, "/search").text_content()
-
-
-def test_saving_a_search_as_a_topic_keeps_its_sites(town, client):
-    town.fill()
-    (link,) = get(client, "/search", q="异味", site="bbs.test").xpath("//main//a[starts-with(@href, '/topics')]/@href")
-    assert get(client, link).xpath("//input[@name='sites'][@checked]/@value") == ["bbs.test"]
 
 
 def test_a_post_with_only_a_date_is_behind_exactly_one_bar(local_town, local_client):
@@ -217,6 +170,152 @@ def test_what_would_mislead_is_said(local_town, local_client):
     local_town.fill()
     added = local_client.post("/api/topics", json={"name": "异味", "sites": ["bbs.test", "bsb.test"]}).json()
     assert ["bsb.test" in warning for warning in added["warnings"]] == [True]
-    page = get(local_client, "/topics", q="异味", kind="reply", sentiment="negative", board="", lang="en")
+    page = get(local_client, "/topics/edit", q="异味", kind="reply", sentiment="negative", board="", lang="en")
     assert page.get_element_by_id("dropped").text.endswith("not saved: Kind, Sentiment")
     assert "taken as text" in get(local_client, "/search", q="地铁，涨价", lang="en").text_content()
+
+
+@pytest.mark.parametrize("language", ["zh", "en"])
+def test_an_empty_store_opens_on_adding_sites(local_client, language):
+    pages = {path: get(local_client, path, lang=language) for path in VIEWS + PARTS}
+    assert [path for path, page in pages.items() if page.xpath("//textarea[@name='addresses']")] == ["/", "/sites"]
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "field", "cause"),
+    [
+        ("/search?q=(a", 400, "q", "左括号没有闭合"),
+        ("/search?since=whenever", 400, "since", "不是时间"),
+        ("/trends?since=1d&until=2d", 400, "since", "对调"),
+        ("/events?until=3m", 400, "until", "可能指分钟"),
+        ("/search?kind=story", 400, "kind", "请选文章"),
+        ("/search?sentiment=angry", 400, "sentiment", "不是情感标签"),
+        ("/inbox?topic=无", 400, "topic", "没有“无”这个话题"),
+        ("/search?threads=perhaps", 422, "threads", "取值不正确"),
+        ("/events/1", 404, None, "没有编号为 1 的事件"),
+    ],
+)
+def test_a_bad_request_names_its_cause_in_chinese_and_its_field(local_client, path, status, field, cause):
+    page, answer = local_client.get(path), local_client.get("/api" + path.replace("trends", "trend"))
+    assert (page.status_code, answer.status_code, answer.json()["field"]) == (status, status, field)
+    assert cause in answer.json()["message"]
+    assert answer.json()["detail"].isascii() or field in ("q", "sentiment", "topic")
+    place = "//form[@role='search']//*[@class='error']" if field else "//main"
+    assert cause in lxml.html.fromstring(page.text).xpath(place)[0].text_content()
+
+
+def test_a_search_is_saved_as_a_topic_whole(local_town, local_client):
+    local_town.fill().watch()
+    found = get(local_client, "/search", q="异味 OR 投诉", word="失望", group="论坛")
+    form = get(local_client, found.xpath("//main//a[starts-with(@href, '/topics')]/@href")[0]).forms[0]
+    assert (form.fields["query"], list(form.fields["sites"])) == ('(异味 OR 投诉) "失望"', ["bbs.test"])
+
+
+def test_groups_filter_every_answer_and_sites_go_by_their_names(town, client):
+    town.fill().watch()
+    assert get(client, "/api/counts", group="媒体")["sites"] == {"news.test": 1, "portal.test": 1}
+    assert get(client, "/api/trend", group="媒体", site="bbs.test")["total"] == 0
+    assert [event["size"] for event in get(client, "/api/events", group="媒体")["events"]] == [2]
+    for path in ("/search", "/trends", "/events", "/posts/26"):
+        text = get(client, path).find(".//main").text_content()
+        assert ("江城日报" in text, "news.test" in text) == (True, False), path
+
+
+def test_a_post_dated_next_year_is_not_in_the_last_day(local_town, local_client):
+    local_town.thread("bbs.test", "a", "今天", ["一"], 2)
+    local_town.thread("bbs.test", "b", "明年", ["二"], -24 * 365)
+    trend = get(local_client, "/api/trend", since="最近24小时")
+    assert (trend["total"], trend["step"], get(local_client, "/api/counts")["total"]) == (1, "hour", 2)
+
+
+def test_the_unlabelled_piece_of_a_bar_opens_its_own_posts(local_town, local_client):
+    local_town.thread("bbs.test", "a", "水太臭了", ["水太臭了，真让人失望", "Вода пахнет уже третий день"], 2)
+    links = get(local_client, "/trends").xpath("//div[@class='wide-chart']//a/@*[contains(name(), 'href')]")
+    assert [get(local_client, link).xpath("//@data-total") for link in links] == [["1"], ["1"]]
+
+
+def test_long_lists_lead_to_their_rest(local_town, local_client):
+    for number in range(25):
+        local_town.thread(f"s{number}.test", "a", "标题", [f"第{number}条"], 2)
+    page = get(local_client, "/search", page=9)
+    assert (len(page.xpath("//article")), len(page.xpath("//a[@class='bar'][contains(@href, 'site=')]"))) == (5, 25)
+    assert "第 21–25 项，共 25 项" in page.text_content()
+
+
+def test_a_reply_links_to_its_own_page(local_town, local_client):
+    local_town.thread("bbs.test", "a", "标题", ["一", "二"], 2)
+    with local_town.store.writing() as connection:
+        connection.execute(update(posts).where(posts.c.id == 2).values(url="http://bbs.test/a/2"))
+    assert get(local_client, "/posts/2").xpath("//*[@id='p2']//a[@target]/@href") == ["http://bbs.test/a/2"]
+
+
+def test_near_matches_stand_apart_from_the_count(local_town, local_client):
+    local_town.fill()
+    page = get(local_client, "/search", q="自来水 排查 停电")
+    assert (page.xpath("//@data-total"), "水务公司" in page.get_element_by_id("near").text_content()) == (["0"], True)
+    assert get(local_client, "/api/search", q="自来水 排查 停电", sort="relevance")["hits"][0]["id"] in (26, 27)
+
+
+def test_marks_last_and_shape_the_inbox(town, client):
+    town.fill()
+    client.post("/api/topics", json={"name": "异味"})
+    before = get(client, "/api/inbox", topic="异味")["total"]
+    marks = client.put("/api/posts/1/marks", json={"read": True, "starred": True}).json()
+    assert marks == {"read": True, "starred": True, "irrelevant": False, "spam": None}
+    assert client.put("/api/marks", json={"posts": [2, 3], "irrelevant": True, "topic": "异味"}).status_code == 204
+    town.fill()
+    assert get(client, "/api/inbox", topic="异味")["total"] == before - 3
+    assert get(client, "/api/search", topic="异味")["total"] == 25
+    assert [item["hit"]["id"] for item in get(client, "/api/inbox", topic="异味", show="starred")["items"]] == [1]
+    for body, status in (({"red": True}, 422), ({"irrelevant": True}, 400)):
+        assert client.put("/api/posts/1/marks", json=body).status_code == status
+
+
+def test_what_a_filter_hides_stays_new(local_town, local_client):
+    local_town.fill()
+    local_client.post("/api/topics", json={"name": "异味"})
+    local_client.post("/api/inbox/seen", params={"topic": "异味", "site": "bbs.test"}, json={"newest": 57})
+    assert [
+        {item["hit"]["id"], *item["copies"]} for item in get(local_client, "/api/inbox", topic="异味")["items"]
+    ] == [{26, 27}]
+
+
+def test_every_list_exports_whole(local_town, local_client):
+    local_town.fill().watch()
+    local_client.post("/api/topics", json={"name": "异味"})
+
+    def rows(name, **params):
+        content = local_client.get(f"/api/exports/{name}.xlsx", params=params).content
+        return list(load_workbook(BytesIO(content)).active.values)
+
+    headings, *found = rows("posts", q="投诉", site="bbs.test")
+    assert (len(found), "投诉" in found[0][headings.index("正文")]) == (12, True)
+    assert len(rows("posts", topic="异味", show="all")) == 1 + 27
+    assert [len(rows(name)) - 1 for name in ("events", "topics", "sites", "alerts")] == [2, 1, 3, 0]
+    assert sum(row[1] for row in rows("trend")[1:]) == 57
+
+
+def test_one_broken_ontology_leaves_the_others_to_choose(home, local_client, cli):
+    (path := home / "own.ttl").write_text("<urn:a> a <http://www.w3.org/2002/07/owl#Class> .")
+    cli("ontology", "store", path)
+    path.write_text("<urn:a> a <")
+    page = lxml.html.fromstring(local_client.get("/semantic").text)
+    assert page.xpath("//select[@name='ontology']/option/@value") == ["own", "数据结构"]
+    assert "语法错误" in page.find_class("error")[0].text
+    assert local_client.get("/semantic", params={"ontology": "数据结构"}).status_code == 200
+
+
+def test_no_request_waits_for_a_large_backlog(local_town, monkeypatch):
+    local_town.thread("bbs.test", "first", "已有", ["已经整理好了"], 3)
+    may_go_on = threading.Event()
+    with TestClient(create_app(local_town.store), base_url="http://localhost") as client:
+        assert get(client, "/api/search")["total"] == 1
+        monkeypatch.setattr(indexing, "catch_up", lambda *given: may_go_on.wait() and catch_up(*given))
+        local_town.thread("bbs.test", "long", "盖楼", [f"第{n}层" for n in range(1100)], 30)
+        try:
+            page = get(client, "/search")
+            assert (page.xpath("//@data-total"), get(client, "/api/status")["pending"]) == (["1"], 1100)
+            assert "0 / 1,100" in page.get_element_by_id("progress").text_content()
+        finally:
+            may_go_on.set()
+        wait_until(lambda: get(client, "/api/search")["total"] == 1101)

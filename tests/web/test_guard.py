@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+from importlib import import_module
 
 import httpx2
 import pytest
@@ -11,10 +12,12 @@ from fastapi.testclient import TestClient
 
 from tests.support.site import Server
 from webie.errors import InputError
-from webie.web.app import create_app
+from webie.opinion.alerts.channels import Channel, add_channel
+from webie.opinion.topics import Topic, add_topic
+from webie.web.app import VIEWS, create_app
 from webie.web.server import listen
 
-TOKEN = "0123456789abcdef-test"
+TOKEN, READ_TOKEN = "0123456789abcdef-test", "fedcba9876543210-read"
 
 
 @pytest.mark.parametrize(
@@ -57,6 +60,47 @@ def test_a_token_guards_every_page_and_answer(local_town):
     assert TOKEN not in signed_in.headers["Set-Cookie"]
     assert "HttpOnly" in signed_in.headers["Set-Cookie"]
     assert client.get("/api/search").json()["total"] == 57
+
+
+def test_every_route_against_both_roles(local_town, witness):
+    store = local_town.fill().watch().store
+    add_topic(store, Topic("异味", "异味"))
+    add_channel(store, Channel("值班", "webhook", f"{witness.url}hook-secret-path", "signing-secret"))
+    app = create_app(store, TOKEN, READ_TOKEN)
+    client = TestClient(app, base_url="http://office.test")
+    routes = [(method.upper(), path) for path, methods in app.openapi()["paths"].items() for method in methods]
+    routes += [("GET", route.path) for name in VIEWS for route in import_module(f"webie.web.views.{name}").pages.routes]
+    assert len(routes) > 80
+
+    def status(method, path, token):
+        address = re.sub(r"\{\w+\}", "1", path.replace("{kind}", "post"))
+        response = client.request(method, address, headers={"Authorization": f"Bearer {token}"})
+        client.cookies.clear()
+        assert not re.search(f"secret-path|signing-secret|{TOKEN}|{READ_TOKEN}", response.text), path
+        return response.status_code
+
+    for method, path in routes:
+        is_for_readers = path == "/api/session" or (method == "GET" and not re.search("editor|channels", path))
+        assert status(method, path, "wrong") == 401, path
+        assert (status(method, path, READ_TOKEN) != 403) == is_for_readers, (method, path)
+        assert status(method, path, TOKEN) not in (401, 403, 500), (method, path)
+    assert witness.paths == []
+
+
+def test_a_session_keeps_its_role_and_ends_at_sign_out(local_town):
+    client = TestClient(create_app(local_town.store, TOKEN, READ_TOKEN), base_url="http://office.test")
+    client.post("/api/session", headers={"Authorization": f"Bearer {READ_TOKEN}"})
+    cookies = dict(client.cookies)
+    assert client.get("/api/status").json()["role"] == "reader"
+    assert client.delete("/api/session").status_code == 204
+    client.cookies.update(cookies)
+    assert client.get("/api/status").status_code == 401
+
+
+@pytest.mark.parametrize("token", [None, READ_TOKEN])
+def test_a_read_token_needs_another_beside_it(token):
+    with pytest.raises(InputError, match="different WEBIE_TOKEN"):
+        listen("127.0.0.1", 0, token, READ_TOKEN)
 
 
 def test_large_and_malformed_bodies_are_refused(local_client):

@@ -1,27 +1,54 @@
 """`webie serve`."""
 
-import click
+from contextlib import nullcontext
+from typing import Any
 
+import click
+from click.core import ParameterSource
+
+from webie.cli import watch as watch_command
 from webie.cli.settings import SettingOption
 from webie.errors import needs_extra
 
 
-@click.command("serve")
-@click.option("--host", default="127.0.0.1", show_default=True, help="Any address but loopback needs a token.")
-@click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 takes a free one.")
+@click.command("serve", context_settings={"show_default": True})
+@click.option("--host", default="127.0.0.1", help="Any address but loopback needs a token.")
+@click.option("--port", default=8000, type=click.IntRange(0, 65535), help="0 takes a free one.")
 @click.option(
     "--token", cls=SettingOption, envvar="WEBIE_TOKEN", help="What visitors must give. WEBIE_TOKEN hides it from `ps`."
 )
-def command(host: str, port: int, token: str | None) -> None:
-    """Open the dashboard and its JSON API.
+@click.option(
+    "--read-token",
+    cls=SettingOption,
+    envvar="WEBIE_READ_TOKEN",
+    help="A second token, which only reads and downloads. WEBIE_READ_TOKEN hides it from `ps`.",
+)
+@click.option(
+    "--watch", is_flag=True, help="Also visit the sites, and send alerts and briefs. It takes the options below."
+)
+def command(host: str, port: int, token: str | None, read_token: str | None, watch: bool, **options: Any) -> None:
+    """Open the dashboard and its JSON API. With --watch, this one command runs everything.
 
-    Example: webie serve --port 8000
+    Sites are added in the browser. FILE, a list as for `webie watch`, adds more.
+
+    Example: webie serve --watch
     """
-    from webie.cli.search import analysed_store
-
     with needs_extra("web", "The dashboard"):
+        from webie.web.app import create_app
         from webie.web.server import address_of, listen, run
+    from webie.store import open_store
+    from webie.watch.crawlers import start_logging
+    from webie.watch.service import watching
 
-    with listen(host, port, token) as listener, analysed_store() as store:
+    source_of = click.get_current_context().get_parameter_source
+    if not watch and any(source_of(name) == ParameterSource.COMMANDLINE for name in options):
+        raise click.UsageError("A list of sites and the watcher's options need --watch.")
+    config = watch_command.config_of(**options) if watch else None
+    with listen(host, port, token, read_token) as listener, open_store() as store:
         click.echo(f"The dashboard of {store.name} is at {address_of(listener)} (Ctrl+C stops it)", err=True)
-        run(store, listener, token)
+        start_logging()
+        with watching(config) if config else nullcontext():
+            run(create_app(store, token, read_token, config), listener)
+
+
+command.params += [each for each in watch_command.command.params if each.name not in ("once", "lists")]

@@ -3,10 +3,14 @@
 import sys
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from webie.cli.settings import SettingOption
+
+if TYPE_CHECKING:
+    from webie.watch.service import WatchConfig
 
 delay_option = click.option(
     "--delay", type=click.FloatRange(0), help="Seconds between requests to one host (1). 0 is for your own sites."
@@ -42,19 +46,7 @@ def _seconds(_context: click.Context, _option: click.Parameter, text: str) -> in
     metavar="URL",
     help="Leave the visits to `webie worker`s.",
 )
-def command(
-    file: Path | None,
-    once: bool,
-    lists: bool,
-    interval: int,
-    since: str | None,
-    visit: int,
-    reread: int,
-    notify: tuple[str, ...],
-    delay: float | None,
-    workers: int,
-    broker: str | None,
-) -> None:
+def command(once: bool, lists: bool, **options: Any) -> None:
     """Keep a list of sites fresh, until stopped.
 
     FILE is text, CSV or XLSX: a URL or site name on each line, then a name, a group and an interval if you like.
@@ -63,26 +55,12 @@ def command(
     Example: webie watch sites.txt --since 7d
     """
     if lists:
-        _show_list(file, interval)
+        _show_list(options["file"], options["interval"])
         return
-    from webie.text.times import parse_since
     from webie.watch.crawlers import start_logging
-    from webie.watch.pacing import VisitLimits
-    from webie.watch.service import WatchConfig, watch, watch_once
+    from webie.watch.service import watch, watch_once
 
-    if broker and (delay is not None or workers > 1):
-        raise click.UsageError("With a broker the workers crawl: give --delay to `webie worker`, and start several.")
-    limits = VisitLimits(visit_seconds=visit, reread_seconds=reread, since=parse_since(since) if since else None)
-    settings = {} if delay is None else {"DOWNLOAD_DELAY": delay}
-    config = WatchConfig(
-        file=file,
-        interval_seconds=interval,
-        limits=limits,
-        workers=workers,
-        broker=broker,
-        notify=notify,
-        settings=settings,
-    )
+    config = config_of(**options)
     start_logging()
     if not once:
         watch(config)
@@ -91,6 +69,37 @@ def command(
     read = sum(not site.failures for site in visited)
     click.echo(f"{read} of {len(visited)} due sites read." if visited else "No site was visited.")
     sys.exit(read < len(visited))
+
+
+def config_of(
+    file: Path | None,
+    interval: int,
+    since: str | None,
+    visit: int,
+    reread: int,
+    notify: tuple[str, ...],
+    delay: float | None,
+    workers: int,
+    broker: str | None,
+) -> "WatchConfig":
+    """From the options that `webie serve --watch` shares with this command."""
+    from webie.text.times import parse_since
+    from webie.watch.pacing import VisitLimits
+    from webie.watch.service import WatchConfig
+
+    if broker and (delay is not None or workers > 1):
+        raise click.UsageError("With a broker the workers crawl: give --delay to `webie worker`, and start several.")
+    limits = VisitLimits(visit_seconds=visit, reread_seconds=reread, since=parse_since(since) if since else None)
+    settings = {} if delay is None else {"DOWNLOAD_DELAY": delay}
+    return WatchConfig(
+        file=file,
+        interval_seconds=interval,
+        limits=limits,
+        workers=workers,
+        broker=broker,
+        notify=notify,
+        settings=settings,
+    )
 
 
 def _show_list(file: Path | None, interval: int) -> None:

@@ -3,14 +3,20 @@
 import hmac
 import ipaddress
 import re
+import secrets
+from dataclasses import dataclass, field
+from typing import Literal
 
 from fastapi import HTTPException, Request
 
 from webie.config import MAX_PAGE_BYTES
 
+Role = Literal["analyst", "reader"]
 COOKIE = "webie_session"
 MAX_BODY_BYTES = 4 * 1024 * 1024
-UPLOADS = "/api/editor/uploads"
+SESSION = "/api/session"
+_UPLOADS = ("/api/editor/uploads", "/api/sites/uploads")
+_ANALYSTS = re.compile(r"(/api)?/(editor|channels)\b")  # closed to readers even for GET
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -19,7 +25,7 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
-    "Cache-Control": "private, no-cache",
+    "Cache-Control": "no-store",
 }
 _PORT = re.compile(r":\d+$")
 
@@ -31,24 +37,60 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def session_of(token: str) -> str:
-    """What the cookie holds, so that the token itself is not kept in the browser."""
-    return hmac.new(token.encode(), b"webie session", "sha256").hexdigest()
+@dataclass
+class Access:
+    """The server's tokens, and the sessions made from them. A cookie holds a signature, never the token."""
+
+    token: str | None = field(default=None, repr=False)
+    read_token: str | None = field(default=None, repr=False)
+    _signed_out: set[str] = field(default_factory=set, repr=False)
+
+    def role_of(self, request: Request) -> Role | None:
+        if not self.token:
+            return "analyst"
+        scheme, _, given = request.headers.get("authorization", "").partition(" ")
+        cookie = request.cookies.get(COOKIE, "")
+        for role, token in self._tokens().items():
+            if scheme.lower() == "bearer":
+                is_valid = hmac.compare_digest(given.strip().encode(), token.encode())
+            else:
+                signed = _signed(cookie.partition(".")[0], token)
+                is_valid = hmac.compare_digest(cookie.encode(), signed.encode()) and cookie not in self._signed_out
+            if is_valid:
+                return role
+        return None
+
+    def new_session(self, role: Role) -> str:
+        return _signed(secrets.token_hex(12), self._tokens()[role])
+
+    def end_session(self, cookie: str) -> None:
+        self._signed_out.add(cookie)
+
+    def _tokens(self) -> dict[Role, str]:
+        tokens: dict[Role, str | None] = {"analyst": self.token, "reader": self.read_token}
+        return {role: token for role, token in tokens.items() if token}
 
 
-def check(request: Request, token: str | None) -> None:
+def _signed(session: str, token: str) -> str:
+    return f"{session}.{hmac.new(token.encode(), session.encode(), 'sha256').hexdigest()}"
+
+
+def check(request: Request, access: Access, role: Role | None) -> None:
     """Raise the HTTP error that refuses this request, if it is to be refused."""
+    path = request.scope["path"]
     # A hostile page can point its own name at 127.0.0.1. With a token that gains it nothing: cookies go by name.
-    if not token and not is_loopback(_PORT.sub("", request.headers.get("host", ""))):
+    if not access.token and not is_loopback(_PORT.sub("", request.headers.get("host", ""))):
         raise HTTPException(403, "Open the dashboard as localhost or 127.0.0.1. Other names need WEBIE_TOKEN.")
     if _comes_from_elsewhere(request):
         raise HTTPException(403, "This request came from another web page, so it was refused.")
-    if token and not request.scope["path"].startswith("/static/") and not _is_signed_in(request, token):
+    if role is None and not path.startswith("/static/"):
         advice = "Give the server's token, as the header 'Authorization: Bearer TOKEN'."
         raise HTTPException(401, advice, {"WWW-Authenticate": "Bearer"})
+    if role == "reader" and path != SESSION and (request.method not in ("GET", "HEAD") or _ANALYSTS.match(path)):
+        raise HTTPException(403, "The read token only reads and downloads. Sign in with the main token for this.")
     if "transfer-encoding" in request.headers:
         raise HTTPException(411, "Send the body with a Content-Length.")
-    limit = MAX_PAGE_BYTES if request.scope["path"] == UPLOADS else MAX_BODY_BYTES
+    limit = MAX_PAGE_BYTES if path in _UPLOADS else MAX_BODY_BYTES
     if int(request.headers.get("content-length", 0)) > limit:
         raise HTTPException(413, f"The request is larger than the limit of {limit >> 20} MB.")
 
@@ -61,10 +103,3 @@ def _comes_from_elsewhere(request: Request) -> bool:
         return site not in ("same-origin", "none") and not is_link
     # Over plain HTTP to another machine, browsers send only Origin.
     return "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
-
-
-def _is_signed_in(request: Request, token: str) -> bool:
-    scheme, _, given = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        return hmac.compare_digest(given.strip().encode(), token.encode())
-    return hmac.compare_digest(request.cookies.get(COOKIE, "").encode(), session_of(token).encode())

@@ -2,25 +2,40 @@
 
 import tomllib
 from datetime import datetime
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from webie.opinion.alerts.wording import headline
-from webie.opinion.report.charts import TIME_FORMATS, sparkline, volume_chart
+from webie.opinion.matching import find
+from webie.opinion.report.charts import sparkline, volume_chart
+from webie.opinion.report.notes import list_picks
+from webie.opinion.topics import list_topics
 from webie.opinion.wording import LANGUAGES, shown_time, web_address, words_in
+from webie.store import Store
+from webie.store.queries import PostFilter
+from webie.watch import watched_sites
+from webie.watch.intervals import format_interval
+from webie.web.messages import translate
+from webie.web.params import ALL_TIME, SearchParams, params_in
 
-# Each is a module in views/, a page at /NAME and a word in words.toml.
-MENU = ("overview", "search", "trends", "events", "topics", "semantic", "sites", "editor")
 _HERE = Path(__file__).parent
 _COOKIE = "webie_language"
 _YEAR = 365 * 86400
+_MOST_BOARDS = 500  # in a menu; choosing a site lists its own
+
+
+def _in_language(words: dict[str, Any], place: int) -> dict[str, Any]:
+    return {key: _in_language(own, place) if isinstance(own, dict) else own[place] for key, own in words.items()}
+
+
 _PAIRS = tomllib.loads((_HERE / "words.toml").read_text(encoding="utf-8"))
-WORDS = {language: {key: pair[place] for key, pair in _PAIRS.items()} for place, language in enumerate(LANGUAGES)}
+WORDS = {language: _in_language(_PAIRS, place) for place, language in enumerate(LANGUAGES)}
 
 
 def _when(moment: datetime | None, precision: str | None = None) -> str:
@@ -32,11 +47,10 @@ _PAGES = Environment(
 )
 _PAGES.filters |= {"when": _when, "count": "{:,}".format, "web_address": web_address}
 _PAGES.globals |= {
-    "menu": MENU,
     "headline": headline,
     "sparkline": sparkline,
     "volume_chart": volume_chart,
-    "time_formats": TIME_FORMATS,
+    "format_interval": format_interval,
 }
 
 
@@ -45,18 +59,80 @@ def language_of(request: Request) -> str:
     return next((wish for wish in wishes if wish and wish in LANGUAGES), LANGUAGES[0])
 
 
+def words_for(request: Request) -> dict[str, Any]:
+    """The dashboard's own words, over those of alerts and charts."""
+    return words_in(language_of(request)) | WORDS[language_of(request)]
+
+
 def remember_language(request: Request, response: Response) -> None:
-    if "lang" in request.query_params:
+    if "lang" in request.query_params and not request.scope["path"].startswith("/api/"):
         response.set_cookie(_COOKIE, language_of(request), max_age=_YEAR, httponly=True)
 
 
 def render(request: Request, page: str, /, **context: Any) -> HTMLResponse:
-    """pages/PAGE.html, which also gets `t` (the words), `lang` and `here(...)`: this address with other parameters."""
+    """pages/PAGE.html. `t` is the words, `say` translates a message, and `here(...)` is this address with changes."""
+    store, language = request.app.state.store, language_of(request)
+    params: SearchParams = context["selection"].params if "selection" in context else params_in(request)
+    # What belongs to this view alone. A change to anything starts its list at the top again.
+    own = [
+        pair for pair in request.query_params.multi_items() if pair[0] not in (*vars(params), "lang", "page", "offset")
+    ]
 
-    def here(**changes: object) -> str:
-        kept = [(name, value) for name, value in request.query_params.multi_items() if name not in (*changes, "lang")]
-        return "?" + urlencode([*kept, *((name, value) for name, value in changes.items() if value is not None)])
+    def here(**changes: Any) -> str:
+        return f"{request.scope['path']}?" + urlencode(
+            [*params.pairs(**changes), *(pair for pair in own if pair[0] not in changes)]
+        )
 
-    language = language_of(request)
-    shared = {"t": words_in(language) | WORDS[language], "lang": language, "here": here, "view": page}
+    # The menu carries the question on. One with no period is about all time, whatever another view's default is.
+    carried = params_in(request).pairs() and params.pairs(since=params.since or ("" if params.until else ALL_TIME))
+
+    @cache
+    def names() -> dict[str, str]:
+        return site_names(store)
+
+    @cache
+    def picked() -> set[tuple[str, int]]:
+        return {(pick.kind, pick.id) for pick in list_picks(store)}
+
+    shared = {
+        "t": words_for(request),
+        "say": partial(translate, language=language),
+        "lang": language,
+        "view": page,
+        "path": request.scope["path"],
+        "params": params,
+        "carried": f"?{urlencode(carried)}" if carried else "",
+        "own_params": own,
+        "here": here,
+        "site_name": lambda site: names().get(site, site),
+        "picked": picked,
+        "choices": partial(_choices, store),
+        "role": request.state.role,
+        "can_edit": request.state.role == "analyst",
+        "state": request.app.state,
+        "mistake": None,
+    }
     return HTMLResponse(_PAGES.get_template(f"{page}.html").render(shared | context))
+
+
+def download(content: bytes, name: str, media_type: str) -> Response:
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(content, media_type=media_type, headers={"Content-Disposition": disposition})
+
+
+def site_names(store: Store) -> dict[str, str]:
+    """What the user calls each site. Of several entries for one site, the shortest address is its front page."""
+    entries = sorted(watched_sites(store), key=lambda entry: -len(entry.address))
+    return {entry.site or entry.claim: entry.name for entry in entries if entry.name not in entry.address}
+
+
+def _choices(store: Store, sites: tuple[str, ...]) -> dict[str, list[str]]:
+    """What the filter form offers."""
+    everything = find(store)
+    chosen = find(store, where=PostFilter(sites=sites)) if any(sites) else everything
+    return {
+        "topic": [topic.name for topic in list_topics(store)],
+        "group": sorted({entry.group_name for entry in watched_sites(store)} - {""}),
+        "site": list(filter(None, everything.count_by("site"))),
+        "board": list(filter(None, chosen.count_by("board")))[:_MOST_BOARDS],
+    }

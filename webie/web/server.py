@@ -1,24 +1,27 @@
 """The HTTP server. It refuses to listen on a public address without a token."""
 
 import os
+import re
+import signal
 import socket
 from contextlib import suppress
 
 import uvicorn
+from fastapi import FastAPI
 
 from webie.errors import InputError
-from webie.store import Store
-from webie.web.app import create_app
 from webie.web.guard import is_loopback
 
 SHORTEST_TOKEN = 16
 _MAKE_TOKEN = "Set WEBIE_TOKEN to what this prints: openssl rand -hex 16"
 
 
-def listen(host: str, port: int, token: str | None) -> socket.socket:
+def listen(host: str, port: int, token: str | None, read_token: str | None = None) -> socket.socket:
     host = host.strip("[]")
-    if token and not (len(token) >= SHORTEST_TOKEN and all("!" <= character <= "~" for character in token)):
-        raise InputError(f"The token needs {SHORTEST_TOKEN} or more ASCII characters and no space. {_MAKE_TOKEN}")
+    if not all(re.fullmatch(f"[!-~]{{{SHORTEST_TOKEN},}}", each) for each in (token, read_token) if each):
+        raise InputError(f"A token needs {SHORTEST_TOKEN} or more ASCII characters and no space. {_MAKE_TOKEN}")
+    if read_token and token in (None, "", read_token):
+        raise InputError(f"WEBIE_READ_TOKEN needs a different WEBIE_TOKEN beside it. {_MAKE_TOKEN}")
     if not token and not is_loopback(host):
         raise InputError(f"Other machines can reach {host or 'all addresses'}, so it needs a token. {_MAKE_TOKEN}")
     try:
@@ -34,10 +37,10 @@ def address_of(listener: socket.socket) -> str:
     return f"http://{shown}:{port}/"
 
 
-def run(store: Store, listener: socket.socket, token: str | None) -> None:
+def run(app: FastAPI, listener: socket.socket) -> None:
     """Serve until interrupted. Requests are not logged, since their queries say what an analyst is watching."""
-    config = uvicorn.Config(
-        create_app(store, token), log_level="warning", server_header=False, ws="none", timeout_graceful_shutdown=3
-    )
+    config = uvicorn.Config(app, log_level="warning", server_header=False, ws="none", timeout_graceful_shutdown=3)
+    # Once it has stopped, uvicorn raises the signal again. SIGTERM's default would not let the watcher end its visits.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

@@ -68,10 +68,12 @@ def save_list(connection: Connection, listed: Collection[Listed]) -> list[Watche
     return dropped
 
 
-def _save(connection: Connection, listed: Collection[Listed], *, from_file: bool) -> None:
+def _save(
+    connection: Connection, listed: Collection[Listed], *, from_file: bool, first_visit: datetime | None = None
+) -> None:
     """A site that is already watched keeps its place in the schedule."""
     now, known = utc_now(), {site.site_key: site for site in read_sites(connection)}
-    fresh = {"visits": 0, "failures": 0, "next_visit": now, "last_reread": now, "from_file": from_file}
+    fresh = {"visits": 0, "failures": 0, "next_visit": first_visit or now, "last_reread": now, "from_file": from_file}
     given = [part.name for part in fields(Listed)]
     rows = [
         {name: getattr(site, name) for name in given} | fresh | {"wait_seconds": site.interval_seconds}
@@ -90,9 +92,9 @@ def _change(connection: Connection, site_key: int, **values: object) -> None:
     connection.execute(update(watched).where(watched.c.site_key == site_key).values(values))
 
 
-def add_sites(store: Store, listed: Collection[Listed]) -> None:
-    """Watch these too. They stay on the list when a file is read into it."""
-    store.write(lambda connection: _save(connection, listed, from_file=False))
+def add_sites(store: Store, listed: Collection[Listed], first_visit: datetime | None = None) -> None:
+    """Watch these too, by default from now on. They stay on the list when a file is read into it."""
+    store.write(lambda connection: _save(connection, listed, from_file=False, first_visit=first_visit))
 
 
 def update_site(store: Store, site_key: int, **changes: Any) -> None:

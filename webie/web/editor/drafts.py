@@ -74,10 +74,20 @@ def shared_layouts(draft: Draft) -> list[int]:
 
 
 def first_draft(page: OpenPage) -> Draft:
+    """A parse template for the page, with the user's own URL template for its site unless that holds secrets."""
+    draft, site = _parse_draft(page), site_of(page)
+    path = site and _own_file(site.template.path, "url_templates")
+    if not (site and path) or draft.url_xml or any(site.template.tag.children(*CREDENTIALS)):
+        return draft
+    text = read_xml_text(path)
+    return replace(draft, url_xml=text, replaces=(*draft.replaces, digest(text)))
+
+
+def _parse_draft(page: OpenPage) -> Draft:
     """The user's own file, or a copy of the layout in force, or else a layout learned from the page."""
     html, site, now = page.html, site_of(page), datetime.now(UTC)
     route = site.route(html.url) if site and html.url else None
-    name = re.sub(r"\W+", "_", bare_host(html.url) or Path(page.name).stem).strip("_")[:80] or "page"
+    name = re.sub(r"\W+", "_", host_of_page(html) or Path(page.name).stem).strip("_")[:80] or "page"
     if site:
         attempt = match_site(html, now, site, route)
     else:

@@ -20,6 +20,7 @@ _NUMBER = "data-webie"
 _TAGS = (nh3.ALLOWED_TAGS | {"style", "main", "section", "font", "address", "label", "tfoot"}) - {"area", "map"}
 _ATTRIBUTES = {"*": {_NUMBER, *"id class style alt title lang dir hidden align width colspan rowspan color".split()}}
 _UNSEEN = {"script", "noscript", "template", "title", "iframe", "object", "svg", "math", "textarea", "select"}
+_KNOWN = _TAGS | _UNSEEN | {"html", "head", "body"}
 _STYLES = Path(__file__).with_name("preview.css").read_text(encoding="utf-8")
 
 
@@ -29,6 +30,7 @@ class OpenPage:
         html = parse_html(fetched.body, fetched.url, fetched.content_type)
         self.html = html if html.url else replace(html, url=declared_url(html))
         self.elements: list[Element] = list(html.root.iter_elements())
+        self.others: list[OpenPage] = []  # pages of the same site, on which drafts are checked too
         self.numbers = {element: number for number, element in enumerate(self.elements)}
 
     @cached_property
@@ -45,6 +47,9 @@ class OpenPage:
         copy = parse_html(self.html.source).root
         for number, element in enumerate(copy.iter_elements()):
             element.attrs[_NUMBER] = str(number)
+            # The cleaner would unwrap a tag that it does not know, and drops one named as in SVG with all its text.
+            if element.tag not in _KNOWN:
+                element.tag = "span"
         body = nh3.clean(copy.html, tags=_TAGS, clean_content_tags=_UNSEEN, attributes=_ATTRIBUTES, link_rel=None)
         return f'<!doctype html><meta charset="utf-8"><style>{_STYLES}</style><body>{body}'
 

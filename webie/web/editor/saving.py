@@ -2,6 +2,8 @@
 
 import shutil
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 from threading import Lock
 
@@ -17,10 +19,21 @@ from webie.web.editor.trials import checked
 
 _SAVING = Lock()
 _LONGEST_NAME = 80
+_FOLDERS = ("parse_templates", "url_templates")
+
+
+@dataclass(frozen=True)
+class Version:
+    """An earlier text of a parse template."""
+
+    saved_at: datetime
+    parse_xml: str
 
 
 @dataclass(frozen=True)
 class Saved:
+    """What a save wrote, and whether crawls now use it."""
+
     draft: Draft  # to go on editing
     paths: list[str]
     in_force: bool  # a crawl now reads this page with the saved layout
@@ -39,11 +52,9 @@ def save(page: OpenPage, draft: Draft) -> Saved:
             "With no address, this layout would apply to every site of its engine. "
             'Type the address that the file came from and choose it again, or add host="…" to <template>.'
         )
-    parts = {"parse_templates": draft.parse_xml, "url_templates": draft.url_xml.strip()}
-    texts = {config.home() / folder / f"{draft.name}.xml": xml_of(tree_of(xml)) for folder, xml in parts.items() if xml}
     with _SAVING:
         try:
-            _write_all(texts, draft.replaces)
+            texts = _write_draft(draft)
         except OSError as error:
             raise InputError(f"{error.filename} cannot be written: {error.strerror}. Check WEBIE_HOME.") from None
     explained = explain(page.html.source, page.html.url)
@@ -53,22 +64,55 @@ def save(page: OpenPage, draft: Draft) -> Saved:
     return Saved(draft, list(map(str, texts)), in_force, str(explained))
 
 
-def _write_all(texts: dict[Path, str], replaces: tuple[str, ...]) -> None:
-    """If the folder would no longer load, as with a rule that names no module, every file is put back."""
-    for path in texts:
-        if path.exists() and digest(read_xml_text(path)) not in replaces:
+def saved_versions(name: str) -> list[Version]:
+    """The earlier texts of a parse template, the newest first."""
+    files = [file for file in (config.home() / "parse_templates").glob("*.bak") if file.name.startswith(f"{name}.xml.")]
+    versions = [Version(datetime.fromtimestamp(file.stat().st_mtime, UTC), read_xml_text(file)) for file in files]
+    return sorted(versions, key=lambda version: version.saved_at, reverse=True)
+
+
+def _write_draft(draft: Draft) -> dict[Path, str]:
+    """A parse template that is saved under a new name replaces its old file, which would otherwise outrank it."""
+    parse_file, url_file = (config.home() / folder / f"{draft.name}.xml" for folder in _FOLDERS)
+    texts = {parse_file: xml_of(tree_of(draft.parse_xml))}
+    if draft.url_xml.strip():
+        texts[_source_of(draft, url_file) or url_file] = xml_of(tree_of(draft.url_xml.strip()))
+    renamed = _source_of(draft, parse_file)
+    before = {path: read_xml_text(path) for path in (*texts, renamed) if path and path.exists()}
+    for path, text in before.items():
+        if digest(text) not in draft.replaces:
             raise InputError(f"{path} exists, and is not what this draft was made from. Save under another name.")
-    backups = {path: shutil.copy2(path, f"{path}.bak") for path in texts if path.exists()}
+    changed = [path for path in {*texts, *before} if before.get(path, "").strip() != texts.get(path, "").strip()]
+    backups = {path: _back_up(path) for path in changed if path in before}
     try:
-        for path, text in texts.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with open_target(path) as stream:
-                stream.write(text.encode())
+        for path in changed:
+            if path in texts:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with open_target(path) as stream:
+                    stream.write(texts[path].encode())
+            else:
+                path.unlink()
         load_library()
-    except (TemplateError, OSError):
-        for path in texts:
+    except (TemplateError, OSError):  # the folder no longer loads, as with a rule that names no module
+        for path in changed:
             if path in backups:
-                Path(backups[path]).replace(path)
+                backups[path].replace(path)
             else:
                 path.unlink(missing_ok=True)
         raise
+    return texts
+
+
+def _source_of(draft: Draft, target: Path) -> Path | None:
+    """The file beside `target` that the draft was made from."""
+    files = sorted(target.parent.glob("*.xml"), key=lambda file: file != target)
+    return next((file for file in files if digest(read_xml_text(file)) in draft.replaces), None)
+
+
+def _back_up(path: Path) -> Path:
+    """The last version is NAME.xml.bak, and those before it are numbered."""
+    backup = Path(f"{path}.bak")
+    if backup.exists():
+        backup.rename(next(free for number in count(1) if not (free := Path(f"{path}.{number}.bak")).exists()))
+    shutil.copy2(path, backup)
+    return backup

@@ -19,6 +19,7 @@ from webie.web.editor.pages import OpenPage
 
 BOXES = "posts"  # the field that stands for a block's select=
 _SHOWN = 200  # posts, and marked elements for each field
+_SHOWN_TEXT = 2000  # characters of each post
 _OF_PAGE = ("title", "board")
 _OF_POST = ("author", "published", "text", "floor")
 _OF_ARTICLE = ("author", "published", "source", "text")
@@ -32,6 +33,8 @@ class Row:
     field: str
     nth: int = 0  # among the field's alternatives
     selector: str = ""
+    regex: str = ""
+    drop: str = ""
     note: str = ""  # its other attributes
     filled: int | None = None
     of: int | None = None
@@ -40,7 +43,19 @@ class Row:
 
 
 @dataclass(frozen=True, kw_only=True)
+class OtherPage:
+    """How the draft reads another page of the site."""
+
+    url: str | None
+    total: int
+    first: Post | None
+    empty_fields: list[str]  # that find something on the open page, and nothing on this
+
+
+@dataclass(frozen=True, kw_only=True)
 class Trial:
+    """A draft and what it reads."""
+
     draft: Draft
     layout: int  # which <template> the rows are of
     rows: list[Row]
@@ -49,6 +64,7 @@ class Trial:
     routed: bool  # a URL rule leads from the page's address to the draft
     total: int
     posts: list[Post]
+    others: list[OtherPage]
 
 
 def checked(draft: Draft) -> Template:
@@ -65,7 +81,7 @@ def try_draft(page: OpenPage, draft: Draft) -> Trial:
     routed = _routed(page, draft, own)
     template = routed or Template(draft.name, draft.parse_xml)
     explained = explain(page.html.source, page.html.url, templates=[template])
-    fits = any(layout.tag.place == explained.layout for layout in own.layouts)
+    fits = _fits(own, explained)
     # Where the draft does not fit, the posts are those read with no template, and would hide the fault.
     posts = explained.page.posts if fits else []
     chosen = _nearest(own.layouts, explained)
@@ -77,8 +93,26 @@ def try_draft(page: OpenPage, draft: Draft) -> Trial:
         faults=[] if fits else explained.rejected,
         routed=routed is not None,
         total=len(posts),
-        posts=[replace(post, text=post.text[:2000], links=[]) for post in posts[:_SHOWN]],
+        posts=[_shortened(post) for post in posts[:_SHOWN]],
+        others=[_try_other(other, template, own, explained) for other in page.others],
     )
+
+
+def _try_other(other: OpenPage, template: Template, own: Template, here: Explanation) -> OtherPage:
+    there = explain(other.html.source, other.html.url, templates=[template])
+    posts = there.page.posts if _fits(own, there) else []
+    working = {(report.name, report.place) for report in here.fields if report.filled}
+    empty = [each.name for each in there.fields if not each.filled and (each.name, each.place) in working]
+    first = _shortened(posts[0]) if posts else None
+    return OtherPage(url=other.html.url, total=len(posts), first=first, empty_fields=list(dict.fromkeys(empty)))
+
+
+def _fits(template: Template, explained: Explanation) -> bool:
+    return any(layout.tag.place == explained.layout for layout in template.layouts)
+
+
+def _shortened(post: Post) -> Post:
+    return replace(post, text=post.text[:_SHOWN_TEXT], links=[])
 
 
 def _routed(page: OpenPage, draft: Draft, own: Template) -> Template | None:
@@ -134,9 +168,20 @@ def _field_rows(
         if not tags:
             yield Row(block=block, field=name)
         for nth, tag in enumerate(tags):
-            note = " ".join(f'{key!s}="{value!s}"' for key, value in tag.element.attrib.items())
+            attributes = {str(key): str(value) for key, value in tag.element.attrib.items()}
+            regex, drop = attributes.pop("regex", ""), attributes.pop("drop", "")
+            note = " ".join(f'{key}="{value}"' for key, value in attributes.items())
             elements = [page.numbers[hit] for box in boxes for hit in found(tag.text, tag, box)[:1]]
-            row = Row(block=block, field=name, nth=nth, selector=tag.text, note=note, elements=elements)
+            row = Row(
+                block=block,
+                field=name,
+                nth=nth,
+                selector=tag.text,
+                regex=regex,
+                drop=drop,
+                note=note,
+                elements=elements,
+            )
             yield row if nth else _reported(row, tag, explained)
 
 

@@ -12,8 +12,14 @@ export class Preview {
         const value = selection.toString().trim();
         const element = numberOf(value ? selection.getRangeAt(0).commonAncestorContainer : target);
         if (!this.isPicking || element === undefined) return;
+        const before = page.createRange();
+        if (value) {
+          const { startContainer, startOffset } = selection.getRangeAt(0);
+          before.setStart(page.querySelector(`[data-webie="${element}"]`), 0);
+          before.setEnd(startContainer, startOffset);
+        }
         selection.removeAllRanges();
-        onPick({ element, value });
+        onPick({ element, value, before: before.toString() });
       });
     });
   }

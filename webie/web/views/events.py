@@ -1,86 +1,144 @@
-"""Posts grouped into stories, and the texts that were reposted most."""
+"""Events and stories, the user's changes to them, and the texts that were reposted most."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi import APIRouter, Body, Depends, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse
 
-from webie.opinion.events import Events, events_in, find_events
-from webie.opinion.matching import match, searching
-from webie.opinion.query import parse_query
-from webie.opinion.reposts.spread import Spread, most_reposted
-from webie.opinion.subsets import in_both
-from webie.opinion.trends import Point
-from webie.web.listing import page_of
-from webie.web.params import CurrentStore, Label, PageNumber, Params, SearchParams, choices, format_time
+from webie.errors import InputError
+from webie.opinion.events import (
+    Event,
+    Events,
+    drop_event,
+    event_matches,
+    events_among,
+    get_event,
+    merge_events,
+    rename_event,
+    split_event,
+)
+from webie.opinion.events.listing import Kind, Sort, timeline_among
+from webie.opinion.matching import searching
+from webie.opinion.reposts.spread import Spread, most_reposted_among
+from webie.opinion.trends import trend_of
+from webie.store.queries import PostFilter
+from webie.web.listing import PAGE_SIZE, Offset, Window, listed, post_list, sort_of
+from webie.web.params import CurrentStore, RowId, RowIds, Text
 from webie.web.rendering import render
+from webie.web.selection import Selected, Selection
 
 pages, api = APIRouter(), APIRouter()
 Limit = Annotated[int, Query(ge=1, le=100)]
-_LISTED = 20
+_SORTS: dict[str, Sort] = {"hottest": "heat", "newest": "newest", "size": "size"}
+_REPOSTS_SHOWN = 8
+_TIMELINE_SHOWN = 100  # events of a story
+
+
+def without_spam(selection: Selected) -> Selection:
+    return selection.changed(spam="without")
+
+
+NoSpam = Annotated[Selection, Depends(without_spam)]
+
+
+def _event(store: CurrentStore, event: RowId) -> Event:
+    try:
+        return get_event(store, event)
+    except InputError as error:
+        raise HTTPException(404, str(error)) from None
+
+
+CurrentEvent = Annotated[Event, Depends(_event)]
+
+
+def events_of(selection: Selection, level: Kind, dropped: bool, limit: int, offset: int, sort: Sort = "heat") -> Events:
+    sort = _SORTS.get(selection.params.order, sort)
+    with searching(selection.store) as index:
+        matches = without_spam(selection).match(index)
+        return events_among(
+            index, matches, selection.highlighted, kind=level, sort=sort, limit=limit, offset=offset, dropped=dropped
+        )
 
 
 @api.get("/events")
-def events(store: CurrentStore, params: Params, limit: Limit = _LISTED) -> Events:
-    """The matching posts grouped into events, the largest first."""
-    return find_events(store, params.q, params.where, limit=limit, threads=params.threads)
+def events(
+    selection: Selected, level: Kind = "event", dropped: bool = False, limit: Limit = PAGE_SIZE, offset: int = 0
+) -> Events:
+    """The events or stories that have matching posts, the largest first unless `sort` is hottest or newest."""
+    return events_of(selection, level, dropped, limit, offset, "size")
+
+
+@api.get("/events/{event}")
+def one_event(event: CurrentEvent) -> Event:
+    """An event or a story with all its posts counted. The id of a merged one gives what it became."""
+    return event
+
+
+@api.patch("/events/{event}", status_code=204)
+def change_event(
+    store: CurrentStore,
+    event: CurrentEvent,
+    title: Annotated[Text | None, Body()] = None,
+    dropped: Annotated[bool | None, Body()] = None,
+) -> None:
+    """Rename it, drop it or bring it back. An empty title is chosen automatically again."""
+    if title is not None:
+        rename_event(store, event.id, title)
+    if dropped is not None:
+        drop_event(store, event.id, dropped)
+
+
+@api.post("/events/merge")
+def merge(store: CurrentStore, ids: Annotated[RowIds, Body(embed=True)]) -> dict[str, int]:
+    """Make several events one, or several stories."""
+    return {"id": merge_events(store, ids)}
+
+
+@api.post("/events/{event}/split")
+def split(store: CurrentStore, event: CurrentEvent, parts: Annotated[RowIds, Body(embed=True)]) -> dict[str, int]:
+    """Move some events of a story, or the threads of some posts of an event, to a new one."""
+    return {"id": split_event(store, event.id, parts)}
 
 
 @api.get("/reposts")
-def reposts(store: CurrentStore, params: Params, limit: Limit = _LISTED) -> list[Spread]:
+def reposts(selection: Selected, limit: Limit = PAGE_SIZE) -> list[Spread]:
     """The texts with most copies among the matching posts."""
-    return most_reposted(store, params.q, params.where, limit=limit, threads=params.threads)
-
-
-def _fixed(params: SearchParams) -> SearchParams:
-    """An event is found again from its question, so the period in its link must not move."""
-    return replace(params, since=format_time(params.where.since)) if params.where.since else params
+    with searching(selection.store) as index:
+        return most_reposted_among(index, selection.match(index), selection.highlighted, limit)
 
 
 @pages.get("/events")
-def events_page(request: Request, store: CurrentStore, params: Params) -> HTMLResponse:
-    return render(request, "events", params=params.recent(store), choices=choices(store))
+def events_page(
+    request: Request, selection: Selected, offset: Offset, level: Kind = "event", dropped: bool = False
+) -> HTMLResponse:
+    selection = selection.recent()
+    found = events_of(selection, level, dropped, PAGE_SIZE, offset)
+    if (window := Window.of(found.total, offset)).offset != offset:
+        found = events_of(selection, level, dropped, PAGE_SIZE, window.offset)
+    sort = selection.params.order if selection.params.order in _SORTS else "hottest"
+    shown = {"found": found, "window": window, "level": level, "dropped": dropped, "sort": sort}
+    return render(request, "events", selection=selection, **shown)
 
 
 @pages.get("/parts/events")
-def events_part(request: Request, store: CurrentStore, params: Params, limit: Limit = _LISTED) -> HTMLResponse:
-    params = _fixed(params)
-    return render(request, "events_part", params=params, found=events(store, params, limit))
+def events_part(request: Request, selection: Selected, limit: Limit = PAGE_SIZE) -> HTMLResponse:
+    return render(request, "events_part", selection=selection, found=events_of(selection, "event", False, limit, 0))
 
 
 @pages.get("/parts/reposts")
-def reposts_part(request: Request, store: CurrentStore, params: Params) -> HTMLResponse:
-    return render(request, "reposts_part", spreads=reposts(store, params, 10))
+def reposts_part(request: Request, selection: NoSpam) -> HTMLResponse:
+    return render(request, "reposts_part", spreads=reposts(selection, _REPOSTS_SHOWN))
 
 
-@pages.get("/events/{post}")
-def event_page(
-    request: Request,
-    store: CurrentStore,
-    post: int,
-    params: Params,
-    page: PageNumber = 1,
-    only_site: str = "",
-    only_sentiment: Label | None = None,
-    start: str = "",
-    end: str = "",
-) -> HTMLResponse:
-    """The event that holds this post. The last four parameters choose among its posts without regrouping them."""
-    query = parse_query(params.q)
-    only = SearchParams(site=(only_site,), sentiment=(only_sentiment or "",), since=start, until=end, midnight=True)
-    with searching(store) as index:
-        matches = match(index, query, params.where, threads=params.threads)
-        found, _, _ = events_in(index, matches, query, params.where, _LISTED)
-        held = next(((event, own) for event, own in found if post in event.ids), None)
-        if held is None:
-            raise HTTPException(404, "The posts have been grouped differently since. Open the list of events again.")
-        chosen = in_both(held[1], match(index, parse_query(""), only.where))
-        results = page_of(index, chosen, query, page, oldest=True)
-    bar_link = partial(_bar_link, params, f"/events/{post}")
-    return render(request, "event", params=params, event=held[0], results=results, page=page, bar_link=bar_link)
-
-
-def _bar_link(params: SearchParams, path: str, point: Point, sentiment: str | None) -> str:
-    return params.link(path, start=format_time(point.start), end=format_time(point.end), only_sentiment=sentiment)
+@pages.get("/events/{event}")
+def event_page(request: Request, selection: Selected, event: CurrentEvent, offset: Offset) -> HTMLResponse:
+    """Those of its posts that the question selects."""
+    with searching(selection.store) as index:
+        matches = event_matches(index, event.id, without_spam(selection).match(index))
+        shown = post_list(index, selection, matches, offset, sort_of(selection, "oldest"))
+        parts, count = timeline_among(index, matches, limit=_TIMELINE_SHOWN) if event.kind == "story" else ([], 0)
+    items = listed(selection.store, shown.pop("hits"), selection.params.topic)
+    shown |= {"items": items, "trend": trend_of(matches, PostFilter()), "timeline": parts, "all_events": count}
+    bar_link = partial(selection.point_link, path=f"/events/{event.id}")
+    return render(request, "event", selection=selection, event=event, bar_link=bar_link, **shown)

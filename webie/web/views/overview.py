@@ -1,4 +1,4 @@
-"""The week at a glance, and the daily brief."""
+"""The week at a glance."""
 
 from dataclasses import dataclass
 
@@ -6,19 +6,19 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
 from webie.opinion.alerts import recent_alerts
-from webie.opinion.matching import find
-from webie.opinion.report import daily_brief, render_brief
-from webie.opinion.trends import trend
-from webie.store.crawl.health import site_health
-from webie.web.params import CurrentStore, Params, SearchParams
-from webie.web.rendering import language_of, render
+from webie.web.rendering import render
+from webie.web.selection import Selected
+from webie.web.views.sites import filtered, site_rows, welcome_page
+from webie.web.views.trends import volume
 
 pages, api = APIRouter(), APIRouter()
-_BRIEF_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+_ALERTS_SHOWN = 3
 
 
 @dataclass(frozen=True)
 class Counts:
+    """The matching posts by each facet, the largest count first."""
+
     total: int
     sites: dict[str, int]
     boards: dict[str, int]
@@ -27,33 +27,29 @@ class Counts:
 
 
 @api.get("/counts")
-def counts(store: CurrentStore, params: Params) -> Counts:
+def counts(selection: Selected) -> Counts:
     """The matching posts by site, board, kind and sentiment, the largest count first."""
-    matches = find(store, params.q, params.where, threads=params.threads)
+    matches = selection.find()
     facets = (matches.count_by(facet) for facet in ("site", "board", "kind", "sentiment"))
-    return Counts(len(matches), *({name: n for name, n in facet.items() if name} for facet in facets))
+    return Counts(len(matches), *({str(name): n for name, n in facet.items() if name} for facet in facets))
 
 
 @pages.get("/")
-def overview(request: Request, store: CurrentStore, since: str = "") -> HTMLResponse:
-    params = SearchParams(since=since).recent(store)
-    today = SearchParams(since="24h")
+def overview(request: Request, selection: Selected) -> HTMLResponse:
+    store, sites = selection.store, site_rows(request)
+    if not (sites or request.app.state.indexer.total):
+        return welcome_page(request)
+    selection = selection.recent()
+    today = selection.changed(since="24h", until="", midnight=False)
+    sites = filtered(sites, selection.params.group)
     return render(
         request,
         "overview",
-        params=params,
-        stored=len(find(store)),
-        counts=counts(store, params),
-        left_out=params.left_out(store),
-        today=today,
-        today_total=len(find(store, "", today.where)),
-        trend=trend(store, "", params.where),
-        alerts=recent_alerts(store, params.where.since, limit=3),
-        failing=[health for health in site_health(store) if health.cause],
+        selection=selection,
+        today=today.params,
+        today_total=len(today.find()),
+        alerts=recent_alerts(store, selection.where.since, selection.where.until, limit=_ALERTS_SHOWN),
+        troubled=sum(site.is_in("trouble") for site in sites),
+        overdue=sum(site.state == "overdue" for site in sites),
+        **volume(selection),
     )
-
-
-@pages.get("/brief")
-def brief(request: Request, store: CurrentStore) -> HTMLResponse:
-    text = render_brief(daily_brief(store), language=language_of(request))
-    return HTMLResponse(text, headers={"Content-Security-Policy": _BRIEF_POLICY})

@@ -1,45 +1,39 @@
 """Finding posts."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
-from webie.opinion.matching import match, searching
-from webie.opinion.query import And, literal, parse_query
-from webie.opinion.search import Results, search
+from webie.opinion.matching import searching
+from webie.opinion.search import Results, page_of
 from webie.opinion.subsets import in_both
-from webie.web.listing import page_of
-from webie.web.params import CurrentStore, PageNumber, Params, choices
+from webie.web.listing import PAGE_SIZE, Offset, listed, post_list, sort_of
 from webie.web.rendering import render
+from webie.web.selection import Selected
 
 pages, api = APIRouter(), APIRouter()
+_NEAR_SHOWN = 10
 
 
 @api.get("/search")
-def search_posts(
-    store: CurrentStore, params: Params, limit: int = 20, offset: int = 0, oldest: bool = False
-) -> Results:
-    """The number of matching posts, and some of them, newest first. Texts are plain, with matches as offsets."""
-    return search(store, params.q, params.where, limit=limit, offset=offset, oldest=oldest, threads=params.threads)
+def search_posts(selection: Selected, limit: int = 20, offset: int = 0) -> Results:
+    """The number of matching posts, and some of them. Texts are plain, with matches as offsets."""
+    sort = sort_of(selection)
+    with searching(selection.store) as index:
+        matches = selection.match(index, any_words=sort == "relevance")
+        query = selection.query if sort == "relevance" else selection.highlighted
+        return page_of(index, matches, query, sort, limit, offset, threads=selection.params.threads)
 
 
 @pages.get("/search")
-def search_page(
-    request: Request,
-    store: CurrentStore,
-    params: Params,
-    page: PageNumber = 1,
-    oldest: bool = False,
-    word: Annotated[str, Query(max_length=100)] = "",
-) -> HTMLResponse:
-    """`word` keeps the posts that themselves hold a hot or rising term, which is how those are counted."""
-    query = parse_query(params.q)
+def search_page(request: Request, selection: Selected, offset: Offset) -> HTMLResponse:
+    """Near matches stand apart below a short list, so that they never change a count."""
+    store, near = selection.store, []
     with searching(store) as index:
-        matches = match(index, query, params.where, threads=params.threads)
-        if word and (term := literal(word)).keys:
-            matches, query = in_both(matches, match(index, term)), And((query, term))
-        results = page_of(index, matches, query, page, oldest=oldest)
-    facets = {facet: matches.count_by(facet) for facet in ("sentiment", "site", "board", "kind")}
-    shown = {"results": results, "facets": facets, "page": page, "oldest": oldest, "word": word}
-    return render(request, "search", params=params, left_out=params.left_out(store), choices=choices(store), **shown)
+        matches = selection.match(index)
+        shown = post_list(index, selection, matches, offset, sort_of(selection))
+        if selection.params.q.strip() and len(matches) < PAGE_SIZE:
+            others = in_both(selection.match(index, any_words=True), matches, invert=True)
+            near = page_of(index, others, selection.query, "relevance", _NEAR_SHOWN, 0).hits
+        undated = selection.undated(index)
+    items = listed(store, shown.pop("hits"), selection.params.topic)
+    return render(request, "search", selection=selection, items=items, near=near, undated=undated, **shown)

@@ -10,11 +10,15 @@ from fastapi.responses import HTMLResponse
 from webie.errors import InputError
 from webie.ontology.load import as_ontology
 from webie.opinion.semantic import Answer, Facts, Found, find_facts, known_ontologies, run_sparql, search_concepts
-from webie.web.params import PAGE_SIZE, CurrentStore, PageNumber, Params
-from webie.web.rendering import render
+from webie.web.listing import PAGE_SIZE, Offset, Window
+from webie.web.messages import translate
+from webie.web.params import CurrentStore
+from webie.web.rendering import language_of, render
+from webie.web.selection import Selected
 
 pages, api = APIRouter(), APIRouter()
 _READING_SECONDS = 2  # spent on new posts before each answer; `webie ontology store` reads them all
+_SUGGESTED = 12  # concepts
 _EXAMPLE = """SELECT ?subject ?predicate ?object ?sentence ?source WHERE {
   [] rdf:subject ?subject ; rdf:predicate ?predicate ; rdf:object ?object ;
      webie:sentence ?sentence ; webie:source ?source .
@@ -44,9 +48,9 @@ def ontologies(store: CurrentStore) -> list[str]:
 
 
 @api.get("/semantic")
-def concepts(store: CurrentStore, chosen: Chosen, params: Params, limit: int = 20, offset: int = 0) -> Found:
+def concepts(store: CurrentStore, chosen: Chosen, selection: Selected, limit: int = 20, offset: int = 0) -> Found:
     """As /api/search, but a concept also finds its synonyms, subclasses and instances."""
-    return search_concepts(store, chosen, params.q, params.where, limit=limit, offset=offset)
+    return search_concepts(store, chosen, selection.params.q, selection.where, limit=limit, offset=offset)
 
 
 @api.get("/facts")
@@ -76,36 +80,39 @@ def semantic_page(
     request: Request,
     store: CurrentStore,
     chosen: Chosen,
-    params: Params,
+    selection: Selected,
+    offset: Offset,
     mode: Literal["concepts", "facts", "sparql"] = "concepts",
     subject: str = "",
     predicate: str = "",
     object: str = "",
     query: str = "",
-    page: PageNumber = 1,
 ) -> HTMLResponse:
-    known, ontology, offset = known_ontologies(store), as_ontology(chosen), (page - 1) * PAGE_SIZE
+    known = known_ontologies(store)
     answer: Found | Facts | Answer | None = None
-    mistake = None
+    ontology = mistake = None
     try:
+        ontology = as_ontology(chosen)
         if mode == "facts":
             answer = facts(store, chosen, subject, predicate, object, limit=PAGE_SIZE, offset=offset)
         elif mode == "sparql" and query.strip():
             answer = sparql(store, chosen, query)
-        elif mode == "concepts" and params.q.strip():
-            answer = concepts(store, chosen, params, PAGE_SIZE, offset)
-    except InputError as error:  # beside the form, so that what was typed can be mended
-        mistake = str(error)
+        elif mode == "concepts" and selection.params.q.strip():
+            answer = concepts(store, chosen, selection, PAGE_SIZE, offset)
+    except InputError as error:  # beside the form, so that what was typed can be mended or another ontology chosen
+        mistake = {"message": translate(str(error), language_of(request)), "field": None}
+    tops = [each for each in ontology.concepts if not each.parents][:_SUGGESTED] if ontology else []
     shown = {
         "names": list(known),
         "name": next(name for name, path in known.items() if path == chosen),
-        "roots": [(each, ontology.children(each)[:12]) for each in ontology.concepts if not each.parents][:12],
-        "properties": [each.name for each in ontology.properties],
+        "roots": [(each, ontology.children(each)[:_SUGGESTED]) for each in tops] if ontology else [],
+        "properties": [each.name for each in ontology.properties] if ontology else [],
+        "window": Window(getattr(answer, "total", 0), offset, PAGE_SIZE),
         "pattern": {"subject": subject, "predicate": predicate, "object": object},
         "query": query or _EXAMPLE,
         "phrases": _phrases,
     }
-    response = render(request, "semantic", params=params, mode=mode, answer=answer, mistake=mistake, page=page, **shown)
+    response = render(request, "semantic", selection=selection, mode=mode, answer=answer, mistake=mistake, **shown)
     response.status_code = 400 if mistake else 200
     return response
 

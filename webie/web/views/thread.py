@@ -5,32 +5,34 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Path, Query, Request
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse
 from sqlalchemy import select
 
 from webie.model import Post
-from webie.opinion.indexer import catch_up
-from webie.opinion.query import parse_query
+from webie.opinion.marks import marks_of
 from webie.opinion.reposts.spread import Spread, copies_of, originals_of
 from webie.opinion.sentiment.labels import correct
 from webie.opinion.snippets import highlight
-from webie.store import Store
 from webie.store.posts.rows import post_of
 from webie.store.queries import read_thread
 from webie.store.schema import posts, revisions
 from webie.store.schema.opinion import sentiment_corrections as corrections
-from webie.web.params import CurrentStore, Label, PageNumber
+from webie.web.listing import Window
+from webie.web.params import CurrentStore, Label, RowId
 from webie.web.rendering import render
+from webie.web.selection import Selected
 
 pages, api = APIRouter(), APIRouter()
-PostId = Annotated[int, Path(ge=1, lt=2**63)]
 _PAGE_SIZE = 100
 _MOST_COPIES = 500
+_LABEL_PATIENCE = 10  # seconds for the model to label the post again
 
 
 @dataclass(frozen=True)
 class Revision:
+    """An earlier wording of a post."""
+
     title: str | None
     text: str
     replaced_at: datetime
@@ -38,6 +40,8 @@ class Revision:
 
 @dataclass(frozen=True)
 class StoredPost:
+    """A post with what the store adds to it."""
+
     id: int
     post: Post
     sentiment: str | None
@@ -49,6 +53,8 @@ class StoredPost:
 
 @dataclass(frozen=True)
 class Thread:
+    """One page of a thread."""
+
     total: int
     page: int
     posts: list[StoredPost]
@@ -56,26 +62,32 @@ class Thread:
 
 @dataclass(frozen=True)
 class Correction:
+    """The label that a person gives a post."""
+
     label: Label | None  # required, so that a misspelt key is not read as null
 
 
 @dataclass(frozen=True)
 class Labelled:
+    """The label now in force."""
+
     sentiment: str | None
 
 
-def _stored(store: Store, post: int) -> int:
+def _stored(store: CurrentStore, post: RowId) -> int:
     with store.reading() as connection:
         if connection.scalar(select(posts.c.id).where(posts.c.id == post)) is None:
             raise HTTPException(404, f"No stored post has the id {post}.")
     return post
 
 
+StoredId = Annotated[int, Depends(_stored)]
+
+
 @api.get("/posts/{post}/thread")
-def thread_of(store: CurrentStore, post: PostId, page: Annotated[int | None, Query(ge=1)] = None) -> Thread:
+def thread_of(store: CurrentStore, post: StoredId, page: Annotated[int | None, Query(ge=1)] = None) -> Thread:
     """The post's thread, 100 posts a page. By default, the page that holds the post."""
-    catch_up(store)
-    rows = read_thread(store, _stored(store, post))
+    rows = read_thread(store, post)
     page = page or [row["id"] for row in rows].index(post) // _PAGE_SIZE + 1
     shown = {row["id"]: row for row in rows[(page - 1) * _PAGE_SIZE : page * _PAGE_SIZE]}
     earlier = defaultdict(list)
@@ -92,27 +104,36 @@ def thread_of(store: CurrentStore, post: PostId, page: Annotated[int | None, Que
 
 
 @api.get("/posts/{post}/copies")
-def copies(store: CurrentStore, post: PostId) -> Spread | None:
+def copies(store: CurrentStore, post: StoredId) -> Spread | None:
     """Where the post's text first appeared and where it was reposted; null if no other site has it."""
-    return copies_of(store, _stored(store, post), limit=_MOST_COPIES)
+    return copies_of(store, post, limit=_MOST_COPIES)
 
 
 @api.put("/posts/{post}/sentiment")
-def correct_label(store: CurrentStore, post: PostId, correction: Correction) -> Labelled:
+def correct_label(request: Request, store: CurrentStore, post: StoredId, correction: Correction) -> Labelled:
     """Correct the label for good. Null takes a correction back, and the model's label returns."""
-    correct(store, [_stored(store, post)], correction.label)
-    catch_up(store)
+    correct(store, [post], correction.label)
+    request.app.state.indexer.settle(_LABEL_PATIENCE)
     with store.reading() as connection:
         return Labelled(connection.execute(select(posts.c.sentiment).where(posts.c.id == post)).scalar_one())
 
 
 @pages.get("/posts/{post}")
 def thread_page(
-    request: Request, store: CurrentStore, post: PostId, q: str = "", page: PageNumber | None = None
+    request: Request, selection: Selected, post: StoredId, page: Annotated[int | None, Query(ge=1)] = None
 ) -> HTMLResponse:
+    store = selection.store
     thread = thread_of(store, post, page)
     if not thread.posts:
-        raise HTTPException(404, f"This thread has no page {page}.")
-    texts = highlight([stored.post.text for stored in thread.posts], parse_query(q))
-    spread = copies(store, post) or copies(store, thread.posts[0].id)
-    return render(request, "thread", thread=thread, texts=texts, focus=post, spread=spread, size=_PAGE_SIZE)
+        thread = thread_of(store, post, Window.of(thread.total, thread.total, _PAGE_SIZE).offset // _PAGE_SIZE + 1)
+    return render(
+        request,
+        "thread",
+        selection=selection,
+        thread=thread,
+        texts=highlight([stored.post.text for stored in thread.posts], selection.highlighted),
+        marks=marks_of(store, [stored.id for stored in thread.posts], selection.topic),
+        focus=post,
+        spread=copies(store, post) or copies(store, thread.posts[0].id),
+        window=Window(thread.total, (thread.page - 1) * _PAGE_SIZE, _PAGE_SIZE),
+    )

@@ -1,61 +1,76 @@
 """Volume and sentiment over time, and the terms that stand out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
-from webie.errors import LimitError
-from webie.opinion.terms import Term, hot_terms, rising_terms
-from webie.opinion.trends import Step, Trend, trend
+from webie.opinion.matching import searching
+from webie.opinion.terms import Term, hot_terms_among, rising_periods, rising_terms_among
+from webie.opinion.trends import Trend, trend_of
 from webie.store.schema import utc_now
-from webie.web.params import CurrentStore, Params, SearchParams, choices, format_time
+from webie.web.params import format_time
 from webie.web.rendering import render
-from webie.web.views.overview import counts
+from webie.web.selection import Selected, Selection
 
 pages, api = APIRouter(), APIRouter()
 _MOST_BARS = 800
+_TERMS_SHOWN = 16
 _HOURS = {"hour": 1, "day": 24, "week": 7 * 24, "month": 28 * 24}
 
 
 @dataclass(frozen=True)
 class Terms:
+    """The terms that mark a period, and those that are rising at its end."""
+
     hot: list[Term]
     rising: list[Term]
 
 
 @api.get("/trend")
-def trend_of(store: CurrentStore, params: Params, step: Step | None = None) -> Trend:
+def trend(selection: Selected) -> Trend:
     """Posts and their sentiment in each hour, day, week, month or year of the server's WEBIE_TIMEZONE."""
-    return trend(store, params.q, params.where, step=step, threads=params.threads)
+    return trend_of(selection.find(), selection.where, step=selection.params.step)
 
 
 @api.get("/terms")
-def terms(store: CurrentStore, params: Params, limit: Annotated[int, Query(ge=1, le=200)] = 20) -> Terms:
+def terms(selection: Selected, limit: Annotated[int, Query(ge=1, le=200)] = 20) -> Terms:
     """The hot terms of the period, and those that are rising in its last 24 hours."""
-    hot = hot_terms(store, params.q, params.where, limit=limit, threads=params.threads)
-    return Terms(hot, rising_terms(store, params.q, _last_day(params).where, limit=limit, threads=params.threads))
+    selection = selection.changed(spam=selection.params.spam or "without")
+    day = _last_day(selection)
+    with searching(selection.store) as index:
+        hot = hot_terms_among(index, selection.match(index), selection.highlighted, limit)
+        now, before = (day.match(index, period) for period in rising_periods(day.where))
+        return Terms(hot, rising_terms_among(index, now, before, limit))
 
 
-def _last_day(params: SearchParams) -> SearchParams:
-    start = (params.where.until or utc_now()) - timedelta(days=1)
-    return replace(params, since=format_time(max(start, params.where.since or start)))
+def _last_day(selection: Selection) -> Selection:
+    start = (selection.where.until or utc_now()) - timedelta(days=1)
+    return selection.changed(since=format_time(max(start, selection.where.since or start)))
+
+
+def volume(selection: Selection) -> dict[str, Any]:
+    """A chart and its counts, for a template. A step that would give too many bars gives way to one that fits."""
+    with searching(selection.store) as index:
+        matches, undated = selection.match(index), selection.undated(index)
+    found = trend_of(matches, selection.where)
+    span = found.points[-1].end - found.points[0].start if found.points else timedelta()
+    steps = [name for name, hours in _HOURS.items() if span / timedelta(hours=hours) < _MOST_BARS]
+    if selection.params.step in (*steps, "year"):
+        found = trend_of(matches, selection.where, step=selection.params.step)
+    return {"trend": found, "steps": steps, "sentiments": matches.count_by("sentiment"), "undated": undated}
 
 
 @pages.get("/trends")
-def trends_page(request: Request, store: CurrentStore, params: Params, step: Step | None = None) -> HTMLResponse:
-    params = params.recent(store)
-    found = trend_of(store, params, step)
-    if len(found.points) > _MOST_BARS:
-        raise LimitError(f"That is {len(found.points):,} bars, and a chart holds {_MOST_BARS}. Use a longer step.")
-    span = found.points[-1].end - found.points[0].start if found.points else timedelta()
-    steps = [name for name, hours in _HOURS.items() if span / timedelta(hours=hours) < _MOST_BARS]
-    shown = {"trend": found, "steps": steps, "counts": counts(store, params), "left_out": params.left_out(store)}
-    return render(request, "trends", params=params, choices=choices(store), **shown)
+def trends_page(request: Request, selection: Selected) -> HTMLResponse:
+    selection = selection.recent()
+    return render(request, "trends", selection=selection, **volume(selection))
 
 
 @pages.get("/parts/terms")
-def terms_part(request: Request, store: CurrentStore, params: Params) -> HTMLResponse:
-    return render(request, "terms_part", params=params, last_day=_last_day(params), terms=terms(store, params, 16))
+def terms_part(request: Request, selection: Selected) -> HTMLResponse:
+    selection = selection.changed(spam=selection.params.spam or "without")
+    shown = {"last_day": _last_day(selection).params, "terms": terms(selection, _TERMS_SHOWN)}
+    return render(request, "terms_part", selection=selection, **shown)

@@ -1,17 +1,20 @@
-"""The editor's requests to a site. Scrapy needs a main thread, so each job gets a process of its own."""
+"""Requests to a site. Scrapy needs a main thread, so each job gets a process of its own."""
 
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from threading import BoundedSemaphore
 from typing import TypeVar
 
+from webie.crawl import trial
 from webie.crawl.targets import web_address
 from webie.errors import CrawlError
 from webie.model import Fetched
 
+A = TypeVar("A")
 T = TypeVar("T")
-_AT_ONCE = BoundedSemaphore(2)
+_AT_ONCE = BoundedSemaphore(3)
 
 
 def address(typed: str) -> str | None:
@@ -23,20 +26,35 @@ def fetch(url: str) -> Fetched:
     return in_subprocess(_fetch, address(url) or web_address(url))
 
 
+def fetch_available(urls: list[str]) -> list[Fetched]:
+    """Those of these pages that can be had."""
+    return in_subprocess(_fetch_available, urls) if urls else []
+
+
+def try_sites(addresses: list[str], delay: float | None) -> list[trial.Trial]:
+    return in_subprocess(partial(trial.try_sites, delay=delay), addresses)
+
+
 def learn_rules(url: str) -> str:
     """The XML of a URL template for the site of this page."""
     return in_subprocess(_learn_rules, url)
 
 
-def in_subprocess(job: Callable[[str], T], url: str) -> T:
+def in_subprocess(job: Callable[[A], T], argument: A) -> T:
     with _AT_ONCE, ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(job, url).result()
+        return pool.submit(job, argument).result()
 
 
 def _fetch(url: str) -> Fetched:
     from webie.crawl.fetch import fetch_all
 
     return fetch_all([url])[0]
+
+
+def _fetch_available(urls: list[str]) -> list[Fetched]:
+    from webie.crawl.fetch import fetch_each
+
+    return [answer for answer in fetch_each(urls) if isinstance(answer, Fetched)]
 
 
 def _learn_rules(url: str) -> str:

@@ -1,0 +1,88 @@
+"""The brief: the analyst's notes and picks beside a preview, and the Word file."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import HTMLResponse
+
+from webie.opinion.report import Brief, daily_brief, render_brief, render_docx
+from webie.opinion.report.notes import Notes, Pick, PickKind, list_picks, remove_pick, save_notes, save_pick
+from webie.web.params import CurrentStore, RowId, Text
+from webie.web.rendering import download, language_of, render
+from webie.web.selection import Selected
+
+pages, api = APIRouter(), APIRouter()
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
+_WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+
+
+def _brief(selection: Selected, story: Annotated[int | None, Query(ge=1, lt=2**63)] = None) -> Brief:
+    """On the story, or else on what the question asks for. With no period, on the last day."""
+    store, params = selection.store, selection.params
+    if story or not (params.q.strip() or params.word):
+        return daily_brief(store, where=selection.where, topics=[params.topic] if params.topic else [], story=story)
+    topic = selection.as_topic()
+    return daily_brief(store, topic.query, topic.within(selection.where), threads=params.threads or bool(params.topic))
+
+
+CurrentBrief = Annotated[Brief, Depends(_brief)]
+
+
+@dataclass(frozen=True)
+class PickNotes:
+    """The analyst's own title for a pick, and her comment on it."""
+
+    title: Text = ""
+    comment: Text = ""
+
+
+@dataclass(frozen=True)
+class BriefNotes:
+    """A brief's key, and what the analyst wrote in it."""
+
+    key: str
+    notes: Notes
+
+
+@api.get("/brief.docx", response_class=Response)
+def word_file(request: Request, brief: CurrentBrief) -> Response:
+    """The brief as a Word file."""
+    return download(render_docx(brief, language_of(request)), f"{brief.file_stem}.docx", _WORD)
+
+
+@api.get("/brief/notes")
+def notes(brief: CurrentBrief) -> BriefNotes:
+    return BriefNotes(brief.key, brief.notes)
+
+
+@api.put("/brief/notes", status_code=204)
+def write_notes(store: CurrentStore, key: str, notes: Notes) -> None:
+    """Save the title, assessment and advice of the brief with this key."""
+    save_notes(store, key, notes)
+
+
+@api.get("/picks")
+def picks(store: CurrentStore) -> list[Pick]:
+    return list_picks(store)
+
+
+@api.put("/picks/{kind}/{number}", status_code=204)
+def pick(store: CurrentStore, kind: PickKind, number: RowId, notes: PickNotes) -> None:
+    """Put a post, an event or a story in the brief, or change what is said of it."""
+    save_pick(store, Pick(kind, number, notes.title, notes.comment))
+
+
+@api.delete("/picks/{kind}/{number}", status_code=204)
+def unpick(store: CurrentStore, kind: PickKind, number: RowId) -> None:
+    remove_pick(store, kind, number)
+
+
+@pages.get("/brief")
+def brief_page(request: Request, selection: Selected, brief: CurrentBrief) -> HTMLResponse:
+    return render(request, "brief", selection=selection, brief=brief)
+
+
+@pages.get("/brief/preview")
+def preview(request: Request, brief: CurrentBrief) -> HTMLResponse:
+    return HTMLResponse(render_brief(brief, language_of(request)), headers={"Content-Security-Policy": _POLICY})

@@ -1,0 +1,113 @@
+"""Each list as an Excel file, whole and with headings in the visitor's language."""
+
+from collections.abc import Iterable, Sequence
+from io import BytesIO
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from webie.errors import LimitError
+from webie.opinion.alerts import recent_alerts
+from webie.opinion.alerts.wording import headline
+from webie.opinion.events import event_matches
+from webie.opinion.events.listing import Kind
+from webie.opinion.export import export_events, export_posts
+from webie.opinion.inbox import Show
+from webie.opinion.matching import searching
+from webie.opinion.topics import list_topics
+from webie.opinion.wording import shown_time
+from webie.sheets import write_rows
+from webie.store.schema import utc_now
+from webie.watch import Watched
+from webie.watch.intervals import format_interval
+from webie.web.params import CurrentStore, Params
+from webie.web.rendering import download, language_of, words_for
+from webie.web.selection import Selected
+from webie.web.views.events import events_of, without_spam
+from webie.web.views.inbox import inbox_ids
+from webie.web.views.sites import Tab, filtered, site_rows
+from webie.web.views.topics import alert_numbered
+from webie.web.views.trends import volume
+
+pages, api = APIRouter(), APIRouter(prefix="/exports", default_response_class=Response)
+Number = Annotated[int | None, Query(ge=1, lt=2**63)]
+_MOST_POSTS = 100_000
+_MOST_ROWS = 5000  # of events and alerts
+_EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def _file(request: Request, view: str, content: BytesIO) -> Response:
+    day = shown_time(utc_now(), None) or ""
+    return download(content.getvalue(), f"{words_for(request)[view]} {day[:10]}.xlsx", _EXCEL)
+
+
+def _table(request: Request, view: str, columns: str, rows: Iterable[Sequence[object]]) -> Response:
+    write_rows(content := BytesIO(), "xlsx", [words_for(request)["columns"][name] for name in columns.split()], rows)
+    return _file(request, view, content)
+
+
+@api.get("/posts.xlsx")
+def posts(
+    request: Request, selection: Selected, show: Show | None = None, event: Number = None, alert: Number = None
+) -> Response:
+    """The matching posts; or those of an inbox's tab, an event or an alert."""
+    store = selection.store
+    if alert:
+        ids = alert_numbered(store, alert).ids
+    elif show:
+        ids = inbox_ids(selection, show)
+    else:
+        with searching(store) as index:
+            own = event_matches(index, event, without_spam(selection).match(index)) if event else selection.match(index)
+        ids = own.column("id").tolist()
+    if len(ids) > _MOST_POSTS:
+        raise LimitError(f"That is {len(ids):,} posts, and a download holds {_MOST_POSTS:,}. Choose a shorter period.")
+    topic, headings = selection.params.topic or None, words_for(request)["columns"]
+    export_posts(store, content := BytesIO(), "xlsx", ids=ids, topic=topic, headings=headings)
+    return _file(request, "posts", content)
+
+
+@api.get("/events.xlsx")
+def events(request: Request, selection: Selected, level: Kind = "event", dropped: bool = False) -> Response:
+    found = events_of(selection, level, dropped, _MOST_ROWS, 0)
+    export_events(content := BytesIO(), "xlsx", found.events, headings=words_for(request)["columns"])
+    return _file(request, "events", content)
+
+
+@api.get("/trend.xlsx")
+def trend(request: Request, selection: Selected) -> Response:
+    points = volume(selection)["trend"].points
+    rows = [(shown_time(each.start), each.total, each.negative, each.neutral, each.positive) for each in points]
+    return _table(request, "trends", "published size negative neutral positive", rows)
+
+
+@api.get("/topics.xlsx")
+def topics(request: Request, selection: Selected) -> Response:
+    rows = []
+    for topic in list_topics(selection.store):
+        matches = selection.changed(topic=topic.name).find()
+        counts = len(matches), matches.count_by("sentiment").get("negative", 0)
+        rows.append((topic.name, topic.query, topic.subject, "、".join(topic.aliases), *counts))
+    return _table(request, "topics", "name query subject aliases size negative", rows)
+
+
+@api.get("/alerts.xlsx")
+def alerts(request: Request, store: CurrentStore) -> Response:
+    found, language = recent_alerts(store, limit=_MOST_ROWS), language_of(request)
+    rows = [(shown_time(alert.raised_at), alert.topic, headline(alert, language), alert.posts) for alert in found]
+    return _table(request, "alerts", "published topic label size", rows)
+
+
+@api.get("/sites.xlsx")
+def sites(request: Request, params: Params, state: Tab = "all", named: str = "") -> Response:
+    states = words_for(request)["states"]
+    rows = [
+        (row.address, row.name, *_settings(row.watched), states[row.state], row.posts)
+        for row in filtered(site_rows(request), params.group, named)
+        if row.is_in(state)
+    ]
+    return _table(request, "sites", "url name group interval state size", rows)
+
+
+def _settings(site: Watched | None) -> tuple[str, str]:
+    return (site.group_name, format_interval(site.interval_seconds)) if site else ("", "")
