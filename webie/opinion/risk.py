@@ -29,7 +29,7 @@ GRADES: dict[Grade, float] = {"high": 0.8, "medium": 0.5, "low": 0.25}  # the le
 _METHOD = 1  # raise it when the weights, the shipped words or the shipped model change: cached risks then lapse
 # In log odds.
 _LOW = log(GRADES["low"] / (1 - GRADES["low"]))
-_BASE = -3.05
+_BASE = -2.9
 _HARM = 1.8  # for each unit of attached weight
 _HOSTILE, _MAX_TONE = 0.6, 2.5  # for each unit by which the tone is negative rather than anything else
 _FRIENDLY = 0.15  # and the other way: bad news is often told calmly, or with sarcasm

@@ -22,7 +22,7 @@ _SECOND_SIGN = 0.5  # of the first sign of its line
 _LONG_TEXT, _LONG_TEXT_POINTS = 500, 3  # characters; a long text holds some signs by chance
 _CAMPAIGN_POINTS, _MAX_CAMPAIGN_POINTS = 1.4, 7  # for each other post of a campaign
 _MARK_POINTS = 8
-_GRIEVANCE = 3  # the weight of complaints and accusations from which a text is never spam, however often it is posted
+_GRIEVANCE = 3  # the weight of harm words from which a text is never spam, however often it is posted
 
 _EARLIER_POSTS = 30  # of an account, the latest
 _PHRASE = 8  # characters in a row that the posts of a campaign share
