@@ -114,6 +114,33 @@ def test_doubtful_labels_are_refused(home, row, cause):
         read_examples("a.csv")
 
 
-def test_shipped_model_on_the_corpus(shared):
-    rows = map(json.loads, (shared / "corpus/sentiment/cases.jsonl").read_bytes().splitlines())
-    assert measure([Example(row["text"], row["gold"]["label"]) for row in rows]).macro_f1 >= 0.72
+def test_a_text_can_be_bad_for_one_subject_and_not_for_another():
+    text = "据晨光日报报道，绿源乳业因虚假宣传被罚。"
+    assert webie.sentiment(text, subject="绿源乳业").label == "negative"
+    assert webie.sentiment(text, subject=["绿源集团", "绿源"]).label == "negative"
+    assert webie.sentiment(text, subject="晨光日报").label == "neutral"
+    assert webie.sentiment("Acme was fined for fraud", subject="ACME").label == "negative"
+
+
+@given(st.text("甲乙某起火未@#/(. a\0\ud800"), st.text("甲某(.\\ a\ud800", max_size=3))
+def test_any_subject_gives_a_score_in_range_or_none(text, subject):
+    found = webie.sentiment(text, subject=subject)
+    assert found == Sentiment(None, None) or -1 <= found.score <= 1
+
+
+def test_examples_with_a_subject_teach_only_that(home):
+    rows = [f"甲队{how}乙队,{who}" for how in ("淘汰", "淘汰了", "再次淘汰") for who in ("甲队,正面", "乙队,负面")]
+    (home / "a.csv").write_text("\n".join(["text,subject,label", *rows * 20]), encoding="utf-8")
+    before = webie.sentiment("丙队淘汰丁队")
+    retrain(read_examples("a.csv"))
+    assert [webie.sentiment("丙队淘汰丁队", subject=name).label for name in ("丙队", "丁队")] == [
+        "positive",
+        "negative",
+    ]
+    assert webie.sentiment("丙队淘汰丁队") == before
+
+
+@pytest.mark.parametrize(("corpus", "floor"), [("sentiment", 0.76), ("sentiment-en", 0.72)])
+def test_shipped_model_on_the_corpus(shared, corpus, floor):
+    rows = map(json.loads, (shared / "corpus" / corpus / "cases.jsonl").read_bytes().splitlines())
+    assert measure([Example(row["text"], row["gold"]["label"]) for row in rows]).macro_f1 >= floor

@@ -21,9 +21,11 @@ _SPAM = 4
 _SECOND_SIGN = 0.5  # of the first sign of its line
 _LONG_TEXT, _LONG_TEXT_POINTS = 500, 3  # characters; a long text holds some signs by chance
 _CAMPAIGN_POINTS, _MAX_CAMPAIGN_POINTS = 1.4, 7  # for each other post of a campaign
+_UNANSWERED_POINTS = 1
 _MARK_POINTS = 8
 _GRIEVANCE = 3  # the weight of harm words from which a text is never spam, however often it is posted
 
+_OWN_LIKES = 1  # which an account can give itself
 _EARLIER_POSTS = 30  # of an account, the latest
 _PHRASE = 8  # characters in a row that the posts of a campaign share
 _HASHTAG = re.compile(r"#[^#]{1,40}#")
@@ -54,6 +56,7 @@ def flag_spam(connection: Connection, rows: Sequence[Row]) -> None:
     for row in rows:
         text = normalize(own_text(row))
         points = wording_points(text) + min(_MAX_CAMPAIGN_POINTS, _CAMPAIGN_POINTS * campaigns.get(row["id"], 0))
+        points += _UNANSWERED_POINTS * _is_unanswered(row)
         if spam or not_spam:
             terms = terms_of_text(text)
             points += _MARK_POINTS * (spam.likeness(terms) - not_spam.likeness(terms))
@@ -65,10 +68,14 @@ def _is_grievance(text: str) -> bool:
     return sum(weights.values()) >= _GRIEVANCE
 
 
+def _is_unanswered(row: Row) -> bool:
+    """Known to have had no reply and hardly a like. An outlet's articles share phrases too, but have readers."""
+    is_unliked = row["like_count"] is not None and row["like_count"] <= _OWN_LIKES
+    return is_unliked and not row["reply_count"] and row["kind"] != "reply"
+
+
 def _account_of(row: Row) -> int | None:
-    """For a post that is known to have had no answer. An outlet's articles share phrases too, but have readers."""
-    is_unanswered = row["like_count"] == 0 and not row["reply_count"] and row["kind"] != "reply"
-    return key_of(f"{row['site']} {row['author']}") if is_unanswered and row["author"] else None
+    return key_of(f"{row['site']} {row['author']}") if row["author"] and _is_unanswered(row) else None
 
 
 def _campaign_sizes(connection: Connection, rows: Sequence[Row]) -> dict[int, int]:

@@ -60,7 +60,7 @@ risks = table(
     Column("terms", Text, nullable=False),
 )
 
-# Posts with no like and no reply, by a hash of their site and author: where to look for the rest of a campaign.
+# Posts with no reply and hardly a like, by a hash of their site and author: where to look for the rest of a campaign.
 unanswered_posts = table(
     "unanswered_posts",
     Column("account", BigInteger, primary_key=True),
