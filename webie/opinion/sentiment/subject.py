@@ -47,6 +47,7 @@ _WHOLE_TONE = 0.3  # the share of the whole text in the tone
 # Log odds of negative, neutral and positive.
 _BIAS = np.array([-1.2, -1.0, 0], np.float32)
 _NAMED = np.array([0, 0.4, 0], np.float32)  # a text that names the subject may do so in passing
+_ONLY_CITED = np.array([-1.5, 0, 0], np.float32)  # bad news is not bad for whoever reports it
 _PER_HARM = np.array([1.3, 0, -0.3], np.float32)
 _PER_LENGTH, _USUAL_LENGTH = np.array([0, 0.3, 0], np.float32), 80  # a long text's tone is less about the subject
 
@@ -95,9 +96,10 @@ def read_stance(text: str, names: Sequence[str], model: Model) -> Stance:
     language = language_of(whole.replace(_MASK, "")) or "en"
     tones = model.scores([whole, near] if near and near != whole else [whole], language)
     tone = _WHOLE_TONE * tones[0] + (1 - _WHOLE_TONE) * tones[-1]
+    role = max(mentions.values(), default=1)
     scores = tone + _BIAS + _PER_HARM * total_harm(harms) + _PER_LENGTH * log((len(whole) + 1) / _USUAL_LENGTH)
-    scores += _NAMED * bool(mentions)
-    stance = Stance(harms, max(mentions.values(), default=1), tone, scores, masked)
+    scores += _NAMED * bool(mentions) + _ONLY_CITED * (role < 1)
+    stance = Stance(harms, role, tone, scores, masked)
     if learned := model.parts.get("subject"):
         scores += learned.scores(Rows.weighted([stance_features(stance, names)]))[0]
     return stance

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from webie.ml import Linear, Rows, Settings, fit
 from webie.opinion.sentiment.examples import Example
-from webie.opinion.sentiment.features import features_of, language_of, normalize
+from webie.opinion.sentiment.features import CUE_VALUE, features_of, language_of, normalize
 from webie.opinion.sentiment.model import LABELS, Model
 from webie.opinion.sentiment.subject import read_stance, stance_features
 
@@ -35,6 +35,8 @@ def fit_part(part: str, examples: Sequence[Example], base: Model, settings: Sett
     else:
         rows = Rows.weighted([features_of(normalize(each.text), part) for each in examples])
         prior = known.scores(rows) if known else np.zeros((rows.size, len(LABELS)), np.float32)
+        if known and len(examples) <= _FEW and rows.values is not None:
+            rows.values[rows.values == np.float32(CUE_VALUE)] = 0  # or a few corrections would tilt every text
     labels = np.array([LABELS.index(each.label) for each in examples])
     domains = np.unique([each.domain for each in examples], return_inverse=True)[1]
     importance = (_balancing(labels) * _balancing(domains)).astype(np.float32)
