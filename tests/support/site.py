@@ -59,7 +59,7 @@ class Thread:
 class Server:
     """Answers each path from `routes`, a dict of path to (status, headers, body) or to a function of the request."""
 
-    def __init__(self):
+    def __init__(self, address="127.0.0.1"):
         self.routes = {}
         self.log = []  # (time, path, headers)
         outer = self
@@ -88,9 +88,9 @@ class Server:
             def log_message(self, *_):
                 pass
 
-        self.http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.http = ThreadingHTTPServer((address, 0), Handler)
         self.http.handle_error = lambda *_: None  # a crawler that was killed
-        self.host = f"127.0.0.1:{self.http.server_port}"
+        self.host = f"{address}:{self.http.server_port}"
         self.url = f"http://{self.host}/"
 
     def __enter__(self):

@@ -62,6 +62,7 @@ def test_a_list_page_leads_to_rows_by_post():
         ('<next param="c">json:to</next>', ("/api", '{"c": null}'), ("/api", '{"c": "a\\"b/"}')),
         ('<next param="c">json:to</next>', ("/api?c=", None), ("/api?c=a%22b%2F", None)),
         ('<next url="l_{page}.json" first-page="0"/>', ("/s/l.json", None), ("/s/l_1.json", None)),
+        (r'<next regex="_(\d+)\.json"/>', ("/12_1.json", None), ("/12_2.json", None)),
         ("<next>json:to</next>", ("/api", None), ('/a"b/', None)),
     ],
 )
@@ -95,7 +96,7 @@ def test_a_named_floor_is_not_read_from_the_date_beside_it():
     [
         ("<text>//p[re:test(., '(')]</text>", "not a regular expression"),
         ("<text>//p[re:test(concat(@a, ')'), '[a', 'i')]</text>", "not a regular expression"),
-        ('<follow module="m"/>', "needs a select, or a url"),
+        ('<follow module="m"/>', "needs a select, a script"),
         ('<follow url="/a"/>', "needs the module"),
         ("<next/>", "needs param"),
         ('<rows select="json:a"><link url="/a"/></rows>', "keys in it"),

@@ -102,13 +102,13 @@ def _learn_site(
 
     click.echo(f"Sampling {url} (at most {Sampler.BUDGET} pages) ...", err=True)
     sampler = Sampler(url, kind)
-    drive(sampler, delay)
+    endpoints = drive(sampler, delay)
     learned = sampler.result(examples)
     if learned is None:
         cause = _OBSTACLES.get(sampler.obstacle or "", "Start from a list of threads or articles, or from one of them.")
         raise CrawlError(f"{url}: no thread or article was found (requests made: {sampler.requests}). {cause}")
     click.echo(f"Learned a {learned.kind} site from {sampler.requests} requests.", err=True)
-    return learned.template, learned.pages
+    return endpoints.added_to(learned.template), learned.pages
 
 
 def _show_posts(pages: "Sequence[Html]", template: "Template", kind: SiteKind | None) -> None:

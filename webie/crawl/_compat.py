@@ -17,6 +17,11 @@ def requests_in_progress(engine: ExecutionEngine) -> set[Request]:
     return engine._slot.inprogress if engine._slot else set()
 
 
+def is_closing(engine: ExecutionEngine) -> bool:
+    """Whether the engine waits for its pipelines to finish, and sends no more requests."""
+    return engine._slot is None or engine._slot.closing is not None
+
+
 def wake_engine(engine: ExecutionEngine) -> None:
     """Have the engine ask the scheduler now, not at its next heartbeat."""
     if engine._slot:

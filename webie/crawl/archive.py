@@ -13,7 +13,7 @@ from scrapy.exceptions import DropItem, NotConfigured
 from webie.crawl.coordinator import CrawlCoordinator, coordinator_of
 from webie.crawl.failures import FetchFailure
 from webie.crawl.items import PageItem
-from webie.crawl.parsing import origin_of
+from webie.crawl.requests import origin_of
 from webie.ingest.capture import Capture, Context
 
 T = TypeVar("T")

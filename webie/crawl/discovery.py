@@ -11,12 +11,15 @@ from typing import TYPE_CHECKING
 from scrapy.http import Response
 
 from webie import config
+from webie.crawl.explorer import Explorer
 from webie.crawl.failures import OBSTACLES, FetchFailure
 from webie.crawl.options import Options
-from webie.crawl.requests import RequestFactory, content_type_of, html_of, needs_browser
+from webie.crawl.requests import html_of, needs_browser
 from webie.crawl.saved_sample import Answers, delete_sample, load_sample, save_sample
 from webie.crawl.syndication import is_feed
+from webie.model import Page, Route
 from webie.page import Html
+from webie.page.dynamic.parts import find_parts
 from webie.store.schema import utc_now
 from webie.templates import Library, Site
 from webie.templates.library import is_the_users
@@ -61,11 +64,12 @@ class DiscoveredSite:
 
 async def discover_site(
     starts: tuple[str, ...],
-    requests: RequestFactory,
+    explorer: Explorer,
     library: Library,
     remembered: Site | None,
     options: Options,
 ) -> DiscoveredSite | FetchFailure:
+    requests = explorer.requests
     if by_host := library.site_for_url(starts[0]):
         requests.use(by_host.template)
     answers = await asyncio.gather(*(requests.fetch(url, needs_browser(by_host, url)) for url in starts))
@@ -91,7 +95,7 @@ async def discover_site(
             failed = [url for url, answer in zip(starts, answers, strict=True) if isinstance(answer, FetchFailure)]
             return DiscoveredSite(site, [*fetched, *failed], fetched)
     return await _learn(
-        first, html, requests, library, replace(options, kind=options.kind or (found.kind if found else None))
+        first, explorer, library, replace(options, kind=options.kind or (found.kind if found else None))
     )
 
 
@@ -103,7 +107,11 @@ def is_provisional(site: Site) -> bool:
 
 def _leads_somewhere(site: Site, html: Html) -> bool:
     route = site.route(html.url or "")
-    return bool(route and route.role == "content") or bool(site.links(html))
+    if (route and route.role == "content") or site.links(html):
+        return True
+    route = route or Route("list", "", "")
+    endpoints = site.follow_ups(html, Page(url=html.url, kind="list"), route) or site.rows(html, utc_now(), route)
+    return bool(endpoints or find_parts(html, is_list=True))
 
 
 def _engine_behind(landing: Html, sampled: list[Response], library: Library) -> Site | None:
@@ -118,12 +126,13 @@ def _engine_behind(landing: Html, sampled: list[Response], library: Library) -> 
 
 
 async def _learn(
-    first: Response, html: Html, requests: RequestFactory, library: Library, options: Options
+    first: Response, explorer: Explorer, library: Library, options: Options
 ) -> DiscoveredSite | FetchFailure:
     from webie.auto.classify import obstacle
     from webie.learn.urls import Sampler
 
-    if met := obstacle(html):
+    requests, html = explorer.requests, html_of(first)
+    if (met := obstacle(html)) and met != "shell":
         return OBSTACLES[met]
     logger.info("%s has no template; sampling it to learn one.", first.url)
     sampler = Sampler(first.url, options.kind, options.max_pages)
@@ -131,13 +140,17 @@ async def _learn(
     deadline = began + timedelta(seconds=options.max_seconds) if options.max_seconds else None
     saved = load_sample(first.url)
     answers: Answers = {first.url: first} | saved
-    is_whole = await sample(sampler, requests, answers, deadline)
+    is_whole = await sample(sampler, explorer, answers, deadline)
     if sampler.cut_at and not options.max_pages:
         save_sample(first.url, answers)
     else:
         delete_sample(first.url)
-    fetched = {x.url: x for url, x in answers.items() if x and url not in saved} | {first.url: first}
-    if engine := _engine_behind(html, [response for response in fetched.values() if response is not first], library):
+    fetched = {x.url: x for url, x in answers.items() if x and url not in saved} | {
+        first.url: answers[first.url] or first
+    }
+    if engine := _engine_behind(
+        html, [response for response in fetched.values() if response.url != first.url], library
+    ):
         logger.info("It leads to %s, which is read with the template %s.", engine.base, engine.template.name)
         requests.use(engine.template)
         return DiscoveredSite(engine, [first.url], fetched)
@@ -165,28 +178,23 @@ def _save(learned: "LearnedSite") -> list[Path]:
     return paths
 
 
-async def sample(
-    sampler: "Sampler", requests: RequestFactory, answers: Answers, deadline: datetime | None = None
-) -> bool:
+async def sample(sampler: "Sampler", explorer: Explorer, answers: Answers, deadline: datetime | None = None) -> bool:
     """Add what the sampler asks for to `answers`, until the deadline. False if the site went down meanwhile."""
     is_whole, known = True, len(answers)
 
     async def answer(url: str) -> Response | None:
         nonlocal is_whole
         if url not in answers:
-            got = await requests.fetch(url)
+            got = await explorer.requests.fetch(url)
             if isinstance(got, FetchFailure) and got.down_host == host_of(sampler.start_url):
                 is_whole = False
-            answers[url] = got if isinstance(got, Response) and _is_html(got) else None
+            answers[url] = got if isinstance(got, Response) else None
         return answers[url]
 
     while urls := sampler.next_urls():
         for url, response in zip(urls, await asyncio.gather(*map(answer, urls)), strict=True):
-            sampler.feed(url, html_of(response) if response else None)
+            answers[url], html = await explorer.sampled(response) if response else (None, None)
+            sampler.feed(url, html)
         if deadline and utc_now() > deadline and len(answers) > known:
             sampler.stop()
     return is_whole
-
-
-def _is_html(response: Response) -> bool:
-    return "html" in (content_type_of(response) or "") or b"<html" in response.body[:2048].lower()

@@ -5,14 +5,18 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse
 
 from webie.crawl.discovery import sample
+from webie.crawl.explorer import Explorer
 from webie.crawl.failures import FetchFailure
 from webie.crawl.launch import run_spider
-from webie.crawl.requests import RequestFactory, content_type_of, needs_browser
+from webie.crawl.parts import PartLoader, with_source
+from webie.crawl.requests import RequestFactory, content_type_of, html_of, needs_browser
 from webie.crawl.spiders.base import AddonSpider
 from webie.crawl.targets import web_address
 from webie.errors import CrawlError
+from webie.learn.endpoints import EndpointRules
 from webie.model import Fetched
 from webie.templates import load_library
 
@@ -65,27 +69,30 @@ def fetch_each(urls: Sequence[str], delay: float | None = None, render: bool = F
     """For each URL its page, or why it cannot be had."""
 
     async def fetch(crawler: Crawler, name: str, url: str) -> Fetched | CrawlError:
-        answer = await _requests(crawler, url).fetch(
-            url, render or needs_browser(load_library().site_for_url(url), url)
-        )
+        requests = _requests(crawler, url)
+        answer = await requests.fetch(url, render or needs_browser(load_library().site_for_url(url), url))
         if isinstance(answer, FetchFailure):
             return CrawlError(f"{name} could not be fetched: {answer.detail}.")
+        if isinstance(answer, HtmlResponse):
+            plain = html_of(answer)
+            answer = with_source(answer, plain, (await PartLoader(requests).completed(plain))[0])
         return Fetched(answer.url, answer.body, content_type_of(answer), name)
 
     named = [(name, web_address(name)) for name in urls]
     return _run(lambda crawler: asyncio.gather(*(fetch(crawler, name, url) for name, url in named)), delay)
 
 
-def drive(sampler: "Sampler", delay: float | None = None) -> None:
+def drive(sampler: "Sampler", delay: float | None = None) -> EndpointRules:
     """Fetch what a sampler asks for, until it has seen enough. Raises CrawlError if the start cannot be had."""
 
     start_url = sampler.start_url
 
-    async def job(crawler: Crawler) -> None:
+    async def job(crawler: Crawler) -> EndpointRules:
         requests = _requests(crawler, web_address(start_url))
         first = await requests.fetch(start_url)
         if isinstance(first, FetchFailure):
             raise CrawlError(f"{start_url} could not be fetched: {first.detail}.")
-        await sample(sampler, requests, {start_url: first})
+        await sample(sampler, explorer := Explorer(requests), {start_url: first})
+        return explorer.rules
 
-    _run(job, delay)
+    return _run(job, delay)

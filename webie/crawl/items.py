@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from webie.model import Obstacle, Post, Route
+from webie.model import ListRow, Obstacle, Post, Route
+from webie.page import Html
 from webie.store.crawl.frontier import PageState
 from webie.store.crawl.recrawl import Link
 from webie.store.records import StoredRecord
@@ -22,6 +23,8 @@ class PageItem:
     fetched_at: datetime
     is_archived: bool = False  # read again from the archive, and not fetched now
 
+    html: Html | None = None  # while it is read: the page with its frames and files
+    rows: list[ListRow] = field(default_factory=list)  # those of a list endpoint
     posts: list[Post] = field(default_factory=list)
     records: list[StoredRecord] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)

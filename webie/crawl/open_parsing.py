@@ -7,7 +7,8 @@ from dataclasses import asdict, replace
 from scrapy.http import HtmlResponse, Response
 
 from webie.crawl.items import PageItem
-from webie.crawl.parsing import PageParser, link_to, origin_of
+from webie.crawl.parsing import PageParser, link_to
+from webie.crawl.requests import origin_of
 from webie.learn.urls.open_rules import OpenRules, probe_route
 from webie.learn.urls.sampled import FetchedPage, address_of
 from webie.model import ListRow, Route
@@ -50,14 +51,25 @@ class OpenPageParser(PageParser):
         route = self.site.route(url)
         return route if route and (route.role == asked.role or self.site.route(asked.url)) else None
 
+    def _route_of_entry(self, row: ListRow) -> Route | None:
+        """A feed's entries are posts, whereas a sitemap lists any page."""
+        return self.site.route(row.href) or (self._catch_all.route(row.href) if row.headline else None)
+
+    def parse(self, item: PageItem) -> Html:
+        return (
+            sampled.html if (sampled := self._sampled.get(item.url)) and not item.state.context else super().parse(item)
+        )
+
     def _parse(self, item: PageItem) -> Html:
         sampled = self._sampled.pop(item.url, None)
-        self._page = sampled or FetchedPage.of(super()._parse(item), item.state.url)
+        html = super()._parse(item)
+        self._page = sampled if sampled and sampled.html is html else FetchedPage.of(html, item.state.url)
         return self._page.html
 
     def _read_content(self, item: PageItem, html: Html) -> None:
         rules, page = self._rules, self._page
-        is_known = bool(item.state.context) or item.state.thread_key is not None  # an endpoint, or it has given posts
+        # An endpoint, a file, or a page that has given posts.
+        is_known = bool(item.state.context) or html.is_document or item.state.thread_key is not None
         role = "post" if is_known else rules.classifier.before_reading(page, item.route)
         if role == "post" and (read := self._read_posts(item, html)) and not is_known:
             role = rules.classifier.after_reading(page, item.route, read)
@@ -114,7 +126,7 @@ class OpenPageParser(PageParser):
         is_paged = any(
             link.series_key == item.state.series_key and link.page_key != item.state.page_key for link in item.links
         )
-        if (item.route.page or 0) <= 1 and not is_paged:
+        if (item.route.page or 0) <= 1 and not (is_paged or item.has_endpoints or item.state.context or html.rendered):
             self.audit.note_last_page(html)
 
 

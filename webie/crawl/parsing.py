@@ -2,23 +2,30 @@
 
 import json
 import re
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from datetime import date, datetime
 from functools import cached_property, lru_cache, partial
 from urllib.parse import urljoin, urlsplit
 
 from scrapy.http import Response
 
 from webie.config import default_zone
+from webie.crawl.epaper import earlier_issues, is_sheet, issue_date
 from webie.crawl.failures import OBSTACLES, PAST_THE_END, FetchFailure
 from webie.crawl.items import PageItem
+from webie.crawl.parts import document_page
 from webie.crawl.repair import Repairer
-from webie.crawl.requests import html_of
-from webie.crawl.syndication import announced_feeds, read_entries
-from webie.extraction import find_obstacle, find_record, find_rows
+from webie.crawl.requests import html_of, origin_of
+from webie.crawl.syndication import announced_feeds, is_feed, read_entries
+from webie.documents import Source
+from webie.extraction import find_obstacle, find_record, find_rows, read_page
 from webie.learn.audit import Audit
-from webie.model import ListRow, Page, Route
-from webie.page import Html, parse_html
+from webie.learn.endpoints import Answer, EndpointRules
+from webie.model import Call, ListRow, Page, Post, Route
+from webie.page import Html, hrefs, parse_html
+from webie.page.dynamic.state import list_markup, markup_in
+from webie.page.dynamic.words import pattern
 from webie.store.crawl.frontier import PageState
 from webie.store.crawl.recrawl import Link
 from webie.store.crawl.stale import URL_RULES
@@ -30,6 +37,8 @@ from webie.templates.rules import naming_groups
 from webie.text.urls import host_of
 
 _REMEMBERED_LINKS = 5000
+_MOST_INDEXES = 20  # so that an index which always names further ones comes to an end
+_MOST_FEEDS = 3
 _FRONT_FILE = re.compile(r"/(?:index|default|main|home)\d*\.\w+")
 _ERROR_FIELD = re.compile(
     r'"(?:err\w*|msg|message|code)"\s*:\s*(?!0|200|null|false|"(?:0|200|ok|success|成功|)")\S'.encode(), re.I
@@ -44,11 +53,6 @@ def link_to(url: str, route: Route, row: ListRow | None = None, context: str | N
 def feed_route(url: str) -> Route:
     identity = f"feed {url.partition('://')[2]}"
     return Route("feed", identity, identity)
-
-
-def origin_of(state: PageState) -> str | None:
-    """For a comment endpoint, the article that it belongs to."""
-    return str(json.loads(state.context)["origin"]) if state.context else None
 
 
 def is_front(site: Site, route: Route) -> bool:
@@ -102,6 +106,12 @@ class PageParser:
         self.repairer = Repairer(site)
         self.audit = Audit(is_strict=is_the_users(site.template) or site.template.learned)
         self.sitemaps: list[str] | None = None  # set for a run that also goes by feeds
+        self.wants_news = False  # feeds tell what is new; a first visit needs them only past a list's end
+        self.since: datetime | None = None
+        self.endpoint_rules: EndpointRules | None = None  # of a learned site
+        self._files: dict[str, ListRow] = {}  # the rows that link to documents
+        self._indexes = 0  # of sitemaps, read in this visit
+        self._newest_issue = date.min
         self._scope = scope
         self._zone = site.zone or default_zone()
         self._offered: set[int] = set()
@@ -146,17 +156,26 @@ class PageParser:
         return self.site.route(url)
 
     def read(self, item: PageItem) -> None:
-        if item.route.role == "feed":
+        if item.route.role == "feed" or (item.route.role == "list" and is_feed(item.body)):
             item.links = self._feed_links(item)
-            return
-        html = self._parse(item)
-        if item.route.role == "list":
-            self._read_list(item, html)
+        elif item.route.role == "list":
+            self._read_list_and_endpoints(item)
         else:
-            self._read_content(item, html)
+            self._read_content(item, self._parse(item))
+
+    def parse(self, item: PageItem) -> Html:
+        """An engine's scripts add nothing that its template needs."""
+        source = Source(item.body, item.url, item.headers.get("content-type"))
+        if self.site.template.is_engine:
+            return parse_html(source.body, source.url, source.content_type, dynamic=False)
+        return document_page(source) or parse_html(source.body, source.url, source.content_type)
 
     def _parse(self, item: PageItem) -> Html:
-        return parse_html(item.body, item.url, item.headers.get("content-type"))
+        return item.html or self.parse(item)
+
+    @property
+    def with_endpoints(self) -> Site:
+        return self.endpoint_rules.site if self.endpoint_rules else self.site
 
     def _read_content(self, item: PageItem, html: Html) -> None:
         self._read_posts(item, html)
@@ -166,18 +185,40 @@ class PageParser:
         """None for a page that is read for tables or a record."""
         route = item.route
         if route.extractor == "posts":
-            page = self.repairer.read(html, route, item.fetched_at)
+            page = self._page_of(item, html)
             item.posts, item.obstacle = page.posts, page.obstacle
             item.is_postless = page.drift is None and (page.template is not None or page.kind != "other")
             item.drift, item.layout_key = page.drift, page.layout_key and _with_zone(page.layout_key, self.site)
             self.audit.note_posts(route.series, page.posts)
             if item.state.context and not item.posts and _is_error_object(item.body):
                 item.obstacle = "missing"
-            self._follow_endpoints(item, html, page)
+            self._follow_endpoints(item, html, page, [(post.post_id, post.text) for post in page.posts])
             return page
         item.records, item.is_postless = self._records(item, html), True
         item.obstacle = None if item.records else find_obstacle(html)
         return None
+
+    def _page_of(self, item: PageItem, html: Html) -> Page:
+        route, now = item.route, item.fetched_at
+        if html.is_document:
+            return Page(url=item.url, kind="article", posts=[self._post_of_document(item, html)], template="document")
+        if self.endpoint_rules and item.state.context and route.module != f"{self.site.template.name}_topic":
+            if self.endpoint_rules.learn_layout(route.module or "", Answer(Call(item.url, route.body), html.source)):
+                return read_page(html, now=now, site=self.with_endpoints, route=route)
+            if not html.source.lstrip().startswith("<"):
+                return Page(url=item.url, kind="thread")
+        return self.repairer.read(html, route, now)
+
+    def _post_of_document(self, item: PageItem, html: Html) -> Post:
+        """A list knows a file's headline and date better than the file does."""
+        lines = [line.text for line in html.root.select("p")]
+        row = self._files.pop(item.url, None) or ListRow(item.url, last_post=item.state.last_post, precision="day")
+        title = row.headline if row.headline and not row.headline.endswith(("…", "...")) else html.title or row.headline
+        published = row.published or row.last_post
+        post = Post(kind="article", site=self.site.label, url=item.url, title=title, thread=item.route.thread)
+        post.published, post.precision = published, (row.published_precision or row.precision) if published else None
+        post.text, post.links = "\n".join(lines[lines[:1] == [title] :]), [item.url]
+        return post
 
     def _follow_post(self, item: PageItem, html: Html) -> None:
         route = item.route
@@ -201,19 +242,50 @@ class PageParser:
         notice = find_record(html, now=item.fetched_at, zone=self._zone)
         return [record_of(page, "notice", notice.domain, notice.title, notice.to_dict())] if notice.domain else []
 
-    def _follow_endpoints(self, item: PageItem, html: Html, page: Page) -> None:
+    def _follow_endpoints(self, item: PageItem, html: Html, page: Page, shown: Sequence[object]) -> None:
         came_by = json.loads(item.state.context or "{}")
         origin = came_by.get("origin", item.url)
         if came_by:
             for post in item.posts:
                 post.url = origin
-        if endpoints := self.site.follow_ups(html, page, item.route):
-            # An endpoint may answer every page past its last with the last.
-            shown = key_of(repr([(post.post_id, post.text) for post in item.posts]))
-            if shown != came_by.get("after"):
-                contexts = ({"route": asdict(route), "origin": origin, "after": shown} for _, route in endpoints)
-                item.links = [link_to(*to, context=json.dumps(x)) for to, x in zip(endpoints, contexts, strict=True)]
-                item.has_endpoints = True
+        if not (endpoints := self.with_endpoints.follow_ups(html, page, item.route)):
+            return
+        # An endpoint may answer every page past its last with the last.
+        after = key_of(repr(shown))
+        for url, route in endpoints:
+            is_next = route.series == item.route.series
+            if is_next and (not shown or after == came_by.get("after")):
+                continue
+            context = {"route": asdict(route), "origin": origin if is_next or page.posts else item.url}
+            item.links.append(
+                link_to(url, route, context=json.dumps(context | {"after": after} if is_next else context))
+            )
+            item.has_endpoints = True
+        if item.has_endpoints and item.obstacle == "shell":
+            item.obstacle, item.is_postless = None, True
+
+    def _read_list_and_endpoints(self, item: PageItem) -> None:
+        """An endpoint's rows are read as a list on the page that asked for them, which their links are relative to."""
+        answer = item.html or self.parse(item)
+        if origin := origin_of(item.state):
+            item.rows = self.with_endpoints.rows(replace(answer, url=origin), item.fetched_at, item.route)
+            if item.rows or "<html" not in answer.source[:2048].lower():
+                item.html = parse_html(list_markup(item.rows) or markup_in(answer.source), origin)
+        html = self._parse(item)
+        self._follow_endpoints(item, answer, Page(url=item.url, kind="list"), hrefs(html))
+        self._read_list(item, html)
+        if item.obstacle == "shell" and (origin or item.has_endpoints or item.links):
+            item.obstacle = None  # its rows are elsewhere, or it is past the last of them
+        if self.since and is_sheet(answer):
+            self._follow_issues(item, self.since.astimezone(self._zone).date())
+
+    def _follow_issues(self, item: PageItem, since: date) -> None:
+        """An e-paper's first sheet leads to its earlier issues, and no sheet to one before the date limit."""
+        item.links = [link for link in item.links if (issue_date(link.url) or since) >= since]
+        if (day := issue_date(item.url)) and day > self._newest_issue:
+            self._newest_issue = day
+            issues = ((url, self.site.route(url)) for url in earlier_issues(item.url, since))
+            item.links += [link_to(url, route or Route("list", url, url)) for url, route in issues]
 
     def _not_yet_offered(self, links: Iterable[tuple[str, Route]]) -> list[Link]:
         """Most of a page's links are on its neighbours too; the store need hear of each only once."""
@@ -224,7 +296,7 @@ class PageParser:
         return fresh
 
     def _read_list(self, item: PageItem, html: Html) -> None:
-        rows = self.site.rows(html, item.fetched_at)
+        rows = item.rows or self.site.rows(html, item.fetched_at)
         links = self._list_links(item, html, rows)
         has_content = any(route.role == "content" for _, route in links)
         if self._scope is not None:
@@ -237,15 +309,23 @@ class PageParser:
         rows = rows or find_rows(html, links, now=item.fetched_at, zone=self._zone)
         if has_content:
             self.repairer.note_list(html, rows, links, item.fetched_at)
-        item.links = self._with_rows(links, rows)
+        item.links += self._with_rows(links, rows)
+        if len(self._files) > _REMEMBERED_LINKS:
+            self._files.clear()
+        self._files |= {row.href: row for row in rows if pattern("file", "document").search(row.href)}
         if self.sitemaps is not None:
-            item.links += [link_to(url, feed_route(url)) for url in self._feeds(html, self.sitemaps)]
+            is_paged = any(route.series == item.route.series and (route.page or 0) > 1 for _, route in links)
+            item.links += [link_to(url, feed_route(url)) for url in self._feeds(html, self.sitemaps, is_paged)]
             self.sitemaps = None
 
     def _list_links(self, item: PageItem, html: Html, rows: list[ListRow]) -> list[tuple[str, Route]]:
         links = self.site.links(html)
-        unmatched = (row.href for row in rows if not self.site.route(row.href))
-        links += [(url, route) for url in unmatched if (route := self._moved_post(url))]
+        linked = {route.series for _, route in links}
+        routes = ((row.href, self.site.route(row.href) or self._moved_post(row.href)) for row in rows)
+        # Rows that are JSON have no link on the page.
+        links += [
+            (url, route) for url, route in routes if route and route.role == "content" and route.series not in linked
+        ]
         followed = {url for url, _ in links}
         if rows:
             self.audit.note_rows(self.site, rows, followed)
@@ -259,11 +339,12 @@ class PageParser:
     def _is_in_scope(self, url: str, route: Route) -> bool:
         return self._scope is None or route.role == "content" or route.series in self._scope
 
-    def _feeds(self, front: Html, sitemaps: list[str]) -> list[str]:
+    def _feeds(self, front: Html, sitemaps: list[str], is_paged: bool) -> list[str]:
         """Those that the site names, and those of its template that are not the same under another URL."""
-        named = [url for url in announced_feeds(front) if host_of(url) == host_of(front.url)] or sitemaps
+        named = [url for url in announced_feeds(front) if host_of(url) == host_of(front.url)][:_MOST_FEEDS]
+        named = (named or sitemaps) if self.wants_news else (sitemaps or named * (not is_paged))
         feeds: dict[str, str] = {}
-        for url in (*named[:3], *(urljoin(self.site.base, feed) for feed in self.site.template.feeds)):
+        for url in (*named, *(urljoin(self.site.base, feed) for feed in self.site.template.feeds)):
             feeds.setdefault((self.site.route(url) or feed_route(url)).identity, url)
         return list(feeds.values())
 
@@ -287,8 +368,13 @@ class PageParser:
         return sorted(found, key=lambda link: order.get(link.route.series, -1))
 
     def _feed_links(self, item: PageItem) -> list[Link]:
-        rows, sitemaps = read_entries(item.body, item.url, item.fetched_at, self._zone)
-        routes = ((row.href.partition("#")[0], self.site.route(row.href)) for row in rows)
+        source = Source(item.body, item.url, item.headers.get("content-type"))
+        rows, sitemaps = read_entries(source, item.fetched_at, self._zone)
+        routes = ((row.href.partition("#")[0], self._route_of_entry(row)) for row in rows)
         links = self._with_rows([(url, route) for url, route in routes if route and route.role == "content"], rows)
-        own = (row for row in sitemaps if host_of(row.href) == host_of(item.url))
+        self._indexes += bool(sitemaps)
+        own = (row for row in sitemaps if host_of(row.href) == host_of(item.url) and self._indexes <= _MOST_INDEXES)
         return links + [link_to(row.href, feed_route(row.href), row) for row in own]
+
+    def _route_of_entry(self, row: ListRow) -> Route | None:
+        return self.site.route(row.href)

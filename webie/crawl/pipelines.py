@@ -6,7 +6,7 @@ from scrapy.crawler import Crawler
 
 from webie.crawl.coordinator import CrawlCoordinator, coordinator_of
 from webie.crawl.items import PageItem
-from webie.crawl.parsing import origin_of
+from webie.crawl.requests import origin_of
 from webie.store.posts.writer import PagePosts
 
 T = TypeVar("T")
@@ -26,10 +26,10 @@ class PagePipeline:
 class ExtractPipeline(PagePipeline):
     """Fills in a page's posts and links, by its site's parse template or else by the template-free extractors."""
 
-    def process_item(self, item: T) -> T:
+    async def process_item(self, item: T) -> T:
         if isinstance(item, PageItem) and (visit := self.coordinator.visits.get(item.visit_id)):
-            visit.parser.read(item)
-            item.body = b""
+            await visit.read(item)
+            item.body, item.html = b"", None
         return item
 
 

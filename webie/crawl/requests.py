@@ -1,18 +1,21 @@
 """Making a site's requests, and reading the answers."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+import json
+from collections.abc import Callable, Coroutine, Iterable
 from functools import partial
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import VerboseCookie
 from twisted.python.failure import Failure
+from w3lib.url import safe_url_string
 
+from webie.crawl._compat import is_closing
 from webie.crawl.download.guard import place_of
 from webie.crawl.download.handler import NAMED
 from webie.crawl.download.middlewares import OWN_HEADERS
@@ -23,14 +26,18 @@ from webie.page import Html, parse_html
 from webie.store.crawl.frontier import PageState
 from webie.store.crawl.health import RunReport
 from webie.templates import Site, UrlTemplate
+from webie.templates.endpoints import is_json
 from webie.text.urls import host_of
+
+T = TypeVar("T")
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 
 class RequestFactory:
     """Makes the requests of one visit, with its site's headers, cookies and proxy."""
 
     def __init__(self, crawler: Crawler, named: Iterable[str], report: RunReport | None = None) -> None:
-        self._crawler, self.report = crawler, report
+        self._crawler, self.settings, self.report = crawler, crawler.settings, report
         self._named = set(map(place_of, named))
         self._meta: dict[str, Any] = {NAMED: self._named, "report": report, "requester": self}
         self._meta["cookiejar"] = min(self._named)
@@ -51,13 +58,21 @@ class RequestFactory:
         callback: Callable[..., Any] | None = None,
         errback: Callable[[Failure], Any] | None = None,
         headers: dict[str, str] | None = None,
+        body: str | None = None,
+        referer: str | None = None,
         **meta: Any,
     ) -> Request:
+        """One with a `body` is a POST. One with a `referer` is asked as that page's script would ask it."""
+        usual = {"Referer": safe_url_string(referer), "X-Requested-With": "XMLHttpRequest"} if referer else {}
+        if body is not None:
+            usual["Content-Type"] = "application/json" if is_json(body) else "application/x-www-form-urlencoded"
         return Request(
             url,
             callback,
             errback=errback,
-            headers=self._headers | (headers or {}),
+            method="GET" if body is None else "POST",
+            body=body,
+            headers=usual | self._headers | (headers or {}),
             cookies=self.first_cookies(url),
             meta=self._meta | meta,
             dont_filter=True,
@@ -66,7 +81,8 @@ class RequestFactory:
     def for_page(self, state: PageState, route: Route, *, if_changed: bool) -> Request:
         """The request for a page of the frontier. The spider's `parse` gets the answer."""
         known = {"If-None-Match": state.etag, "If-Modified-Since": state.last_modified} if if_changed else {}
-        request = self.request(state.url, headers={name: value for name, value in known.items() if value})
+        headers = {name: value for name, value in known.items() if value}
+        request = self.request(state.url, headers=headers, body=route.body, referer=origin_of(state))
         if route.render:
             request.meta["download_handler"] = "browser"
         return request
@@ -93,13 +109,22 @@ class RequestFactory:
         robots = scheduler_of(self._crawler).host(url).robots
         return list(robots.sitemaps) if robots else []
 
+    async def unless_closing(self, work: Coroutine[Any, Any, T]) -> T | None:
+        """For a pipeline that waits on `fetch`: None if the crawl is stopped meanwhile, since no answer would come."""
+        task = asyncio.create_task(work)
+        while not (await asyncio.wait([task], timeout=_SECONDS_BETWEEN_LOOKS))[0]:
+            if is_closing(self._crawler.engine):
+                task.cancel()
+                return None
+        return task.result()
+
     def withdraw(self) -> None:
         scheduler_of(self._crawler).withdraw(self)
 
-    async def fetch(self, url: str, render: bool = False) -> Response | FetchFailure:
-        """One page, outside the pipelines."""
+    async def fetch(self, url: str, render: bool = False, **options: Any) -> Response | FetchFailure:
+        """One page, outside the pipelines. `options` are those of `request`."""
         try:
-            request = self.request(url)
+            request = self.request(url, **options)
         except ValueError:
             return FetchFailure("unreachable", "not a usable URL")
         if render:
@@ -121,6 +146,11 @@ class RequestFactory:
         return await outcome
 
 
+def origin_of(state: PageState) -> str | None:
+    """For an endpoint, the page that led to it."""
+    return json.loads(state.context).get("origin") if state.context else None
+
+
 def is_page(response: Response) -> bool:
     return response.status == HTTPStatus.OK
 
@@ -139,4 +169,6 @@ def content_type_of(response: Response) -> str | None:
 
 
 def html_of(response: Response) -> Html:
-    return parse_html(response.body, response.url, content_type_of(response))
+    html = parse_html(response.body, response.url, content_type_of(response))
+    html.rendered = "rendered" in response.flags
+    return html

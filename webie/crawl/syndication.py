@@ -1,24 +1,30 @@
 """Feeds and sitemaps, read as list pages: each entry is a link with a time."""
 
-import gzip
 import re
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, tzinfo
-from io import BytesIO
 
 from lxml import etree
 
 from webie.config import MAX_PAGE_BYTES
+from webie.documents import Source
+from webie.documents.xml import with_ampersands_escaped
+from webie.errors import InputError
 from webie.model import ListRow
 from webie.page import Html, Resolver
-from webie.text.times import find_time
+from webie.text.times import Moment, find_time
 
-_ENTRIES = ("{*}item", "{*}entry", "{*}url", "{*}sitemap")
-_TIMES = ("updated", "lastmod", "pubDate", "published", "date")
-_OPENING = re.compile(rb"<(?:\w+:)?(?:rss|feed|RDF|urlset|sitemapindex)[\s>]")
+_GZIP = b"\x1f\x8b"
+_ROOT = r"<(?:\w+:)?(rss|feed|RDF|urlset|sitemapindex)[\s>]"  # a server's warning may come before it
+_OPENING = re.compile(rb"\A(?:\xef\xbb\xbf)?(?:\s*https?://\S+){2}|" + _ROOT.encode())
+_HEAD = 2048
 
 
 def is_feed(body: bytes) -> bool:
-    return bool(_OPENING.search(body, 0, 1024))
+    """Whether an answer is a feed or a sitemap, whatever its server calls it."""
+    return body.startswith(_GZIP) or (bool(_OPENING.search(body, 0, _HEAD)) and b"<html" not in body[:_HEAD].lower())
 
 
 def announced_feeds(html: Html) -> list[str]:
@@ -27,24 +33,34 @@ def announced_feeds(html: Html) -> list[str]:
     return [url for link in links if (url := resolve(link.attr("href") or ""))]
 
 
-def read_entries(body: bytes, url: str, now: datetime, zone: tzinfo) -> tuple[list[ListRow], list[ListRow]]:
-    """The pages that a feed or sitemap lists, and the further sitemaps."""
-    if body.startswith(b"\x1f\x8b"):
-        body = gzip.GzipFile(fileobj=BytesIO(body)).read(MAX_PAGE_BYTES)
-    root = etree.fromstring(body.lstrip() or b"<none/>", etree.XMLParser(recover=True, resolve_entities=False))
-    pages: list[ListRow] = []
-    sitemaps: list[ListRow] = []
-    resolve = Resolver(url)
-    for entry in root.iter(*_ENTRIES) if root is not None else ():
-        link = entry.findtext("{*}loc") or entry.findtext("{*}link") or _atom_link(entry)
-        shown = next(filter(None, (entry.findtext(f"{{*}}{name}") for name in _TIMES)), "")
-        moment = find_time(shown, now=now, zone=zone)
-        if href := link and resolve(link.strip()):
-            row = ListRow(href, last_post=moment.time, precision=moment.precision) if moment else ListRow(href)
-            (sitemaps if etree.QName(entry).localname == "sitemap" else pages).append(row)
-    return pages, sitemaps
+def read_entries(source: Source, now: datetime, zone: tzinfo) -> tuple[list[ListRow], list[ListRow]]:
+    """The pages that a feed or sitemap lists, and the further sitemaps. One that cannot be read lists none."""
+    with suppress(InputError, zlib.error):
+        if source.body.startswith(_GZIP):
+            source = Source(
+                zlib.decompressobj(wbits=zlib.MAX_WBITS | 16).decompress(source.body, MAX_PAGE_BYTES), source.url
+            )
+        text = source.decoded()
+        if not (root := re.search(_ROOT, text)):
+            return [ListRow(line) for line in text.split() if line.startswith(("http://", "https://"))], []
+        xml = with_ampersands_escaped(text[root.start() :].encode(errors="replace"))
+        if root[1] in ("urlset", "sitemapindex"):
+            rows = list(_sitemap_rows(xml, source.url or "", now, zone))
+            return (rows, []) if root[1] == "urlset" else ([], rows)
+        from webie.documents.feed import entries  # feedparser is slow to load
+
+        return [_row(*entry) for entry in entries(xml, source.url or "", zone)], []
+    return [], []
 
 
-def _atom_link(entry: etree._Element) -> str | None:
-    links = (link.get("href") for link in entry.iterchildren("{*}link") if link.get("rel", "alternate") == "alternate")
-    return next(links, None)
+def _sitemap_rows(xml: bytes, url: str, now: datetime, zone: tzinfo) -> Iterator[ListRow]:
+    root, resolve = etree.fromstring(xml, etree.XMLParser(recover=True, resolve_entities=False)), Resolver(url)
+    for entry in root.iterchildren("{*}url", "{*}sitemap") if root is not None else ():
+        shown = entry.findtext("{*}lastmod") or entry.findtext("{*}news/{*}publication_date") or ""
+        if (link := (entry.findtext("{*}loc") or "").strip()) and (href := resolve(link)):
+            yield _row(href, entry.findtext("{*}news/{*}title"), find_time(shown, now=now, zone=zone))
+
+
+def _row(url: str, title: str | None, moment: Moment | None) -> ListRow:
+    time, precision = (moment.time, moment.precision) if moment else (None, None)
+    return ListRow(url, last_post=time, precision=precision, headline=title)

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import partial
 from itertools import count
 from typing import ClassVar
+from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.http import Response
@@ -14,9 +15,12 @@ from scrapy.http import Response
 from webie.crawl.batch_writer import BatchWriter
 from webie.crawl.discovery import DiscoveredSite, discover_site, is_provisional
 from webie.crawl.download.scheduler import ANSWER
+from webie.crawl.epaper import is_sheet, issue_date
+from webie.crawl.explorer import Explorer
 from webie.crawl.failures import FetchFailure, WithdrawnError
 from webie.crawl.frontier.outages import Streak, look_of
 from webie.crawl.frontier.queue import PendingPage, SiteFrontier
+from webie.crawl.items import PageItem
 from webie.crawl.options import Options
 from webie.crawl.parsing import PageParser, feed_route, is_front, layout_keys, link_to
 from webie.crawl.requests import RequestFactory, html_of
@@ -24,7 +28,7 @@ from webie.crawl.syndication import is_feed
 from webie.crawl.targets import Target
 from webie.extraction import read_page
 from webie.ingest.capture import Capture, is_warc
-from webie.model import Route
+from webie.model import Call, Route
 from webie.store.crawl.accounting import canary_pages, close_source, mark_failed, missing_pages
 from webie.store.crawl.commit import make_starts_due
 from webie.store.crawl.frontier import PageState, make_failed_due, make_unread_due, open_source, remembered_site
@@ -62,6 +66,7 @@ class SiteVisit:
         self.id = next(_ids)
         self.target, self.library, self.options = target, library, options
         self.requests, self.report, self.writer = requests, requests.report, writer
+        self.explorer = Explorer(requests)
         self.on_change: Callable[[], None] = lambda: None
         self._prefetched: dict[int, Response] = {}
         self._answers: dict[str, Response] = {}  # by URL: those that a link may yet lead to
@@ -73,7 +78,7 @@ class SiteVisit:
         report, options = self.report, self.options
         last = await self.writer.write(partial(remembered_site, start_url=report.start_url))
         remembered = self.library.site(*last) if last else None
-        found = await discover_site(self.target.starts, self.requests, self.library, remembered, options)
+        found = await discover_site(self.target.starts, self.explorer, self.library, remembered, options)
         if isinstance(found, FetchFailure):
             report.fail(found.cause, f"{report.start_url}: {found.detail}")
             return False
@@ -87,18 +92,28 @@ class SiteVisit:
         site = found.site
         self.report.site = site.label
         starts = [_start_link(site, url, found.fetched.get(url)) for url in found.starts]
-        scope = None if any(_is_front(site, link) for link in starts) else {link.route.series for link in starts}
+        # A front page may only redirect, as an e-paper's does to its latest issue.
+        is_whole = any(urlsplit(url).path in ("", "/") and "?" not in url for url in self.target.starts)
+        is_whole |= any(_is_front(site, link) or _is_sheet(link, found.fetched.get(link.url)) for link in starts)
+        scope = None if is_whole else {link.route.series for link in starts}
         if scope is None and site.template.learned:
-            starts += [_start_link(site, url, None) for url in site.template.starts]
-        fetched = ((url, site.route(url)) for url in found.fetched)
+            starts += [_start_link(site, url, None) for url in site.template.starts if url not in found.starts]
+        fetched = ((url, site.route(url)) for url in found.fetched if url not in found.starts)
         starts += [link_to(url, route) for url, route in fetched if route and (scope is None or route.series in scope)]
         install = site.base.partition("://")[2].removeprefix("www.") if site.template.is_engine else ""
         name = "\n".join([site.template.name, install, *sorted(scope or ())])
         await self.open_frontier(self._parser(found, scope), name, self.report.start_url, starts, found.fetched)
-        # A forum's lists tell of every reply. Other sites' do not, so a revisit, or a
-        # visit that stops at a date, asks their feeds too.
-        if scope is None and site.kind != "forum" and (self.options.since or not self.frontier.source.is_new):
-            self.parser.sitemaps = self.requests.sitemaps(found.starts[0])
+        parser, is_revisit = self.parser, not self.frontier.source.is_new
+        parser.since = self.options.since
+        if site.template.learned:
+            parser.endpoint_rules = self.explorer.rules.bind(site)
+            self.explorer.save()
+        # A forum's lists tell of every reply, and an engine's lead to every post. Other sites' do not.
+        if scope is None and site.kind != "forum" and (parser.since or is_revisit or not site.template.is_engine):
+            parser.sitemaps, parser.wants_news = (
+                self.requests.sitemaps(found.starts[0]),
+                bool(parser.since or is_revisit),
+            )
 
     def _parser(self, found: DiscoveredSite, scope: set[str] | None) -> PageParser:
         if (rules := found.open_rules()) is None:
@@ -186,7 +201,7 @@ class SiteVisit:
         for state, route in routed:
             answer = await self.requests.send(self.requests.for_page(state, route, if_changed=False))
             if isinstance(answer, Response):
-                posts = read_page(html_of(answer), now=utc_now(), site=self.parser.site, route=route).posts
+                posts = read_page(html_of(answer), now=utc_now(), site=self.parser.with_endpoints, route=route).posts
                 is_same_page = not (posts and state.title_key) or key_of(posts[0].title or "") == state.title_key
                 if posts and (look_of(posts) != streak.look or is_same_page):
                     return False
@@ -240,6 +255,7 @@ class SiteVisit:
         if report.is_complete and (self.frontier.source.is_new or self.options.full) and not self.options.since:
             self.parser.audit.compare_reply_counts()
         earlier = self._earlier.warnings if self._earlier else []
+        self.explorer.save()
         report.warnings += self.parser.audit.warnings()
         report.checked |= self.parser.audit.checked - self.parser.audit.unmended(self.parser.site, earlier)
         if limit and not (report.is_complete or report.detail):
@@ -255,10 +271,23 @@ class SiteVisit:
             self.frontier.page_failed(page.state, FetchFailure("no-content", "not a usable URL", is_gone=True))
             return None
         response = self._prefetched.pop(page.state.page_key, None) or self._answers.pop(page.state.url, None)
+        response = response or self.explorer.answers.pop(Call(page.state.url, page.route.body), None)
         if response and (not page.route.render or "rendered" in response.flags):
             request.meta[ANSWER] = response.replace(request=None)
             request.meta[ARCHIVED_AT] = self._archived_at.pop(page.state.page_key, None)
         return request
+
+    async def read(self, item: PageItem) -> None:
+        """Fetch the frames, files or data that a page lacks, and then read it."""
+        parser = self.parser
+        html = item.html = None if item.route.role == "feed" else parser.parse(item)
+        if html and not item.state.context and (lacking := self.explorer.lacking(html, item.route, parser.site)):
+            if (done := await self.requests.unless_closing(lacking)) is None:
+                return self.frontier.page_postponed(item.state)
+            item.html, failure = done
+            if failure and not item.state.failures:  # the second time, the page is stored without it
+                return self.frontier.page_failed(item.state, failure)
+        return parser.read(item)
 
     def download_failed(self, page: PendingPage, error: BaseException | None, *, was_tried: bool) -> None:
         failure = FetchFailure.of_error(error)
@@ -275,6 +304,10 @@ class SiteVisit:
 def _start_link(site: Site, url: str, response: Response | None) -> Link:
     route = feed_route(url) if response and is_feed(response.body) else site.route(url)
     return link_to(url, route or Route("list", url, url))
+
+
+def _is_sheet(link: Link, response: Response | None) -> bool:
+    return bool(link.route.role == "list" and response and issue_date(link.url) and is_sheet(html_of(response)))
 
 
 def _is_front(site: Site, link: Link) -> bool:

@@ -8,13 +8,12 @@ from io import BytesIO
 from itertools import pairwise
 from typing import Any
 
+import olefile
+
 from webie.config import MAX_PAGE_BYTES
 from webie.documents.docx import FIELD_LINK
 from webie.documents.model import Anchor, Document, Source, one_line, opening_line, tidy
-from webie.errors import InputError, LimitError, needs_extra
-
-with needs_extra("documents", "Reading a .doc file"):
-    import olefile
+from webie.errors import InputError, LimitError
 
 _WORD_97 = 0xC0  # the least version with this layout
 _IS_ENCRYPTED, _USES_SECOND_TABLE, _IS_ONE_BYTE = 0x0100, 0x0200, 1 << 30

@@ -1,24 +1,23 @@
 """RSS and Atom, through feedparser, which also reads the many that are not well-formed."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from io import BytesIO
 from typing import Any
 
+import feedparser
 from lxml import etree
 
 from webie.config import default_zone
 from webie.documents.html import whole_page
 from webie.documents.model import Anchor, Document, Source, one_line, tidy
-from webie.documents.xml import parse, without_declaration
-from webie.errors import InputError, needs_extra
+from webie.documents.xml import parse, with_ampersands_escaped, without_declaration
+from webie.errors import InputError
 from webie.page.links import Resolver
 from webie.page.tree import parse_html
-from webie.text.times import find_time
-
-with needs_extra("documents", "Reading a feed"):
-    import feedparser
+from webie.text.times import Moment, find_time
 
 _DECLARES_ENTITIES = re.compile(rb"<!ENTITY\s[^>]*>\s*(?:<!|\])")
 
@@ -27,12 +26,25 @@ def read(source: Source) -> Document:
     data = without_declaration(source)
     if _DECLARES_ENTITIES.search(data, 0, 100_000):
         data = etree.tostring(parse(data))
-    parsed = _parsed(data)
+    parsed = _parsed(with_ampersands_escaped(data))
     document = _entry(parsed.feed, source.url or parsed.feed.get("link") or "")
     document.parts = [_entry(entry, document.url or "") for entry in parsed.entries]
     document.links = [Anchor(part.url, part.title or "", part.body[:120]) for part in document.parts if part.url]
     document.page_class = "directory"
     return document
+
+
+def entries(xml: bytes, base: str, zone: tzinfo) -> Iterator[tuple[str, str | None, Moment | None]]:
+    """Each entry's link, title and latest time, for a crawl that takes the feed as a list."""
+    for entry in _parsed(xml).entries:
+        if url := _link(entry, base):
+            title = one_line(_content(entry.get("title_detail"), url).body)
+            yield url, title, _time(dict(entry), ("updated", "published", "created"), zone)
+
+
+def _link(entry: Any, base: str) -> str | None:
+    href = one_line(entry.get("link"))
+    return Resolver(base)(href) if href else None
 
 
 def _parsed(data: bytes) -> Any:
@@ -48,7 +60,7 @@ def _parsed(data: bytes) -> Any:
 
 
 def _entry(entry: Any, base: str) -> Document:
-    url = Resolver(base)(one_line(entry.get("link")) or "") if entry.get("link") else None
+    url = _link(entry, base)
     details = (*entry.get("content", ()), entry.get("summary_detail"), entry.get("subtitle_detail"))
     whole, *others = sorted((_content(each, url) for each in details), key=lambda each: -len(each.body))
     # A summary that is not the opening of the full text says something of its own.
@@ -57,7 +69,8 @@ def _entry(entry: Any, base: str) -> Document:
     whole.url, whole.body = url or None, "\n".join(filter(None, (*dict.fromkeys(own), whole.body)))
     whole.title = one_line(_content(entry.get("title_detail"), url).body)
     whole.author = one_line(entry.get("author_detail", {}).get("name") or entry.get("author"))
-    _date(whole, dict(entry))
+    if moment := _time(dict(entry), ("published", "created", "updated"), default_zone()):
+        whole.published, whole.precision = moment.time.astimezone(moment.offset or default_zone()), moment.precision
     return whole
 
 
@@ -70,14 +83,12 @@ def _content(detail: Any, url: str | None) -> Document:
     return Document(format="feed", body=tidy(detail.get("value", "")))
 
 
-def _date(document: Document, entry: dict[str, Any]) -> None:
+def _time(entry: dict[str, Any], names: tuple[str, ...], zone: tzinfo) -> Moment | None:
     """feedparser takes a time with no zone for UTC, so ours reads it first."""
-    if not (name := next((name for name in ("published", "created", "updated") if entry.get(name)), None)):
-        return
-    if moment := find_time(entry[name], now=datetime.now(UTC), zone=default_zone()):
-        document.published, document.precision = (
-            moment.time.astimezone(moment.offset or default_zone()),
-            moment.precision,
-        )
-    elif (parts := entry.get(f"{name}_parsed")) and parts.tm_year > 1900:
-        document.published = datetime(*parts[:6]).replace(tzinfo=UTC)
+    if not (name := next((name for name in names if entry.get(name)), None)):
+        return None
+    now, parts = datetime.now(UTC), entry.get(f"{name}_parsed")
+    moment = find_time(entry[name], now=now, zone=zone)
+    if moment is None and parts and parts.tm_year > 1900:
+        return find_time(datetime(*parts[:6]).replace(tzinfo=UTC).isoformat(), now=now, zone=zone)
+    return moment

@@ -17,8 +17,10 @@ Rows = list[list[str]]
 
 _LINE_ENDS = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 _LONGEST_TITLE = 80
-# Editors save in one of these without changing the declaration; the bytes tell them apart better.
-_LOOSE_DECLARATION = re.compile(rb"""\A\s*<\?xml\s[^>]*encoding=["'](?:utf|gb)[^>]*>""", re.IGNORECASE)
+_DECLARATION = re.compile(rb"""\A(?:\xef\xbb\xbf)?\s*<\?xml\s[^>]*encoding=["'](?:utf-?8|gb)[^>]*>""", re.IGNORECASE)
+_USUAL = ("utf-8", "gb18030")
+# A summary that is cut in the middle of a character would take the "]" after it for its second half.
+_CDATA_END = b"]]>"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +33,13 @@ class Source:
     depth: int = 0  # how many messages it is attached in
 
     def decoded(self) -> str:
+        # Editors save UTF-8 or GBK without changing the declaration, so the bytes decide between the two.
+        if declared := _DECLARATION.match(self.body):
+            body = self.body[declared.end() :]
+            texts = ("]]>".join(part.decode(name, "replace") for part in body.split(_CDATA_END)) for name in _USUAL)
+            return min(texts, key=lambda text: text.count("\ufffd"))
         # The URL is never fetched: its ".cn" tips the guess for a few undeclared bytes toward Chinese.
-        return html_to_unicode(self.content_type, _LOOSE_DECLARATION.sub(b"", self.body), url="http://file.cn/")[1]
+        return html_to_unicode(self.content_type, self.body, url="http://file.cn/")[1]
 
 
 class Anchor(NamedTuple):

@@ -7,14 +7,13 @@ from contextlib import closing
 from datetime import datetime
 from threading import Lock
 
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
 from webie.config import MAX_PAGE_BYTES, default_zone
 from webie.documents.model import Anchor, Document, Source, one_line, opening_line
 from webie.documents.reflow import reflow
-from webie.errors import InputError, LimitError, needs_extra
-
-with needs_extra("documents", "Reading PDF"):
-    import pypdfium2 as pdfium
-    from pypdfium2 import raw
+from webie.errors import InputError, LimitError
 
 MAX_PAGES = 10_000
 _STAMP = 60  # characters: a scanner's mark or a page number is no text layer

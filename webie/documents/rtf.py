@@ -1,10 +1,9 @@
 """Rich Text Format, which many a `.doc` file really is."""
 
-from webie.documents.model import Document, Source, opening_line, tidy
-from webie.errors import InputError, needs_extra
+from striprtf.striprtf import rtf_to_text
 
-with needs_extra("documents", "Reading RTF"):
-    from striprtf.striprtf import rtf_to_text
+from webie.documents.model import Document, Source, opening_line, tidy
+from webie.errors import InputError
 
 
 def read(source: Source) -> Document:

@@ -10,12 +10,18 @@ from webie.errors import InputError
 
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
 _OF_XML_ITSELF = re.compile(r"\{http://www\.w3\.org/(?:XML/|2001/XMLSchema)")  # xml:lang, xsi:schemaLocation
+_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.DOTALL)
 _WORD = re.compile("wordprocessingml|/word/2003/")  # Word's own two flat formats
 
 
 def without_declaration(source: Source) -> bytes:
     """The text in UTF-8, whatever it said of itself."""
     return _DECLARATION.sub("", source.decoded()).strip().encode(errors="replace")
+
+
+def with_ampersands_escaped(xml: bytes) -> bytes:
+    """Addresses are often pasted into XML with a bare "&", which parsers drop or take for an entity."""
+    return _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", xml)
 
 
 def parse(data: bytes) -> etree._Element:

@@ -1,12 +1,12 @@
 """The audit of a visit: what a site's lists promised, against what the crawl followed and read."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from webie.model import ListRow, Post, SiteWarning
 from webie.page import Html
+from webie.page.dynamic.gaps import find_gap
 from webie.templates import Site
 from webie.templates.library import is_the_users
 from webie.text.times import looks_like_time
@@ -15,8 +15,9 @@ from webie.text.urls import host_of
 _FEWEST_PAGES = 10  # that a visit must read to show that a warning about pages no longer holds
 _NEARLY_ALL = 0.75  # a count may take in hidden and deleted replies
 _REMEMBERED = 20_000
-_PAGE_CALL = re.compile(r"\w\([^)]*[2-9]|__doPostBack|[Nn]ext\w*\(")
-_NEXT = re.compile(r"\W*(?:下一?[页頁]|next(?: page)?|加载更多|load more)\W*", re.IGNORECASE)
+_BROWSER = (
+    'install a browser (pip install "webie[browser]", and Chromium), delete the learned templates and crawl again'
+)
 
 
 class Check(NamedTuple):
@@ -42,7 +43,12 @@ CHECKS = {
     "script-pager": Check(
         "headlines", 1, 0,
         "{count} lists turn their pages by a script that could not be followed, such as {url}. "
-        'Their older posts are missing; a rule with render="true" or a <follow> in the site\'s templates reaches them.',
+        f"To reach their older posts, {_BROWSER}, or write a <follow> for them.",
+    ),
+    "script-list": Check(
+        "headlines", 1, 0,
+        "{count} lists are filled by a script that could not be followed, such as {url}. "
+        f"To reach their posts, {_BROWSER}, or write a <follow> for them.",
     ),
     "empty-headlines": Check(
         "pages", 3, 0.05,
@@ -94,9 +100,8 @@ class Audit:
 
     def note_last_page(self, html: Html) -> None:
         """The first page of a list, from which the crawl found no way to a second."""
-        scripted = html.root.select("a[href^=javascript], [onclick]")
-        calls = (f"{node.attr('href')} {node.attr('onclick')}" for node in scripted if _NEXT.fullmatch(node.text))
-        self._note("script-pager", html.url or "", any(map(_PAGE_CALL.search, calls)))
+        if gap := find_gap(html, is_post=False):
+            self._note("script-pager" if gap == "more" else "script-list", html.url or "")
 
     def note_page(self, url: str, posts: list[Post], *, is_listed: bool) -> None:
         """The first page of what was taken for a post. `is_listed`: a list's headline led to it."""

@@ -30,6 +30,8 @@ class Html:
     source: str
     root: Document
     encoding: str = "utf-8"  # a browser sends the queries of the page's links in it
+    rendered: bool = False  # a browser has run its scripts
+    is_document: bool = False  # it stands for a PDF or Word file
 
     @cached_property
     def body(self) -> Element:

@@ -8,6 +8,8 @@ from urllib.parse import quote, unquote
 
 from webie.model import Call, Page, Route
 from webie.page import Element, Html, Resolver
+from webie.page.dynamic.scripts import named_calls
+from webie.templates.fields import Field
 from webie.templates.parse_template import PLACEHOLDER, FollowRule, PagingRule, ParseTemplate
 from webie.templates.scope import Scope, page_scope
 
@@ -55,23 +57,26 @@ def _scopes(layouts: list[ParseTemplate], html: Html) -> Iterator[tuple[ParseTem
 
 def _calls(follow: FollowRule, scope: Scope, html: Html, groups: dict[str, str], thread: str | None) -> list[Call]:
     resolve = Resolver(html.base_url)
+    if follow.script:
+        return [call for call in named_calls(html) if follow.script.search(call.url)]
     if follow.select:
-        calls = [
-            Call(hit.attr("href") or hit.attr("src") or "", hit.attr("data-body"))
-            if isinstance(hit, Element)
-            else Call(str(hit))
-            for hit in scope.hits(follow.select)
-        ]
-        return [Call(url, body) for href, body in calls if href and (url := resolve(href))]
+        hits = scope.hits(follow.select)
+        hrefs = (hit.attr("href") or hit.attr("src") if isinstance(hit, Element) else str(hit) for hit in hits)
+        return [Call(url) for href in hrefs if href and (url := resolve(href))]
     known = {name: unquote(value) for name, value in groups.items()} | {"url": html.url or "", "thread": thread or ""}
     names = PLACEHOLDER.findall(f"{follow.url} {follow.body or ''}")
-    values = {name: scope.text(follow.values.get(name, ())) or known.get(name, "") for name in names}
+    values = {name: _value(follow.values.get(name, ()), scope, html) or known.get(name, "") for name in names}
 
     def filled(text: str) -> str:
         return PLACEHOLDER.sub(lambda name: _escaped(values[name[1]], is_json(text)), text)
 
     url = resolve(filled(follow.url)) if all(values.values()) else ""
     return [Call(url, follow.body and filled(follow.body))] if url else []
+
+
+def _value(fields: tuple[Field, ...], scope: Scope, html: Html) -> str | None:
+    values = (field.value(unquote(html.url or "")) if field.reads_url else scope.text([field]) for field in fields)
+    return next(filter(None, values), None)
 
 
 def is_json(body: str) -> bool:
@@ -92,13 +97,17 @@ def _next_call(paging: PagingRule, scope: Scope, call: Call, number: int) -> Cal
     later = call
     for name in paging.params:
         later = _advanced(later, name, cursor, paging.step)
-    if not paging.params:
+    if paging.in_url:
+        if (found := paging.in_url.search(call.url)) and found.lastindex and found[1].isdecimal():
+            url = f"{call.url[: found.start(1)]}{int(found[1]) + paging.step}{call.url[found.end(1) :]}"
+            later = Call(url, call.body)
+    elif not paging.params:
         href = cursor or paging.url.replace("{page}", str(paging.first_page + (number - 1) * paging.step))
         later = Call(Resolver(call.url)(href), call.body)
     return later if later.url and later != call else None
 
 
-def parameter_pattern(name: str) -> re.Pattern[str]:
+def _parameter_pattern(name: str) -> re.Pattern[str]:
     """Finds a parameter's value in a query, a form, JSON, or JSON that is escaped in a query."""
     name = re.escape(name)
     return re.compile(
@@ -109,7 +118,7 @@ def parameter_pattern(name: str) -> re.Pattern[str]:
 
 def _advanced(call: Call, name: str, cursor: str | None, step: int) -> Call:
     """The request with one parameter set to the cursor or, with none, counted up."""
-    pattern = parameter_pattern(name)
+    pattern = _parameter_pattern(name)
     if found := pattern.search(call.url) or pattern.search(call.body or ""):
         form = str(found.lastgroup)
         if not (cursor or found[form].isdecimal()):

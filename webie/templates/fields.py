@@ -18,6 +18,7 @@ class Field:
     drop: Selector | None
     holds_html: bool
     words: tuple[str, ...]  # the names of the first floors
+    reads_url: bool  # a <value> with no selector reads the page's address
 
     def value(self, hit: Any) -> str:
         """A hit as text, cut down by the field's regex."""
@@ -37,15 +38,22 @@ Fields = dict[str, tuple[Field, ...]]
 def compile_field(tag: Tag) -> Field:
     field = Field(
         tag.place,
-        compile_url(tag.get("url"), tag) if tag.name == "link" and not tag.text else compile_selector(tag.text, tag),
+        _selector_of(tag),
         Pattern(tag.get("regex"), tag) if tag.get("regex") else None,
         optional_selector(tag, "drop"),
         tag.flag("html"),
         tuple(tag.get("words").split()),
+        not tag.text,
     )
     if field.drop and field.drop.is_json:
         raise tag.error("drop takes XPath or CSS, not json:.")
     return field
+
+
+def _selector_of(tag: Tag) -> Selector:
+    if tag.name == "link" and not tag.text:
+        return compile_url(tag.get("url"), tag)
+    return compile_selector(tag.text or ("." if tag.name == "value" else ""), tag)
 
 
 def compile_fields(tags: Iterable[Tag], key: str = "") -> Fields:

@@ -11,6 +11,7 @@ from lxml import etree
 
 from webie.page import Html
 from webie.templates.fields import Field, Fields, compile_field, compile_fields
+from webie.templates.patterns import Pattern
 from webie.templates.selectors import Selector, compile_selector, optional_selector
 from webie.templates.source import Tag
 from webie.templates.url_template import host_of_page, host_pattern, read_host
@@ -55,6 +56,7 @@ class FollowRule:
     role: FollowRole
     module: str
     select: Selector | None  # finds the request on the page, in place of `url` and `body`
+    script: Pattern | None  # or among the requests that the page's scripts spell out
     url: str
     body: str | None
     values: Fields
@@ -66,6 +68,7 @@ class PagingRule:
 
     params: tuple[str, ...]
     url: str
+    in_url: Pattern | None  # its group is the page's number in the URL
     first_page: int  # what the first page would have for {page} in `url`
     step: int
     cursor: Field | None
@@ -184,19 +187,24 @@ def _join(tag: Tag) -> Join:
 
 def _follow(tag: Tag) -> FollowRule:
     url, select, role = tag.get("url").strip(), optional_selector(tag, "select"), tag.get("role", "content")
-    if not select and not url.startswith(("http://", "https://", "/", "./", "../")):
-        raise tag.error(f'<follow> needs a select, or a url that starts with http://, https://, / or ./, not "{url}".')
+    script = Pattern(tag.get("script"), tag) if tag.get("script") else None
+    if not (select or script) and not url.startswith(("http://", "https://", "/", "./", "../")):
+        raise tag.error(f'<follow> needs a select, a script or a url that starts with http, / or ./, not "{url}".')
     if role != "part" and not tag.get("module"):
         raise tag.error("<follow> needs the module that reads the answer.")
     values = compile_fields(tag.children("value"), "name")
-    return FollowRule(
-        tag.place, cast(FollowRole, role), tag.get("module"), select, url, tag.element.get("body"), values
-    )
+    body = tag.element.get("body")
+    return FollowRule(tag.place, cast(FollowRole, role), tag.get("module"), select, script, url, body, values)
 
 
 def _next(tag: Tag) -> PagingRule:
     params, url = tuple(tag.get("param").split()), tag.get("url")
-    if not (params or tag.text or "{page}" in url):
-        raise tag.error('<next> needs param="...", a url with {page} in it, or a selector for the next address.')
+    in_url = Pattern(tag.get("regex"), tag) if tag.get("regex") and not tag.text else None
+    if not (params or tag.text or in_url or "{page}" in url):
+        raise tag.error(
+            '<next> needs param="...", a regex, a url with {page} in it, or a selector for the next address.'
+        )
     cursor, first_page = compile_field(tag) if tag.text else None, int(tag.get("first-page", "1"))
-    return PagingRule(params, url, first_page, int(tag.get("step", "1")), cursor, optional_selector(tag, "while"))
+    return PagingRule(
+        params, url, in_url, first_page, int(tag.get("step", "1")), cursor, optional_selector(tag, "while")
+    )

@@ -3,6 +3,7 @@
 import re
 
 _HOST = re.compile(r"\w+://(?:[^/?#]*@)?(?:www\.|m\.(?=[^/?#]*\.))?([^/?#]*?)(?::80|:443)?(?:[/?#]|$)", re.IGNORECASE)
+_DOMAIN = re.compile(r"^[\d.]+$|[^.]+(?:\.(?:com?|gov|edu|org|net|ac)(?=\.\w\w$))?\.[^.]+$|^[^.]+$")
 _PORT = re.compile(r":\d*$")
 
 
@@ -10,6 +11,11 @@ def host_of(url: str | None) -> str:
     """The host with its port, without `www.` or `m.`; empty for a page that has no web address."""
     found = _HOST.match(url or "")
     return found[1].lower()[:255] if found else ""
+
+
+def is_same_site(url: str, other: str | None) -> bool:
+    """Whether two URLs are under one domain, as api.example.com.cn and www.example.com.cn are."""
+    return _DOMAIN.findall(bare_host(url) or "") == _DOMAIN.findall(bare_host(other) or "")
 
 
 def bare_host(url: str | None) -> str | None:

@@ -61,7 +61,7 @@ def _is_shell(html: Html, lines: list[Line]) -> bool:
     shown = [line for line in lines if not mentions("shell", line.text)]
     has_script = html.root.select_one("script") is not None
     if not shown:
-        return has_script or html.root.select_one("body img, body video") is None
+        return has_script or html.root.select_one("body img, body video, a[data-entry]") is None
     if not has_script or any(line.linked < 1 and line.block.node.closest("h1, article") for line in shown):
         return False
     is_waiting = len(shown) < len(lines) or any(

@@ -8,14 +8,18 @@ import asyncio
 import os
 import shutil
 from contextlib import AsyncExitStack, suppress
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadFailedError
 from scrapy.http import HtmlResponse, Response
+from scrapy.settings import BaseSettings
 
 from webie.crawl.download.handler import GuardedHandler
+from webie.crawl.download.recording import RECORDING
 from webie.crawl.failures import HostDownError
 from webie.errors import CrawlError, WebieError, needs_extra
 
@@ -25,6 +29,7 @@ if TYPE_CHECKING:
     from webie.crawl.download.rendering import Memory
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge")
+_PLAYWRIGHT_CACHES = ("~/.cache/ms-playwright", "~/Library/Caches/ms-playwright", "~/AppData/Local/ms-playwright")
 _TABS = 4
 _NO_NETWORK = [
     "--host-resolver-rules=MAP * ~NOTFOUND",  # addresses too
@@ -33,6 +38,18 @@ _NO_NETWORK = [
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
 ]
+
+
+def _setting(settings: BaseSettings, name: str) -> str:
+    return str(settings.get(name, os.environ.get(name, "")))
+
+
+def has_browser(settings: BaseSettings) -> bool:
+    """Whether Playwright and a Chromium seem to be installed, without the cost of starting either."""
+    named = _setting(settings, "WEBIE_BROWSER")
+    caches = (os.environ.get("PLAYWRIGHT_BROWSERS_PATH"), *_PLAYWRIGHT_CACHES)
+    has_own = not named and any(any(Path(cache).expanduser().glob("chromium*")) for cache in caches if cache)
+    return find_spec("playwright") is not None and (has_own or any(map(shutil.which, [named] if named else _PROGRAMS)))
 
 
 class BrowserHandler(GuardedHandler):
@@ -58,7 +75,9 @@ class BrowserHandler(GuardedHandler):
 
         self._memory = self._memory or Memory()
         async with self._tabs:
-            tab = Tab(self.crawler, super().download_request, self._memory, request, source)
+            tab = Tab(
+                self.crawler, super().download_request, self._memory, request, source, request.meta.get(RECORDING)
+            )
             try:
                 return await tab.render(await self._started())
             except Error as error:
@@ -76,7 +95,7 @@ class BrowserHandler(GuardedHandler):
         with needs_extra("browser", "Rendering a page"):
             from playwright.async_api import Error, async_playwright
         playwright = await self._running.enter_async_context(async_playwright())
-        named = self._setting("WEBIE_BROWSER")
+        named = _setting(self.crawler.settings, "WEBIE_BROWSER")
         programs = [named] if named else [*_PROGRAMS, playwright.chromium.executable_path]
         path = next(filter(None, map(shutil.which, programs)), None)
         if path is None:
@@ -89,16 +108,13 @@ class BrowserHandler(GuardedHandler):
             return await playwright.chromium.launch(
                 executable_path=path,
                 args=_NO_NETWORK,
-                chromium_sandbox=not is_root and self._setting("WEBIE_BROWSER_SANDBOX") != "0",
+                chromium_sandbox=not is_root and _setting(self.crawler.settings, "WEBIE_BROWSER_SANDBOX") != "0",
                 handle_sigint=False,
                 handle_sigterm=False,
             )
         except Error as error:
             advice = ". Where it can have no sandbox, set WEBIE_BROWSER_SANDBOX=0" * ("sandboxing" in str(error))
             raise CrawlError(f"{path} did not start ({_first_line(error)}){advice}") from None
-
-    def _setting(self, name: str) -> str:
-        return str(self.crawler.settings.get(name, ""))
 
     async def _stop(self) -> None:
         with suppress(Exception):  # Ctrl-C reaches Playwright's own process first

@@ -3,24 +3,29 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from http import HTTPStatus
 from typing import Any, Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies, httpproxy, redirect
 from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 from scrapy.utils.python import global_object_name
+from w3lib.url import safe_url_string
 
 from webie.crawl._compat import RedirectHook
 from webie.crawl.download.guard import place_of
 from webie.crawl.download.scheduler import ANSWER, scheduler_of
 from webie.crawl.download.slots import seconds_to_wait
 from webie.crawl.failures import FetchFailure
+from webie.page.dynamic.scripts import script_redirect
 
 OWN_HEADERS = "own_headers"  # in a request's meta: the names of the headers that its site's template set
 _OVERLOADED = frozenset({429, 502, 503, 504})
-_REFRESH = re.compile(rb"refresh", re.IGNORECASE)
+_SENDS_ON = re.compile(rb"refresh|location", re.IGNORECASE)
+_LONGEST_STUB = 8192
+_RELOADS, _RELOAD_SECONDS = 2, 1.1
 
 
 class PolitenessMiddleware:
@@ -80,11 +85,28 @@ class RedirectMiddleware(_KeepsSecrets, redirect.RedirectMiddleware):
 
 
 class MetaRefreshMiddleware(_KeepsSecrets, redirect.MetaRefreshMiddleware):
+    """Follows a page that only sends its reader on, by a <meta> or by a script."""
+
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
-        # Scrapy would decode every page to look. A page that only sends the reader on is short.
-        if len(response.body) < 8192 and _REFRESH.search(response.body):
-            return super().process_response(request, response)
-        return response
+        # Scrapy would decode every page to look. Such a page is short.
+        if len(response.body) >= _LONGEST_STUB or not _SENDS_ON.search(response.body):
+            return response
+        if (answer := super().process_response(request, response)) is not response:
+            return answer
+        if not isinstance(response, HtmlResponse) or response.status != HTTPStatus.OK or "rendered" in response.flags:
+            return response
+        found = script_redirect(response.body, response.url, f"text/html; charset={response.encoding}")
+        if not found or request.meta.get("redirect_urls", []).count(found.url) >= _RELOADS:
+            return response
+        if found.url == response.url:  # as Discuz! asks of a visitor who is new or too quick
+            scheduler_of(self.crawler).host(request.url).delay_for(_RELOAD_SECONDS)
+        # As an HTTP redirect, it passes the same guards, and its cookies reach the jar.
+        headers = {"Location": safe_url_string(found.url, response.encoding), "Set-Cookie": found.cookies}
+        moved = Response(response.url, status=HTTPStatus.FOUND, headers=headers)
+        if found.cookies and (jar := self.crawler.get_downloader_middleware(cookies.CookiesMiddleware)):
+            jar.process_response(request, moved)
+        redirects = self.crawler.get_downloader_middleware(RedirectMiddleware)
+        return redirects.process_response(request, moved) if redirects else response
 
 
 class CookiesMiddleware(cookies.CookiesMiddleware):

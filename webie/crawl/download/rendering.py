@@ -1,6 +1,7 @@
 """One page in the browser: answering its requests through the crawl, and waiting until its scripts are done."""
 
 import asyncio
+import re
 import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Coroutine
@@ -14,11 +15,15 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK, VerboseCookie
+from w3lib.encoding import html_to_unicode
 
 from webie.crawl.download.guard import place_of
 from webie.crawl.download.handler import TooLargeError
 from webie.crawl.download.middlewares import OWN_HEADERS
+from webie.crawl.download.recording import Recording
 from webie.crawl.download.scheduler import scheduler_of
+from webie.model import Call
+from webie.page.dynamic.words import is_action, pattern
 
 Download = Callable[[Request], Coroutine[Any, Any, Response]]
 _QUIET = 0.5  # seconds with no request and no change, after which a page is done
@@ -47,6 +52,20 @@ _SOURCE = """limit => {
   return limit && source.length > limit ? null : source;
 }"""
 
+# Only a control that says no more than "load more", "next page" or "2" is clicked, and none in a form for writing.
+_TURN_PAGE = """labels => {
+  window.scrollTo(0, document.documentElement.scrollHeight);
+  const label = element => (element.innerText || element.value || element.title || element.ariaLabel || "").trim();
+  const controls = [...document.querySelectorAll("a, button, span, li, div, p, input")].filter(
+    element => element.offsetParent && !element.closest("form:has(textarea, [type=password])"));
+  for (const words of [...labels.map(words => words.replaceAll("\\\\W", "[\\\\s>»›.…+]")), "2"]) {
+    const says = new RegExp(`^(?:${words.replaceAll("\\\\w", "\\\\S")})$`, "i");
+    const found = controls.filter(element => says.test(label(element))).filter(
+      element => words != "2" || element.closest("[class*=pag i], [id*=pag i]")).pop();
+    if (found) return found.click();
+  }
+}"""
+
 
 class Memory:
     """What lasts from page to page: each site's scripts, and the cookies that they can see."""
@@ -72,7 +91,15 @@ class Memory:
 
 
 class Tab:
-    def __init__(self, crawler: Crawler, download: Download, memory: Memory, request: Request, source: Response):
+    def __init__(
+        self,
+        crawler: Crawler,
+        download: Download,
+        memory: Memory,
+        request: Request,
+        source: Response,
+        recording: Recording | None,
+    ):
         self._crawler, self._download, self._memory = crawler, download, memory
         self._request, self._source = request, source
         self._site: str = request.meta["cookiejar"]
@@ -80,7 +107,8 @@ class Tab:
         self._room, self._turn = asyncio.Semaphore(_AT_ONCE), asyncio.Lock()
         self._under_way: set[asyncio.Task[Any] | None] = set()
         self._asked = 0
-        self._is_shown = False
+        self._is_shown = self._has_clicked = False
+        self._recording = recording
         self._leaves_for: str | None = None
         self._cookies_passed = set(map(_cookie_key, memory.cookies[self._site]))
 
@@ -119,6 +147,11 @@ class Tab:
         source: str | None = await page.evaluate(_SOURCE, limit)
         if source is None or len(body := source.encode(errors="replace")) > limit > 0:
             raise TooLargeError(limit)
+        if self._recording and self._recording.clicks:
+            self._has_clicked = True
+            with suppress(Error):  # the click may leave the page
+                await page.evaluate(_TURN_PAGE, [pattern("gap", name).pattern for name in ("load_more", "next")])
+                await self._settle(page)
         headers["Content-Type"] = [b"text/html; charset=utf-8"]
         return HtmlResponse(self._source.url, headers=headers, body=body, flags=["rendered"])
 
@@ -149,7 +182,11 @@ class Tab:
             self._under_way.discard(task)
 
     async def _response_to(self, asked: Asked, page: Page) -> Response | None:
+        if self._recording and asked.resource_type != "script" and self._is_shown and is_action(asked.url):
+            return None
         if asked.is_navigation_request():
+            if self._has_clicked and asked.frame is page.main_frame:
+                self._record(asked, None)
             if asked.frame is not page.main_frame or asked.method != "GET":
                 return None
             if self._is_shown:
@@ -171,7 +208,16 @@ class Tab:
         response = await self._fetch(asked, page, is_paced=not is_code)
         if is_code and response and response.status == 200 and _may_be_kept(response):
             self._memory.keep(self._site, asked.url, response)
+        if response and response.status == 200 and not is_code:
+            self._record(asked, response)
         return response
+
+    def _record(self, asked: Asked, response: Response | None) -> None:
+        body = (asked.post_data_buffer or b"").decode(errors="replace") if asked.method == "POST" else None
+        if self._recording:
+            text = html_to_unicode(None, response.body)[1] if response else ""
+            noted = self._recording.after if self._has_clicked else self._recording.before
+            noted.append((Call(re.sub(r"[?&]_=\d+$", "", asked.url), body), text))
 
     async def _fetch(self, asked: Asked, page: Page, *, is_paced: bool) -> Response | None:
         cookies = await self._new_cookies(page.context, asked.url)

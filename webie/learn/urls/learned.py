@@ -1,7 +1,7 @@
 """The templates of a surveyed site."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -68,7 +68,11 @@ def learn_site(survey: Survey, examples: dict[str, str] | None, cut_at: int | No
     fronts = [without_session(page.html.url or "") for page in entries or [f.fetched[0] for f in survey.lists[:1]]]
     rules = merged(rules_of(survey))
     draft = with_exclusions(Draft(name, survey.kind, [start, *fronts], _hosts(survey), rules, cut_at=cut_at), survey)
+    draft = replace(
+        draft, rendered=[page.html.url or "" for page in sample.fetched.values() if page and page.html.rendered]
+    )
     pages = list(dict.fromkeys(page for each in survey.content for page in each.pages if sample.role(page) == "post"))
+    pages = [page for page in pages if not page.html.is_document]
     evidence = _evidence(survey, Template(name, url_xml=draft.xml).site(start), pages)
     template = Template(name, learn_parse_template(evidence, kind=survey.kind, name=name, examples=examples), draft.xml)
     return LearnedSite(template, survey.kind, start, [page.html for page in pages], sample)

@@ -81,6 +81,8 @@ class _OwnContent(NamedTuple):
 
 def role_of(page: FetchedPage, came_by: Link | None, boilerplate: Boilerplate) -> PageRole:
     """What a page is, given the link that led to it, if that is known."""
+    if page.html.is_document:
+        return "post"
     if is_index(page.address.path):
         return "list"
     own = _OwnContent.of(page, boilerplate)

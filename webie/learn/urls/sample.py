@@ -100,7 +100,7 @@ class Sample:
         folder = "/"
         for segment in segments_of(start.address.path):
             inside = sum(path.startswith(deeper := f"{folder}{segment.value}/") for path in paths)
-            if segment.in_query or segment.extension or not segment.value or segment.value.isdigit():
+            if segment.in_query or segment.extension or not segment.value or segment.value.replace("-", "").isdigit():
                 break
             if not paths or inside < _MOST_INSIDE * len(paths) or (not self._is_list and deeper == start.address.path):
                 break

@@ -17,6 +17,7 @@ from webie.learn.urls.vocabulary import vocabulary
 from webie.model import PageKind
 from webie.page import Element, Html, Node, Resolver
 from webie.page.blocks import Line, read_blocks
+from webie.page.dynamic.words import pattern
 from webie.text.normalize import is_sentence, size_of, squeeze
 from webie.text.times import looks_like_time
 from webie.text.urls import host_of
@@ -258,6 +259,8 @@ def read_link(
     except ValueError:
         return None
     is_file = vocabulary("url", "file").fullmatch(address.path.partition("?")[0].rpartition(".")[2].lower())
+    if row is not None and pattern("file", "document").search(address.path):
+        is_file = None  # a notice may be a PDF or Word file
     if not href or is_file or len(url) > LONGEST_URL or not url.startswith(("http://", "https://")):
         return None
     text = " ".join(anchor.text.split())

@@ -7,7 +7,7 @@ from xml.sax.saxutils import quoteattr
 
 from webie.learn.urls.patterns import Placeholder, UrlPattern, escape
 from webie.learn.urls.rules import DraftRule
-from webie.learn.urls.sampled import without_session
+from webie.learn.urls.sampled import address_of, without_session
 from webie.model import SiteKind
 from webie.templates import Site, Template
 
@@ -120,6 +120,7 @@ class Draft:
     rules: list[tuple[DraftRule, RuleText]]
     skips: list[str] = field(default_factory=list)
     extras: list[str] = field(default_factory=list)  # further lines of XML
+    rendered: list[str] = field(default_factory=list)  # the URLs of the sampled pages that needed a browser
     cut_at: int | None = None  # the limit of pages that ended the sampling early
 
     def site(self) -> Site:
@@ -145,6 +146,7 @@ class Draft:
             "series": rule.series or "",
             "query": " ".join([*text.query, *(f"!{key}" for key in sorted(rule.forbidden))]),
             "first-page": "" if rule.first_page is None else str(rule.first_page),
+            "render": "true" * any(rule.pattern.matches(address_of(url).path) for url in self.rendered),
         }
         return rule_lines(about, text.path, rule.example)
 

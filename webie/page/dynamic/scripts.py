@@ -12,7 +12,7 @@ from webie.page.dynamic.words import is_action, pattern
 from webie.page.links import Resolver
 from webie.page.render import text_of
 from webie.page.tree import Element, Html, parse_html
-from webie.text.normalize import size_of
+from webie.text.normalize import size_of, squash
 
 if TYPE_CHECKING:
     from webie.page.dynamic.window import Window
@@ -78,8 +78,8 @@ def apply_scripts(html: Html, *, bare: bool) -> None:
     window = cache(lambda: _window(html, scripts))
     for script in _writers(scripts, bare):
         effects = window().run(script)
-        if effects.written and script.closest("body"):
-            script.insert_adjacent_html("afterend", _known(effects.written))
+        if effects.written and script.closest("body") and not _is_shown(markup := _known(effects.written), script):
+            script.insert_adjacent_html("afterend", markup)
         for element in {element for element, _ in effects.filled if not element.text.strip()}:
             element.insert_adjacent_html("beforeend", _known([m for e, m in effects.filled if e == element]))
     for element in html.root.select(_CLICKABLE)[:_MOST_HANDLERS]:
@@ -125,6 +125,13 @@ def _target(element: Element, window: Callable[[], "Window"]) -> str | None:
         return stated if _ADDRESS.fullmatch(stated) else None
     effects = window().click(element, code)
     return effects.target or next(filter(_ADDRESS.fullmatch, effects.passed * is_headline), None)
+
+
+def _is_shown(markup: str, script: Element) -> bool:
+    """A page that a browser has rendered or saved has what its scripts wrote already."""
+    words = squash(parse_html(markup).body.text)
+    following = (node.text for node in script.next_siblings if not (type(node) is Element and node.tag == "script"))
+    return bool(words) and squash("".join(following)).startswith(words)
 
 
 def _known(pieces: list[str]) -> str:

@@ -8,8 +8,9 @@ from itertools import islice
 from typing import Any
 
 from webie.config import default_zone
+from webie.model import ListRow
 from webie.page.dynamic.records import Records, containers, fields_of, find_rows, json_in, rank_of, value_at
-from webie.page.dynamic.scripts import anchor
+from webie.page.dynamic.scripts import anchor, records_in
 from webie.page.render import text_of
 from webie.page.tree import Element, Html, parse_html
 from webie.text.normalize import is_sentence, squash
@@ -19,6 +20,7 @@ _SHELL_TEXT = 200
 _SHORTEST_TEXT = 40
 _PROBE = 24  # characters of a text by which it is looked for on the page
 _SHOWN_SHARE = 0.6  # of a text's paragraphs; where the page shows fewer, it shows a teaser
+_LONGEST_CODE = 50_000
 _FOOTER_LINES = 3
 _MOST_STATES = 10  # in one script
 _STATE_STEPS = 400_000
@@ -30,7 +32,7 @@ _MARKUP = re.compile(r"</?(?:p|br|div|section|img|h\d|span)\b", re.IGNORECASE)
 _BLOCK_KEYS = ("text", "content", "html", "value", "data", "children", "blocks", "rendered", "contentList")
 # How templates and scripts make a row's link from one of its keys: '/a/' + row.id + '.html', ${row.id}, {{row.id}}.
 _LINK_FROM_KEY = re.compile(
-    r"""((?:https?:)?[\w./-]*[/?][\w./?&=#-]*)(?:\\?["']\s*\+\s*|\$\{|\{\{\s*)[\w$\[\].]+\.(\w+)"""
+    r"""(?<=["'`])((?:https?:)?[\w./-]{0,99}[/?][\w./?&=#-]{0,99})(?:\\?["']\s*\+\s*|\$\{|\{\{\s*)[\w$\[\].]+\.(\w+)"""
     r"""(?:\s*\}\}?|\s*\+\s*\\?["'])?([\w./?&=-]*)"""
 )
 
@@ -50,6 +52,16 @@ def apply_state(html: Html, *, bare: bool) -> None:
         for rows in filter(None, map(find_rows, states)):
             if "published" in rows.fields or len(shown) < _SHELL_TEXT:
                 html.body.insert_adjacent_html("beforeend", rows_markup(rows, link_pattern(rows, html)))
+
+
+def show_answer(html: Html, answer: str) -> bool:
+    """Put the article that an endpoint gave, as JSON or as HTML, into its page. False if the answer holds none."""
+    before = text_of(html.body)
+    if answer.lstrip().startswith("<"):
+        html.body.insert_adjacent_html("afterbegin", parse_html(answer).body.inner_html)
+    elif found := _own_article([json_in(answer)], html, is_shell=True):
+        _show_article(*found, html.body, squash(before))
+    return text_of(html.body) != before
 
 
 def _may_hold_article(script: Element, code: str) -> bool:
@@ -160,14 +172,42 @@ def _time_shown(value: Any) -> str:
 
 
 def link_pattern(rows: Records, html: Html) -> str | None:
-    """For rows that have no address, the one that the page's code builds, as /a/{id}.html."""
+    """For rows that have no address, the one that the page shows for a row or builds in code, as /a/{id}.html."""
     if "link" in rows.fields:
         return None
-    for code in (each.text for each in html.root.select("script:not([src])")):
-        for before, key, after in _LINK_FROM_KEY.findall(code[:100_000]):
+    row = rows.items[-1]
+    title = squash(str(value_at(row, rows.fields["title"])))[: _PROBE // 2]
+    for href in (link.attr("href") or "" for link in html.root.select("a[href]") if title in squash(link.text)):
+        for key in sorted((key for key in row if key.isidentifier()), key=lambda key: -len(str(row[key]))):
+            href = re.sub(rf"(?<![^\W_]){re.escape(str(row[key]) or '{')}(?![^\W_])", f"{{{key}}}", href, count=1)
+        if "{" in href and not href.startswith(("#", "javascript:")):
+            return href
+    bound = (f"{link.attr(':href')} {link.attr('v-bind:href')} {link.attr('href')}" for link in html.root.select("a"))
+    for code in (*(each.text for each in html.root.select("script:not([src])")), *bound):
+        for before, key, after in _LINK_FROM_KEY.findall(code[:_LONGEST_CODE]):
             if key in rows.items[0] and not re.search(r"(?i)img|image|pic|thumb", before + key):
                 return f"{before}{{{key}}}{after}"
     return None
+
+
+def markup_in(answer: str) -> str:
+    """The rows of an answer that holds them as HTML: bare, as CDATA records, or as a string in JSON."""
+    if answer.lstrip().startswith("<"):
+        return records_in(answer) or answer
+    boxes = (box.values() if isinstance(box, dict) else box for _, box in containers(json_in(answer)))
+    return "".join(value for values in boxes for value in values if isinstance(value, str) and "<a " in value)
+
+
+def list_markup(rows: list[ListRow]) -> str:
+    """The rows of an endpoint, a feed or a sitemap as an HTML list."""
+    return _list([(row.href, row.headline or "", row.published) for row in rows])
+
+
+def _list(rows: list[tuple[str, str, Any]]) -> str:
+    items = (
+        f"<li>{anchor(href, title, is_entry=True)} <span>{_time_shown(time)}</span></li>" for href, title, time in rows
+    )
+    return f"<ul>{''.join(items)}</ul>" if rows else ""
 
 
 def rows_markup(rows: Records, pattern: str | None) -> str:
@@ -175,8 +215,8 @@ def rows_markup(rows: Records, pattern: str | None) -> str:
     items = []
     for row in rows.items:
         fields = {name: value_at(row, path) for name, path in rows.fields.items()}
-        before, key, after = re.split("[{}]", pattern) if pattern else ("", "", "")
-        if href := f"{before}{row[key]}{after}" if key in row else fields.get("link"):
-            link = anchor(str(href), re.sub(r"<[^>]*>", "", str(fields["title"] or "")), is_entry=True)
-            items.append(f"<li>{link} <span>{_time_shown(fields.get('published'))}</span></li>")
-    return f"<ul>{''.join(items)}</ul>" if items else ""
+        pieces = re.split("[{}]", pattern or "")
+        pieces[1::2] = [str(row.get(key, "")) for key in pieces[1::2]]
+        if href := "".join(pieces) or fields.get("link"):
+            items.append((str(href), re.sub(r"<[^>]*>", "", str(fields["title"] or "")), fields.get("published")))
+    return _list(items)

@@ -1,0 +1,107 @@
+"""Posts behind scripts, endpoints, frames, files and feeds, from a start URL alone."""
+
+import json
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from tests.support.programs import require_program
+from tests.support.scripted_sites import BROWSER, PLAIN, ScriptedSite, epaper, news, scanned_file
+from tests.support.site import Server
+
+
+@contextmanager
+def serving(kinds):
+    with ExitStack() as stack:
+        yield {
+            name: stack.enter_context(ScriptedSite(build, f"127.0.0.{at}"))
+            for at, (name, (build, _)) in enumerate(kinds.items(), 2)
+        }
+
+
+def exported(cli):
+    return [json.loads(line) for line in cli("export", "--format", "jsonl").stdout.splitlines()]
+
+
+def faults(posts, site, count, *, has_comments):
+    """How a site's stored posts differ from its articles and their comments."""
+    own = [post for post in posts if post["url"].startswith(site.url)]
+    wanted = {("article", x.title, "".join(x.lines)) for x in news(count)}
+    wanted |= {("reply", x.title, text) for x in news(count) for text in x.comments() if has_comments}
+    got = [(x["kind"], x["title"], x["text"].replace("\n", "").removeprefix("请查阅附件。")) for x in own]
+    undated = [post["url"] for post in own if not post["published"]]
+    return [*wanted.symmetric_difference(got), *undated, *["twice"] * (len(got) > len(set(got)))]
+
+
+def assert_whole(cli, sites, kinds):
+    posts = exported(cli)
+    found = {name: faults(posts, sites[name], n, has_comments="comments" in name) for name, (_, n) in kinds.items()}
+    assert {name: (len(each), each[:2]) for name, each in found.items() if each} == {}
+    return posts
+
+
+def test_each_kind_is_read_whole_with_no_browser_and_again_by_its_saved_rules(home, cli, crawl, monkeypatch):
+    monkeypatch.setenv("WEBIE_BROWSER", "none")
+    with serving(PLAIN) as sites:
+        starts = [site.start for site in sites.values()]
+        crawl(*starts)
+        posts = assert_whole(cli, sites, PLAIN)
+        asked = [(name, path) for name, site in sites.items() for path in site.paths]
+        assert [each for each in set(asked) if asked.count(each) > 1 or each[1].startswith(("/hits", "/clock"))] == []
+        assert all(post["links"] for post in posts if post["url"].startswith(sites["files_in_pages"].url))
+        assert [site["warnings"] for site in map(json.loads, cli("status", "--json").stdout.splitlines())] == [
+            []
+        ] * len(sites)
+        monkeypatch.setenv("WEBIE_DB", f"sqlite:///{home}/second.db")
+        assert "sampling" not in crawl(*starts)
+        assert_whole(cli, sites, PLAIN)
+    assert cli("check").returncode == 0
+
+
+def test_what_a_browser_taught_is_crawled_without_one(home, cli, crawl, monkeypatch):
+    require_program("chromium")
+    with serving(BROWSER) as sites:
+        crawl(*(site.start for site in sites.values()))
+        assert_whole(cli, sites, BROWSER)
+        assert not any(path.startswith("/api/up") for path in sites["an_application"].paths)
+        rendered = [path for path in home.glob("url_templates/learned/*") if 'render="true"' in path.read_text()]
+        assert [path.stem.split("_")[3] for path in rendered] == ["4"]
+        monkeypatch.setenv("WEBIE_BROWSER", "none")
+        monkeypatch.setenv("WEBIE_DB", f"sqlite:///{home}/second.db")
+        repeatable = {name: kind for name, kind in BROWSER.items() if name != "signed_requests"}
+        crawl(*(sites[name].start for name in repeatable))
+        assert_whole(cli, sites, repeatable)
+
+
+def test_with_no_browser_the_warning_says_what_one_would_gain(home, crawl, monkeypatch):
+    monkeypatch.setenv("WEBIE_BROWSER", "none")
+    with serving(BROWSER) as sites:
+        said = crawl(*(site.start for site in sites.values()), code=1)
+    assert "turn their pages by a script" in said and said.count("install a browser") == 3
+
+
+def test_an_epaper_goes_back_to_the_date_limit(home, cli, crawl):
+    with ScriptedSite(epaper, "127.0.0.1") as site:
+        crawl(site.start, "--since", "2025-04-27")
+    assert faults(exported(cli), site, 12, has_comments=False) == []
+    assert not any("/26/" in path for path in site.paths)
+
+
+def test_a_scanned_file_is_stored_by_its_row(home, cli, crawl):
+    with ScriptedSite(scanned_file, "127.0.0.1") as site:
+        crawl(site.start)
+    (post,) = (post for post in exported(cli) if not post["text"])
+    assert (post["title"], post["published"][:10], post["links"]) == (news(1)[0].title, news(1)[0].day, [post["url"]])
+
+
+@pytest.mark.parametrize("script", ["", "document.cookie = 'seen=1; path=/';"])
+def test_a_page_that_sets_a_cookie_and_reloads_is_followed(home, cli, script):
+    (item,) = news(1)
+    stub = f"<title>页面重载开启</title><script>{script} setTimeout('location.reload()', 1001)</script>请稍候"
+    with Server() as server:
+        server.routes["/t"] = lambda asked: (
+            (200, {}, f"<h1>{item.title}</h1>{item.html}")
+            if "seen=1" in asked.headers.get("Cookie", "")
+            else (200, {} if script else {"Set-Cookie": "seen=1"}, stub)
+        )
+        assert item.lines[0] in cli("extract", f"{server.url}t").stdout
