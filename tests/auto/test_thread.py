@@ -232,11 +232,33 @@ PIECES = [
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25), st.integers(1, 4))
-def test_any_markup_gives_only_words_that_it_holds(pieces, times):
+def test_any_markup_gives_only_lines_that_it_holds(pieces, times):
     page = "".join(pieces) * times
     shown = "".join(parse_html(page).root.text.split())
     for post in [*read(page).posts, *comments(page)]:
-        assert set("".join(f"{post.text}{post.author or ''}".split())) <= set(shown)
+        rest = iter(shown)
+        assert all(character in rest for character in "".join(post.text.split()))  # in the page's order
+        assert "".join((post.author or "").split()) in shown
+
+
+WRITTEN = [
+    "<p>",
+    "<b>",
+    "</b>",
+    "<br>",
+    "<span>",
+    "</span>",
+    "<font color=red>",
+    "顶",
+    "路灯一直没人修，怎么办？",
+    "<ul><li>好</ul>",
+]
+
+
+@given(st.lists(st.sampled_from(WRITTEN), max_size=12))
+def test_whatever_one_writer_types_every_post_is_read(pieces):
+    markup = "修好了，谢谢大家。" + "".join(pieces)
+    assert "".join(second_post(markup).text.split()) == parse_html(markup).root.text
 
 
 @pytest.mark.parametrize("name", ["forums-en", "forums-zh"])

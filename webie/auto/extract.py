@@ -8,6 +8,8 @@ from functools import partial
 
 from webie.auto.article import Article, find_article, finish_article, read_byline
 from webie.auto.classify import is_evident_list, is_teased, obstacle, page_kind
+from webie.auto.classify.outline import outline_of
+from webie.auto.records.teasers import teasers_of
 from webie.auto.thread import Thread, fill_bylines, find_comments, find_thread, may_show_comments, read_thread
 from webie.auto.weights import tables
 from webie.auto.words import mentions
@@ -27,7 +29,10 @@ def extract_without_template(
 ) -> Page:
     """The posts of any page. The caller's `kind` is trusted, but for obstacles and lists."""
     with collecting_later():
-        return _Reader(html, now, zone, day_first).read(kind)
+        page = _Reader(html, now, zone, day_first).read(kind)
+        for cached in (outline_of, teasers_of, blocks_of):  # freed now, the model is never seen by the collector
+            cached.cache_clear()
+        return page
 
 
 class _Reader:
@@ -115,7 +120,7 @@ def _is_plainly_an_article(article: Article) -> bool:
     """A text under the headline that the <title> states, with no headline of another page before or in it."""
     if article.evident or not article.is_titled or article.date_line is None or len(article.post.text) <= L.sure_text:
         return article.evident
-    has_rows = len(article.body.select("h2 > a, h3 > a, li > a")) > 1
+    has_rows = len(article.body.select("h1 a, h2 a, h3 a, h4 a, li > a, dt > a")) > 1
     return not has_rows and article.date_line - article.headline_lines.stop in (-1, 0)
 
 

@@ -16,7 +16,11 @@ class Table(Generic[Number]):
     def score(self, **features: float) -> float:
         """The sum of each feature's value times its weight."""
         weights: dict[str, float] = self.__dict__
-        return sum([weights[name] * value for name, value in features.items() if value])
+        total = 0.0
+        for name, value in features.items():
+            if value:
+                total += weights[name] * value
+        return total
 
     if TYPE_CHECKING:
 

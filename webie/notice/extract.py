@@ -43,7 +43,7 @@ def extract_record(
 
 def read_record(html: Html, catalogue: Catalogue, *, now: datetime | None, zone: tzinfo) -> Record:
     """The same for a parsed page. `now` is when it was fetched, if that is known."""
-    page = read_lines(html.root.select_one("body"))
+    page = read_lines(html.body)
     pairs = _pairs(page, catalogue)
     titles = _titles(html, page.lines, pairs, catalogue)
     record = Record(html.url, titles[0][0] if titles else "")

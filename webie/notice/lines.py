@@ -1,14 +1,16 @@
-"""A page, cleaned and flattened into lines. A chain of wrappers around one text is one line."""
+"""A notice's lines and table cells, as a view of the page model."""
 
 from collections import Counter
 from dataclasses import dataclass
 
 from webie.notice.language import pattern
-from webie.page import Element, Node, Text, clean_text, is_hidden
-from webie.page.render import BLOCKS, UNSEEN
+from webie.page import Element, Node, clean_text, text_of
+from webie.page.blocks import Block, PageBlocks, read_blocks
+from webie.page.blocks import Line as PageLine
+from webie.text.garbage import collecting_later
 
-_DROPPED = UNSEEN | {"button", "nav", "img", "input", "embed", "map"}
-_BREAKS = BLOCKS | {"td", "th", "body", "legend"}
+_LONGEST_ASIDE_HEADING = 24
+_TALLEST_ROW, _TALLEST_DRESSING = 6, 3  # lines: a longer row is page layout, and a smaller table only dresses a cell
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
@@ -29,101 +31,58 @@ class Lines:
     panels: list[Element]  # hidden boxes that hold a table
 
 
-def read_lines(body: Element | None) -> Lines:
-    page = Lines([], {}, [], [])
-    if body is not None:
-        _Walk(page, body).run()
-    return page
+@collecting_later()
+def read_lines(body: Element) -> Lines:
+    page = read_blocks(body)
+    lines: list[Line] = []
+    starts = []  # by line of the page model
+    for shown in page.lines:
+        starts.append(len(lines))
+        lines += _lines_of(shown, len(lines))
+    starts.append(len(lines))
+    found = Lines(lines, {}, [], [panel for panel in page.hidden if panel.select_one("table") is not None])
+    _note_boxes(page, found, starts)
+    return found
 
 
-class _Walk:
-    def __init__(self, page: Lines, body: Element) -> None:
-        self.page, self.body = page, body
-        self.open = [(body, 0)]  # each open block with its first line
-        self.rows: list[int] = []
-        self.leaves: list[str] = []
-        self.unlinked = False
-        self.asides: set[int] = set()
-        self.holds_table: list[bool] = []  # for each open table
+def _lines_of(shown: PageLine, number: int) -> list[Line]:
+    """Preformatted text has lines of its own, and a menu or a button has none."""
+    if not shown or (shown[0].link and shown[0].link.tag == "button"):
+        return []
+    paragraph = shown.block.paragraph
+    if paragraph.tag == "pre" and paragraph.height == 1:
+        texts = [clean_text(" ".join(text.split())) for text in text_of(paragraph.node).split("\n")]
+        return [Line(text, [text], paragraph.element, False, at) for at, text in enumerate(texts, number)]
+    is_linked = shown.linked > 0 and len(shown.text) > 1 and all(leaf.link or len(leaf.text) == 1 for leaf in shown)
+    return [Line(shown.text, [leaf.text for leaf in shown], paragraph.element, is_linked, number)]
 
-    def run(self) -> None:
-        stack: list[Node | str] = list(reversed(self.body.children))
-        links = preformatted = 0
-        while stack:
-            node = stack.pop()
-            if type(node) is Text:
-                self._add(node.data, links > 0, preformatted > 0)
-            elif type(node) is Element:
-                tag = node.tag
-                if tag in _DROPPED:
-                    continue
-                if is_hidden(node):
-                    if node.select_one("table") is not None:
-                        self.page.panels.append(node)
-                    continue
-                if tag in _BREAKS:
-                    self._enter(node, tag)
-                    stack.append(tag)
-                    preformatted += tag == "pre"
-                elif tag == "a" and node.attr("href") is not None:
-                    stack.append(tag)
-                    links += 1
-                stack.extend(reversed(node.children))
-            elif node == "a":
-                links -= 1
-            elif type(node) is str:
-                self._leave(node)
-                preformatted -= node == "pre"
-        self._end_line()
 
-    def _add(self, text: str, linked: bool, preformatted: bool) -> None:
-        if preformatted:
-            *whole, text = text.split("\n")
-            for line in whole:
-                self._add(line, linked, False)
-                self._end_line()
-        if self.leaves or not text.isspace():
-            self.leaves.append(text)
-            self.unlinked = self.unlinked or (not linked and len(text.strip()) > 1)
-
-    def _enter(self, element: Element, tag: str) -> None:
-        self._end_line()
-        self.open.append((element, len(self.page.lines)))
-        if tag == "tr":
-            self.rows.append(len(self.page.lines))
-        elif tag == "table":
-            self.holds_table.append(False)
-
-    def _leave(self, tag: str) -> None:
-        self._end_line()
-        element, first = self.open.pop()
-        lines = self.page.lines
-        if tag in ("td", "th"):
-            self.page.cells[element] = range(first, len(lines))
-        elif tag == "tr":
-            self.rows.pop()
-        elif tag == "table":
-            if not self.holds_table.pop() and len(lines) > first + 1:
-                self.page.tables.append(element)
-            if self.holds_table and len(lines) > first + 3:  # a smaller one only dresses a cell
-                self.holds_table[-1] = True
-        if first in self.asides and len(lines) > first + 1:  # a box of other notices, known by its heading
-            self.asides.remove(first)
-            for line in lines[first:]:
-                line.text = ""
-
-    def _end_line(self) -> None:
-        if not self.leaves:
-            return
-        lines = self.page.lines
-        if text := clean_text(" ".join("".join(self.leaves).split())):
-            if lines and len(text) < 25 and pattern("{aside}").fullmatch(text):
-                self.asides.add(len(lines))
-            element = self.open[-1][0]
-            in_row = self.rows and len(lines) - self.rows[-1] < 6  # a longer row is page layout
-            linked = not self.unlinked and len(text) > 1
-            lines.append(Line(text, self.leaves, element, linked, self.rows[-1] if in_row else len(lines)))
-        self.leaves, self.unlinked = [], False
+def _note_boxes(page: PageBlocks, found: Lines, starts: list[int]) -> None:
+    """Note the rows, cells and tables, and empty each box of other notices, which is known by its heading."""
+    lines = found.lines
+    short = (at for at, line in enumerate(lines) if at and len(line.text) <= _LONGEST_ASIDE_HEADING)
+    asides = {at for at in short if pattern("{aside}").fullmatch(lines[at].text)}
+    boxes: dict[int, range] = {}
+    tables: dict[Block, range] = {}
+    for block in page.blocks:
+        if not block.tag or not block.breaks_line:
+            continue
+        span = range(starts[block.first_line], starts[block.end_line])
+        if block.tag in ("td", "th"):
+            found.cells[block.element] = span
+        elif block.tag == "tr":
+            for at in span:
+                lines[at].row = span.start if at < span.start + _TALLEST_ROW else at
+        elif block.tag == "table":
+            tables[block] = span
+        if span.start in asides and len(span) > 1:
+            boxes[span.start] = span  # the innermost comes last
+    for span in boxes.values():
+        for at in span:
+            lines[at].text = ""
+    inner = (table for table, span in tables.items() if len(span) > _TALLEST_DRESSING and table.parent)
+    layout = {above for table in inner for above in table.ancestors() if above is not table}
+    found.tables += [table.element for table, span in tables.items() if len(span) > 1 and table not in layout]
 
 
 class Paths:

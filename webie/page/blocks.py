@@ -13,9 +13,11 @@ from webie.page.roles import (
     BOILERPLATE,
     CODE,
     COLUMN,
+    COMMENT,
     CRUMBS,
     HEADING,
     HIDDEN,
+    NAVIGATION,
     SOURCE,
     TAG_ROLES,
     TIME,
@@ -35,14 +37,16 @@ _CLICKABLE = frozenset(("a", "button", "label"))
 _FORMATTING = frozenset("b big em font i s small strike strong u".split())
 _BOXES = frozenset("article div dl li section table ul".split())
 _LISTS = frozenset(("ul", "ol", "dl"))
+_MENU_ROLES = BOILERPLATE | COLUMN
 _FIELDS = AUTHOR | HEADING | SOURCE | TIME | TITLE
 # Attributes that few elements have, which the parser finds faster than the walk would.
 _RARE = "[id], [itemprop], [role], a[rel~=author], [style*=none i], [style*=hidden i], [hidden]"
 _NOT_IN_MENU = "h1, [class*=crumb], [class*=navlinks], [itemprop=itemListElement]"
+_TRAIL = re.compile("[›»>].+[›»>].")
 _DIGITS = re.compile(r"\d+")
 _SHORTEST_HIDDEN_TEXT, _MOST_HIDDEN = 200, 100
 _MENU_DEPTH, _FEWEST_IN_MENU, _MOST_IN_TRAIL, _USUAL_LINK = 3, 5, 11, 15
-_LINKED_IN_LIST, _LINKED_IN_BOILERPLATE = 0.9, 0.7
+_LINKED_IN_LIST, _LINKED_IN_BOILERPLATE, _LINKED_IN_NAVIGATION = 0.9, 0.7, 0.5
 
 
 class Block:
@@ -65,7 +69,7 @@ class Block:
         self.start = start
         self.end = start + 1
         self.first_line = self.end_line = line
-        self.link: Block | None = parent and parent.link  # the link or button that this is, or is in
+        self.link: Block | None = parent.link if parent else None  # the link or button that this is, or is in
         self.children: Sequence[Block] = ()
         self.line: Sequence[Block] = ()  # of a text: all the texts of its line
         self.text = self.classes = self.id = ""
@@ -159,6 +163,12 @@ class PageBlocks:
     images: list[Block] = field(default_factory=list)
     hidden: list[Element] = field(default_factory=list)  # what was passed over because it is not shown
 
+    def __del__(self) -> None:
+        """Without their cycles the blocks are freed at once, which is far cheaper than collecting them."""
+        for block in self.blocks:
+            block.children = block.line = ()
+            block.link = None
+
     def within(self, block: Block) -> list[Block]:
         return self.blocks[block.start : block.end]
 
@@ -223,9 +233,10 @@ def read_blocks(
     while True:
         for node in nodes:
             if type(node) is Text:
-                if (text := (data := node.data).strip()) and ("  " in text or not text.isprintable()):
-                    text = clean_text(" ".join(text.split()))
-                if not text:
+                text = (data := node.data).strip()
+                if not text or (
+                    ("  " in text or not text.isprintable()) and not (text := clean_text(" ".join(text.split())))
+                ):
                     if line:
                         pieces.append(data)
                     continue
@@ -257,7 +268,7 @@ def read_blocks(
                     continue
                 if line and tag in _LINE_ENDS:
                     end_line()
-                if not is_rare and not len(node) and tag not in _TELLING_WHEN_EMPTY:
+                if not len(node) and not is_rare and tag not in _TELLING_WHEN_EMPTY:
                     continue
                 parent, block = block, Block(node, node, tag, block, len(blocks), len(lines))
                 if names := node.attr("class"):
@@ -279,7 +290,7 @@ def read_blocks(
                     block.link = block
                 elif tag == "img":
                     page.images.append(block)
-                if tag in _LISTS or roles & (BOILERPLATE | COLUMN):
+                if tag in _LISTS or roles & _MENU_ROLES:
                     lists_open += 1
                     if skim and lists_open <= _MENU_DEPTH and tag in _LINE_ENDS and (size := _menu_size(block)):
                         lines.append(menu := Line())
@@ -294,7 +305,7 @@ def read_blocks(
             block.children, block.size = children, total - block.size
             if block.parent is None:
                 return page
-            if tag in _LISTS or block.roles & (BOILERPLATE | COLUMN):
+            if tag in _LISTS or block.roles & _MENU_ROLES:
                 lists_open -= 1
             closed, block, (nodes, children) = block, block.parent, stack.pop()
             if block.start < lowest.start:
@@ -320,16 +331,22 @@ def _menu_size(block: Block) -> int:
     if len(links) < _FEWEST_IN_MENU or element.select_one(_NOT_IN_MENU) is not None:
         return 0
     if len(links) <= _MOST_IN_TRAIL:
-        if block.within(CRUMBS, 2) or element.select_one("time, [rel~=author]") is not None:
+        if block.within(CRUMBS | COMMENT) or element.select_one("time, [rel~=author]") is not None:
             return 0
     elif block.tag in ("nav", "footer") and not element.closest("article"):
         return 0 if element.select_one("article, main") else _USUAL_LINK * len(links)
     text = squash(element.text)
-    share = _LINKED_IN_BOILERPLATE if block.roles & (BOILERPLATE | COLUMN) else _LINKED_IN_LIST
+    share = _LINKED_IN_LIST
+    if block.roles & _MENU_ROLES:
+        share = (
+            _LINKED_IN_NAVIGATION
+            if block.roles & NAVIGATION and len(links) > _MOST_IN_TRAIL
+            else _LINKED_IN_BOILERPLATE
+        )
     if len(squash("".join([link.text for link in links]))) < share * len(text):
         return 0
     is_byline = len(links) <= _MOST_IN_TRAIL and any(is_profile_url(link.attr("href") or "") for link in links[:3])
-    return 0 if is_byline else size_of(text)
+    return 0 if is_byline or (len(links) <= _MOST_IN_TRAIL and _TRAIL.search(text)) else size_of(text)
 
 
 def _unwrapped(wrapper: Block) -> Sequence[Block]:

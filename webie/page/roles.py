@@ -20,6 +20,7 @@ INSERTED = CONTROL | ANNOTATION | LEGAL  # put into a post by the site
 _NAMES = load_words("webie.page", "roles.toml")
 _STATES, _SUBJECTS, _UNRELATED = (frozenset(_NAMES[key].split()) for key in ("states", "subjects", "unrelated"))
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_LOWER_WORD = re.compile("[a-z]+")
 _APART = re.compile(r"\d*(?:[-_]+|$)")
 _LONGEST_NAME, _SHORT_WORD = 80, 3
 
@@ -49,7 +50,8 @@ def roles_of(names: str) -> int:
 
 @lru_cache(maxsize=16384)
 def _roles_of_name(name: str) -> int:
-    words = " ".join(_WORD.findall(name[:_LONGEST_NAME])).lower().split()
+    name = name[:_LONGEST_NAME]
+    words = _LOWER_WORD.findall(name) if name.islower() else " ".join(_WORD.findall(name)).lower().split()
     if not words or ":" in name or "[" in name or not _STATES.isdisjoint(words[:-1]):
         return 0
     joined = "".join(words)

@@ -77,13 +77,14 @@ class TextDensity:
         for block in self.page.blocks:
             if not block.tag or (parent := block.parent) is None:
                 continue
-            roles, height = block.roles, block.end_line - block.first_line
-            trust[block.start] = trust[parent.start]
+            roles, height, at = block.roles, block.end_line - block.first_line, block.start
+            trust[at] = trust[parent.start]
             # A name such as "with-sidebar-layout" on a block around the headline says nothing against it.
-            if (roles & DOUBTED or (roles & AUTHOR and height < L.tallest_byline)) and not block.has_line(self.top):
-                trust[block.start] *= self._trust_in(block)
+            is_doubted = roles and (roles & DOUBTED or (roles & AUTHOR and height < L.tallest_byline))
+            if is_doubted and not block.has_line(self.top):
+                trust[at] *= self._trust_in(block)
             is_paragraph = (height <= 1 and not roles & BODY) or block.tag in PARAGRAPHS
-            containers[block.start] = containers[parent.start] if is_paragraph else block
+            containers[at] = containers[parent.start] if is_paragraph else block
 
     def _trust_in(self, block: Block) -> float:
         roles, total = block.roles, self._sums[-1]

@@ -116,8 +116,14 @@ def headline_candidates(page: PageBlocks, hints: TitleHints) -> list[Headline]:
             agreement = hints.agreement(text) if markup >= 1 or hints.may_agree(text) else 0
             score = markup + W.score(agreement=agreement, is_short=size_of(text) < L.short)
             if score >= W.least_candidate:
-                found.append(_placed(page, hints, Headline(text, block, lines, score)))
-    return sorted(found, key=lambda headline: -headline.score)[: L.most_candidates]
+                found.append(Headline(text, block, lines, score))
+    found.sort(key=lambda headline: -headline.score)
+    placed: list[Headline] = []
+    for headline in found[: L.most_candidates]:
+        if placed and headline.score < max(each.score for each in placed) - W.hopeless_gap:
+            break
+        placed.append(_placed(page, hints, headline))
+    return sorted(placed, key=lambda headline: -headline.score)
 
 
 def _marked(page: PageBlocks, hints: TitleHints) -> Iterator[_Span]:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, tzinfo
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from webie.config import default_zone
 from webie.errors import InputError
 from webie.text.times.moment import Moment
 from webie.text.times.search import search
 from webie.text.times.spans import SPAN, count_back
-from webie.text.times.words import meanings, pattern
+from webie.text.times.words import WORD, cues, meanings, pattern
 
 __all__ = ["Moment", "day_order", "find_time", "find_times", "looks_like_time", "parse_since", "parse_time"]
 
@@ -47,11 +47,22 @@ def looks_like_time(text: str) -> bool:
     """Whether a line gives a day, an hour or an age, in any form that `find_times` reads."""
     if _EVIDENT.search(text):
         return True
-    if len(text) > (_LONGEST_DATED if _DIGIT.search(text) else _LONGEST_IN_WORDS):
+    has_digit = _DIGIT.search(text) is not None
+    if len(text) > (_LONGEST_DATED if has_digit else _LONGEST_IN_WORDS) or not (has_digit or _has_time_word(text)):
         return False
     return any(
         found.relative or found.precision not in ("month", "year") for found in search(text, _ANY_DAY, UTC, None)
     )
+
+
+def _has_time_word(text: str) -> bool:
+    lower = text.lower()
+    return not _word_cues().isdisjoint(WORD.findall(lower) if lower.isascii() else (*lower, *WORD.findall(lower)))
+
+
+@cache
+def _word_cues() -> set[str]:
+    return cues("days_back", "weekday", "ago_after", "ago_before", "just_now", "last")
 
 
 def parse_time(text: str, *, now: datetime | None = None) -> datetime | None:
