@@ -55,7 +55,8 @@ class PageClassifier:
         is_sound = bool(read.posts and read.posts[0].published and not read.drift) or (link and link.promises_post)
         if is_sound or read.obstacle or (route.page or 0) > 1 or self.site.kind == "forum":
             return "post"
-        return self._role(page, link)
+        role = self._role(page, link)
+        return "other" if role == "post" and not read.posts else role
 
     def _role(self, page: FetchedPage, link: Link | None) -> PageRole:
         self.boilerplate.add(page)

@@ -52,6 +52,7 @@ class Sample:
         self.fetched.setdefault(page.address, page)
         self.linked.update({link.address for link in page.links})
         self.boilerplate.add(page)
+        _ = page.kind  # now, since only the latest page's model is cached
         if len(self.boilerplate).bit_count() == 1:  # each time the evidence has doubled
             self._roles.clear()
         # The links of a post are mostly things to do with it, but a page that a menu led to may be a list misjudged.

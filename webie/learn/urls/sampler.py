@@ -167,7 +167,8 @@ def _more_posts(survey: Survey) -> Iterator[Candidate]:
         paged = len({step.page for pager in survey.pagers(cluster) for step in pager.steps}) > 1
         share = len(cluster.links) / sum(len(other.links) for other in survey.content)
         wanted = max((POSTS if paged else POSTS_WITHOUT_PAGER) * share, 3 if rank else POSTS)
-        yield from map(Candidate, _multi_page_first(cluster)[: max(round(wanted) - cluster.tried, 0)])
+        left = min(round(wanted) - len(cluster.fetched), 2 * round(wanted) - cluster.tried)
+        yield from map(Candidate, _multi_page_first(cluster)[: max(left, 0)])
 
 
 def _post_pagers(survey: Survey) -> Iterator[Candidate]:
