@@ -98,6 +98,18 @@ def test_an_article_is_read_on_through_a_pager_that_no_rule_foresaw(home):
         assert "第2步" in stored()[-1].text
 
 
+def test_a_link_to_the_next_article_is_no_pager(home):
+    with NewsSite() as site:
+        for story in stories(0, 6):
+            site.add_article(
+                f"/a/{story.id}/index.html", story, after=f'<a href="/a/{story.id + 1}/index.html">Next</a>'
+            )
+        site.add_list("/", at("/a/{id}/index.html", stories(0, 6)))
+        visit(site)
+        check_stored(stories(0, 6))
+        assert len(site.paths) == len(set(site.paths))
+
+
 def test_a_chinese_query_is_sent_in_the_encoding_of_its_page(home):
     with NewsSite({"/list.asp?name=本地": "本地"}, encoding="gbk") as site:
         site.add_list("/", {})

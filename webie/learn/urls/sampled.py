@@ -255,7 +255,7 @@ def read_link(
     href, _, fragment = (anchor.attr("href") or "").strip().partition("#")
     try:
         url = resolve(href)
-        address = address_of(url := url if url.isascii() else safe_url_string(url, encoding))
+        address = address_of(url := url if url.isascii() and " " not in url else safe_url_string(url, encoding))
     except ValueError:
         return None
     is_file = vocabulary("url", "file").fullmatch(address.path.partition("?")[0].rpartition(".")[2].lower())

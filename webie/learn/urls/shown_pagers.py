@@ -1,6 +1,7 @@
 """Pagination with no rule: the later pages that a page's own pager shows."""
 
 import re
+from urllib.parse import quote
 
 from webie.learn.urls.link_filter import LinkFilter
 from webie.learn.urls.patterns import numbered
@@ -33,13 +34,20 @@ def onward_links(page: FetchedPage, number: int, link_filter: LinkFilter, follow
 
 
 def next_page_of_post(html: Html, thread: str, number: int) -> Link | None:
-    """The pager's link to the page after this one, which keeps the last part of the thread's name in its URL."""
-    name = re.escape(thread.rpartition("/")[2])
-    keeps_name = re.compile(rf"(?:^\?|(?<!\w){name}(?!\d)|_{name}(?!\d))[^#]*\d[^#]*$").search
-    wanted = {href for href in hrefs(html) if keeps_name(href)}
+    """The pager's link to the page after this one. A link to the next post may say "next" too, but has another name."""
+    name = quote(thread.removesuffix("/index").rpartition("/")[2], safe="%,=")
+    wanted = {href for href in hrefs(html) if name in href or href.startswith("?")}
     resolve = Resolver(html.base_url)
     for anchor in html.root.select("a[href]") if wanted else ():
         link = read_link(anchor, resolve, html.encoding) if anchor.attr("href") in wanted else None
-        if link and link.role == "pager" and (link.number == number + 1 or link.leads_forward):
+        if not (link and link.role == "pager" and (beside := _numbers_beside(name, link.address.path))):
+            continue
+        if link.number == number + 1 or (link.leads_forward and not {number, number + 1}.isdisjoint(beside)):
             return link
     return None
+
+
+def _numbers_beside(name: str, path: str) -> list[int]:
+    """The numbers that follow a post's name in a URL."""
+    found = re.search(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])(.*)", path)
+    return list(map(int, re.findall(r"(?<![%\d])\d{1,5}", found[1]))) if found else []
