@@ -145,11 +145,11 @@ def test_a_cause_does_not_depend_on_the_hosts_name():
     assert FetchFailure.of_error(OSError("no connection to 127.0.0.1:4290")).cause == "unreachable"
 
 
-def scrapy(*arguments):
+def scrapy(*arguments, code=0):
     command = [sys.executable, "-m", "scrapy", *arguments, "-s", "DOWNLOAD_DELAY=0"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
-    return done.stdout
+    assert (done.returncode, "Traceback" in done.stderr) == (code, False), done.stderr
+    return done.stdout + done.stderr
 
 
 def test_ones_own_spider_and_scrapy_parse(forum, cli, home):
@@ -169,3 +169,12 @@ def test_ones_own_spider_and_scrapy_parse(forum, cli, home):
     assert forum.threads[1].posts[0]["text"] in shown
     assert f"<GET {forum.url}" in shown
     assert not (home / "webie.db").exists()
+
+
+def test_scrapy_crawl_takes_a_sites_name(forum, home, monkeypatch):
+    monkeypatch.setenv("SCRAPY_SETTINGS_MODULE", "webie.crawl.settings")
+    forum.write_templates(home, more=f"<start>{forum.url}</start>")
+    said = scrapy("crawl", "town")
+    assert "18 new posts" in said
+    assert "'downloader/response_status_count/200': 9" in said
+    assert "Did you mean town?" in scrapy("crawl", "twon", code=2)

@@ -10,6 +10,7 @@ from webie.config import MAX_PAGE_BYTES
 
 BOT_NAME = "webie"
 SPIDER_MODULES = ["webie.crawl.spiders"]
+SPIDER_LOADER_CLASS = "webie.crawl.spiders.loader.SiteSpiderLoader"
 ITEM_PIPELINES = {
     "webie.crawl.archive.ArchivePipeline": 200,
     "webie.crawl.pipelines.ExtractPipeline": 300,

@@ -39,6 +39,7 @@ class SiteSpider(AddonSpider):
     name = "site"
     kind: ClassVar[SiteKind | None] = None
     takes: ClassVar[tuple[str, ...]] = ("url", "site", "file", "since", "max_pages", "full", "no_templates")
+    default_site: ClassVar[str | None] = None  # what to crawl if no argument says
     visit_class: type[SiteVisit] = SiteVisit
 
     def __init__(self, targets: list[Target] | None = None, options: Options | None = None, **arguments: str) -> None:
@@ -143,6 +144,8 @@ class SiteSpider(AddonSpider):
     def _given(self) -> list[str]:
         if given := [self._arguments[name] for name in ("url", "site", "file") if name in self._arguments]:
             return given
+        if self.default_site:
+            return [self.default_site]
         raise InputError(f"Say what to crawl: scrapy crawl {self.name} -a url=URL, -a site=NAME or -a file=FILE.")
 
     def _read_options(self) -> Options:
