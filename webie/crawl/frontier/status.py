@@ -98,15 +98,16 @@ class StatusTracker:
         return page
 
     def _note_absence(self, before: PageState, page: PageState, *, is_past_the_end: bool) -> None:
+        if page.role == "list" and before.title_key is not None and not is_past_the_end:
+            self._absent_lists.append(page.copy())
         if is_past_the_end:
             page.failures = PROMPT_RETRIES + 1
-        elif page.role == "list" and before.title_key is not None:
-            self._absent_lists.append(page)
-        elif page.role == "content" and before.cause != NOT_FOUND:
-            self.streak_of(page).add(ABSENT)
-            self.streak_of(page).absent.append(page)
-        if self._source.is_new:  # most sites have dead links, and one later try is enough for those
-            page.failures = max(page.failures, PROMPT_RETRIES)
+        elif before.cause != NOT_FOUND:
+            if page.role == "content":
+                self.streak_of(page).add(ABSENT)
+                self.streak_of(page).absent.append(page.copy())
+            # Most sites have dead links, and one later try is enough for those.
+            page.failures = PROMPT_RETRIES if self._source.is_new else 1
 
     @property
     def vanished_lists(self) -> list[PageState]:

@@ -43,10 +43,12 @@ def canary_pages(connection: Connection, source: Source, *, endpoints: bool) -> 
 
 def mark_failed(connection: Connection, source: Source, absent: Iterable[PageState], cause: Cause) -> None:
     """These pages were not found, but are not believed to be gone."""
-    keys = {(page.series_key, page.page_key) for page in absent}
-    found = [page for page in load_pages(connection, source, (), keys) if page.state == "missing"]
+    failures = {(page.series_key, page.page_key): page.failures for page in absent}
+    loaded = load_pages(connection, source, (), failures)
+    found = [page for page in loaded if page.state == "missing"]
     for page in found:
         page.state, page.cause = "failed", cause
+        page.failures = failures.get((page.series_key, page.page_key), page.failures)
     save_pages(connection, found)
 
 
