@@ -49,7 +49,7 @@ def test_blocked_posts_stay_trouble_until_they_are_fetched_all_at_once(forum, cr
     assert "3 pages are missing" in crawl(forum.url, code=1)
     change(update(pages).where(pages.c.state == "failed").values(failures=9))  # as after many visits
     crawl(forum.url, code=1)
-    [status] = json.loads(CliRunner().invoke(main, ["status", "--json"]).output)
+    status = json.loads(CliRunner().invoke(main, ["status", "--json"]).output)
     assert (status["state"], status["warnings"][0]["code"], status["warnings"][0]["count"]) == ("failing", "blocked", 3)
     forum.routes = {}
     assert "3 new posts" in crawl(forum.url)

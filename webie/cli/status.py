@@ -30,7 +30,7 @@ _HEADINGS = (
 
 @click.command("status")
 @click.argument("sites", nargs=-1, metavar="[SITE]...")
-@click.option("--json", "as_json", is_flag=True, help="Print a JSON list, with an object for each site.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON Lines: an object for each site.")
 def command(sites: tuple[str, ...], as_json: bool) -> None:
     """Show what the store holds of each site, whether that matches the site, and what to do if not.
 
@@ -52,8 +52,9 @@ def command(sites: tuple[str, ...], as_json: bool) -> None:
         raise click.BadParameter(f"the store has no site {unknown[0]}. `webie status` lists them.", param_hint="SITE")
     names = list(sites) or names
     if as_json:
-        records = [_record(name, held.get(name), health.get(name)) for name in names]
-        click.echo(json.dumps(records, ensure_ascii=False, indent=2, default=datetime.isoformat))
+        for name in names:
+            record = _record(name, held.get(name), health.get(name))
+            click.echo(json.dumps(record, ensure_ascii=False, default=datetime.isoformat))
         return
     click.echo(f"{store.name}: {sum(holding.posts for holding in held.values()):,} posts of {len(held):,} sites")
     if not names:
