@@ -53,6 +53,7 @@ _PER_LENGTH, _USUAL_LENGTH = np.array([0, 0.3, 0], np.float32), 80  # a long tex
 
 # For a user's own model: the passages that it reads, as characters before and after a mention.
 _PASSAGES = {"before": (6, 0), "after": (0, 6), "around": (15, 30)}
+_LEARNED_SHARE = 0.7  # it is surer of itself than it should be on new subjects
 _FACT_VALUE, _TONE_VALUE = 0.15, 0.1
 
 
@@ -101,7 +102,7 @@ def read_stance(text: str, names: Sequence[str], model: Model) -> Stance:
     scores += _NAMED * bool(mentions) + _ONLY_CITED * (role < 1)
     stance = Stance(harms, role, tone, scores, masked)
     if learned := model.parts.get("subject"):
-        scores += learned.scores(Rows.weighted([stance_features(stance, names)]))[0]
+        scores += _LEARNED_SHARE * learned.scores(Rows.weighted([stance_features(stance, names)]))[0]
     return stance
 
 
