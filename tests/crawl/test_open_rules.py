@@ -102,7 +102,7 @@ def test_a_link_to_the_next_article_is_no_pager(home):
     with NewsSite() as site:
         for story in stories(0, 6):
             site.add_article(
-                f"/a/{story.id}/index.html", story, after=f'<a href="/a/{story.id + 1}/index.html">Next</a>'
+                f"/a/{story.id}/index.html", story, after=f'<a href="/a/{min(story.id + 1, 5005)}/index.html">Next</a>'
             )
         site.add_list("/", at("/a/{id}/index.html", stories(0, 6)))
         visit(site)

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 _NEARLY_ALL = 0.8
+_ENGINE_PAGES = 10  # after which a sample that is all of one engine ends
 
 
 @dataclass
@@ -114,9 +115,9 @@ def _leads_somewhere(site: Site, html: Html) -> bool:
     return bool(endpoints or find_parts(html, is_list=True))
 
 
-def _engine_behind(landing: Html, sampled: list[Response], library: Library) -> Site | None:
+def _engine_behind(landing: Html, sampled: list[Html], library: Library) -> Site | None:
     """The engine in a folder or on a host of its own, where the start is only a door to it."""
-    sites = (library.site_for_page(html_of(response)) for response in sampled)
+    sites = map(library.site_for_page, sampled)
     installs = Counter((site.template.name, site.base) for site in sites if site and site.template.is_engine)
     for install, pages in installs.most_common(1):
         site = library.site(*install)
@@ -140,7 +141,10 @@ async def _learn(
     deadline = began + timedelta(seconds=options.max_seconds) if options.max_seconds else None
     saved = load_sample(first.url)
     answers: Answers = {first.url: first} | saved
-    is_whole = await sample(sampler, explorer, answers, deadline)
+    is_whole = await sample(sampler, explorer, answers, deadline, pause_at=_ENGINE_PAGES)
+    if not (engine := _engine_behind(html, sampler.pages[1:], library)):
+        is_whole &= await sample(sampler, explorer, answers, deadline)
+        engine = _engine_behind(html, sampler.pages[1:], library)
     if sampler.cut_at and not options.max_pages:
         save_sample(first.url, answers)
     else:
@@ -148,9 +152,7 @@ async def _learn(
     fetched = {x.url: x for url, x in answers.items() if x and url not in saved} | {
         first.url: answers[first.url] or first
     }
-    if engine := _engine_behind(
-        html, [response for response in fetched.values() if response.url != first.url], library
-    ):
+    if engine:
         logger.info("It leads to %s, which is read with the template %s.", engine.base, engine.template.name)
         requests.use(engine.template)
         return DiscoveredSite(engine, [first.url], fetched)
@@ -178,7 +180,13 @@ def _save(learned: "LearnedSite") -> list[Path]:
     return paths
 
 
-async def sample(sampler: "Sampler", explorer: Explorer, answers: Answers, deadline: datetime | None = None) -> bool:
+async def sample(
+    sampler: "Sampler",
+    explorer: Explorer,
+    answers: Answers,
+    deadline: datetime | None = None,
+    pause_at: int | None = None,
+) -> bool:
     """Add what the sampler asks for to `answers`, until the deadline. False if the site went down meanwhile."""
     is_whole, known = True, len(answers)
 
@@ -191,7 +199,7 @@ async def sample(sampler: "Sampler", explorer: Explorer, answers: Answers, deadl
             answers[url] = got if isinstance(got, Response) else None
         return answers[url]
 
-    while urls := sampler.next_urls():
+    while not (pause_at and len(sampler.pages) >= pause_at) and (urls := sampler.next_urls()):
         for url, response in zip(urls, await asyncio.gather(*map(answer, urls)), strict=True):
             answers[url], html = await explorer.sampled(response) if response else (None, None)
             sampler.feed(url, html)

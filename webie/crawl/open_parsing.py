@@ -53,7 +53,7 @@ class OpenPageParser(PageParser):
 
     def _route_of_entry(self, row: ListRow) -> Route | None:
         """A feed's entries are posts, whereas a sitemap lists any page."""
-        return self.site.route(row.href) or (self._catch_all.route(row.href) if row.headline else None)
+        return self.site.route(row.href) or (self._rules.post_route(row.href) if row.headline else None)
 
     def parse(self, item: PageItem) -> Html:
         return (

@@ -68,6 +68,11 @@ class Sampler:
         elif seen:
             self._sample = Sample(seen)
 
+    @property
+    def pages(self) -> list[Html]:
+        """Those that could be had, the start first."""
+        return [page.html for page in dict.fromkeys(self._sample.fetched.values() if self._sample else ()) if page]
+
     def stop(self) -> None:
         """End the sampling early."""
         self.cut_at = self.requests
