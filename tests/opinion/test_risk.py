@@ -43,6 +43,11 @@ def test_risk_is_harm_to_the_subject_and_not_sadness(store, put):
     assert risks[6].score > risks[1].score and risks[6].reasons[-1] == "reach"
 
 
+def test_a_subject_that_is_addressed_or_reported_on_is_not_only_cited(store, put):
+    put("@江城医院 你们乱收费", "江城医院乱收费被记者曝光", "江城医院课题组论文造假", "据@江城医院 消息，一工地起火")
+    assert [risk.grade for risk in risks_of(store, TOPIC, range(1, 5)).values()] == ["high", "high", "high", None]
+
+
 def test_a_risk_follows_edits_aliases_and_the_users_words(store, put, home):
     def grade():
         return risks_of(store, TOPIC.name, [1])[1].grade

@@ -23,13 +23,13 @@ _SENTENCE_END = re.compile(r"[。!?;…\n]+|\. ")
 # What follows or leads a name that is cited as a source or an authority, or is only a place or someone's past.
 _CITED_AFTER = re.compile(
     r"[^,。!?;\n]{0,22}?(?:报道|获悉|讯[ ):】]|消息[,:]|了解到|记者|数据显示|统计|辟谣| reports| according"
-    r"|提醒|提示|介绍|指出|认为|建议|研究(?:发现|表明|显示)|团队|课题组|专家|科普|揭示|公布|解读|撰文"
-    r"|(?:教授|学者|医生|主任):|接诊|收治|救治|成功|救起|救下|施救|见义勇为|捐|协助警方"
+    r"|提醒|提示|介绍|指出|认为|建议|研究(?:发现|表明|显示)|(?:团队|课题组).{0,12}(?:发现|发表)|科普|揭示|公布|解读|撰文"
+    r"|(?:教授|学者|专家|医生|主任):|接诊|收治|救治|成功|救起|救下|施救|见义勇为|捐|协助警方"
     r"|演练|演习|研讨|讲座|宣传活动)|.{0,4}(?:附近|旁边|对面|周边|毕业的|校友)"
 )
 _CITED_BEFORE = re.compile(
-    r"(?:据|来源:?|来自|@|according to |冒充|假冒"
-    r"|毕业于|就读于|考上|考入|上岸|保研|送往|送到|送至|转到|转至|转入)[ 《]?$"
+    r"(?:据|来源:?|来自|//|according to |冒充|假冒"
+    r"|毕业于|就读于|考上|考入|上岸|保研|送往|送到|送至|转到|转至|转入)[ 《@]?$"
 )
 
 # How close a harm word is to a mention, from 0 to 1.
@@ -89,8 +89,10 @@ def read_stance(text: str, names: Sequence[str], model: Model) -> Stance:
     """`names` are the subject's name and its aliases."""
     text = fold(text[:_MAX_LENGTH])
     names = sorted({fold(name).strip() for name in names}, key=lambda name: (-len(name), name))
-    mentions = {span: _CITED if _is_cited(text, span) else 1.0 for span in _mentions(text, names)}
-    harms = _attach(text, names, mentions)
+    # In a topic about forest fires, a fire is no news.
+    words = [harm for harm in harm_words().find(text) if not any(harm.word in name for name in names)]
+    mentions = {span: _CITED if _is_cited(text, span, words) else 1.0 for span in _mentions(text, names)}
+    harms = _attach(text, words, mentions)
     edges = [0, *(edge for mention in mentions for edge in mention), len(text)]
     masked = _MASK.join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     whole, near = normalize(masked), normalize(" ".join(_around(masked, _CONTEXT, _CONTEXT)))
@@ -106,12 +108,11 @@ def read_stance(text: str, names: Sequence[str], model: Model) -> Stance:
     return stance
 
 
-def _attach(text: str, names: list[str], mentions: dict[Span, float]) -> list[Attached]:
+def _attach(text: str, words: list[Harm], mentions: dict[Span, float]) -> list[Attached]:
     found: list[Attached] = []
-    for harm in harm_words().find(text):
-        if not any(harm.word in name for name in names):  # in a topic about forest fires, a fire is no news
-            each = (Attached(harm, _closeness(text, harm, span), role) for span, role in mentions.items())
-            found.append(max(each, key=Attached.firmness, default=Attached(harm, _UNNAMED, 1)))
+    for harm in words:
+        each = (Attached(harm, _closeness(text, harm, span), role) for span, role in mentions.items())
+        found.append(max(each, key=Attached.firmness, default=Attached(harm, _UNNAMED, 1)))
     weightiest: dict[str, Attached] = {}
     for one in sorted(found, key=lambda one: -one.harm.weight * one.firmness()):
         weightiest.setdefault(one.harm.word, one)
@@ -124,9 +125,11 @@ def _mentions(text: str, names: list[str]) -> list[Span]:
     return [found.span() for found in re.finditer("|".join(forms), text)][:_MAX_MENTIONS] if names else []
 
 
-def _is_cited(text: str, mention: Span) -> bool:
+def _is_cited(text: str, mention: Span, words: list[Harm]) -> bool:
+    """A sign that comes only after a harm word does not count, as in 某某乱收费被记者曝光."""
     start, end = mention
-    return bool(_CITED_AFTER.match(text, end) or _CITED_BEFORE.search(text, max(0, start - 16), start))
+    limit = next((harm.start for harm in words if harm.start >= end and harm.weight > 1), len(text))
+    return bool(_CITED_AFTER.match(text, end, limit) or _CITED_BEFORE.search(text, max(0, start - 16), start))
 
 
 def _closeness(text: str, harm: Harm, mention: Span) -> float:
