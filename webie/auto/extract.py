@@ -171,7 +171,9 @@ def finish_articles(result: ParseResult, html: Html) -> None:
         for hit in byline.find(html.root)[: L.most_bylines] if byline else ():
             text = text_of(hit) if isinstance(hit, Element) else str(hit)
             for credits in (read_byline(line.replace("\n", " ")) for line in _BYLINE_BREAK.split(text)):
-                article.author, article.source = article.author or credits.author, article.source or credits.source
+                if credits.author and credits.author.startswith(article.author or ""):  # with any co-authors
+                    article.author = credits.author
+                article.source = article.source or credits.source
         if result.layout.tag.flag("trim"):
             finish_article(article)
 

@@ -8,15 +8,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from lxml import etree
-
 from webie import config
 from webie.config import default_zone
 from webie.extraction import find_rows, page_from
 from webie.extraction.drift import detect_drift
 from webie.extraction.field_checks import FieldChecks
-from webie.extraction.rows import contradicted_fields, correct_page, refuse_notice
-from webie.learn.evidence import SampledPage
+from webie.extraction.rows import contradicted_fields, correct_date, correct_title, refuse_notice
+from webie.learn.evidence import SampledPage, is_headline
 from webie.model import ListRow, Page, Post, Route
 from webie.page import Html, parse_html
 from webie.templates import Site, Template, load_library
@@ -114,9 +112,12 @@ class Repairer:
         kept = _KeptPage(html.source, html.url, row, [copy.copy(page.posts[0]), page.posts[-1]], layout)
         contradicted = contradicted_fields(html, page.posts[0], row) if row else {}
         if row and not (is_own and module.is_users):
-            if is_own:
+            if not layout:
+                correct_date(page.posts[0], html, row, now)
+            if not layout or (contradicted.get("title") and not _is_vouched_for(kept, module.recent)):
+                correct_title(page, html, row)
+            if layout:
                 self._check(module, kept, any(contradicted.values()), now)
-            correct_page(page, html, row, now, has_template=bool(layout))
             if any(contradicted.values()):
                 contradicted = contradicted_fields(html, page.posts[0], row)
         module.has_fitted |= is_own
@@ -153,7 +154,7 @@ class Repairer:
     def _check(self, module: _Module, page: _KeptPage, is_wrong: bool, now: datetime) -> None:
         module.recent = [*module.recent[1 - _RECENT :], page]
         module.contradicted += is_wrong
-        if is_wrong and module.contradicted in _MEND_AT and page.layout:
+        if is_wrong and module.contradicted in _MEND_AT and page.layout and page.layout in module.own:
             from webie.learn.selectors.mending import mended
 
             readings = [(each.parsed(), each.posts) for each in module.recent if each.layout is page.layout]
@@ -211,15 +212,24 @@ class Repairer:
         return paths[0] if paths else None
 
 
+def _is_vouched_for(page: _KeptPage, recent: list[_KeptPage]) -> bool:
+    """Whether its layout has given other pages their rows' headlines, and none of them this page's title."""
+    titles = [(each.posts[0].title, each.row.headline) for each in recent if each.row and each.layout is page.layout]
+    is_repeated = any(title == page.posts[0].title for title, _ in titles)
+    return not is_repeated and any(headline and is_headline(title, headline) for title, headline in titles)
+
+
 def _template(name: str, layouts: list[str]) -> Template:
     return Template(name, "\n".join(["<templates>", *layouts, "</templates>"]))
 
 
 def _xml(layout: ParseTemplate, hosts: str) -> str:
+    from webie.learn.selectors.writing import element_xml
+
     element = copy.deepcopy(layout.tag.element)
     if hosts:
         element.set("host", hosts)
-    return f"  {etree.tostring(element, encoding='unicode', with_tail=False)}"
+    return element_xml(element)
 
 
 def _file_name(name: str) -> str:

@@ -268,7 +268,9 @@ def _read_without_template(attempt: TemplateMatch, kind: SiteKind | None) -> Pag
     context, route, position = attempt.context, attempt.route, attempt.position
     if attempt.fault and (met := obstacle(context.html)):
         return Page(url=context.html.url, kind="other", obstacle=met, template=attempt.name)
-    page = extract_without_template(context.html, now=context.now, zone=context.zone, kind=kind)
+    page = extract_without_template(
+        context.html, now=context.now, zone=context.zone, kind=kind, day_first=context.site_day_first
+    )
     page.drift = attempt.fault
     if attempt.fault and attempt.nearest and page.kind == "article" and (replies := attempt.nearest.valid_replies):
         article = page.posts[0]

@@ -51,7 +51,6 @@ class FieldChecks:
         yield "no-text", bool(post.text or post.images or post.links or post.quoted)
         if post.kind != "article":
             yield "no-author", bool(post.author)
-        if post.kind != "article" or (row and row.published):
             yield "no-time", bool(post.published)
         if post.kind != "reply":
             yield "garbled", not _is_garbled(f"{post.title} {post.text[:_OPENING]}")

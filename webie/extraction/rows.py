@@ -2,7 +2,14 @@
 
 from datetime import datetime
 
-from webie.learn.evidence import SampledPage, has_other_date, has_other_title, is_headline, resembles, shown_headline
+from webie.learn.evidence import (
+    SampledPage,
+    begins_with_headline,
+    has_other_date,
+    has_other_title,
+    resembles,
+    shown_headline,
+)
 from webie.model import ListRow, Page, Post
 from webie.page import Html
 
@@ -21,16 +28,17 @@ def contradicted_fields(html: Html, first: Post, row: ListRow) -> dict[str, bool
     return verdicts
 
 
-def correct_page(page: Page, html: Html, row: ListRow, now: datetime, *, has_template: bool) -> None:
-    """A template's title is trusted further than one found with none, and its date altogether."""
-    first, headline = page.posts[0], row.headline
-    if headline and not is_headline(first.title, headline):
-        is_doubted = not has_template or has_other_title(html, first.title, headline)
-        if is_doubted and (shown := shown_headline(html, headline)):
-            page.title = shown[0]
-            for post in page.posts:
-                post.title = page.title
-    if not has_template and has_other_date(html, first, row):
+def correct_title(page: Page, html: Html, row: ListRow) -> None:
+    if not row.headline or begins_with_headline(page.title, row.headline):
+        return
+    if shown := shown_headline(html, row.headline, page.title):
+        page.title = shown[0]
+        for post in page.posts:
+            post.title = page.title
+
+
+def correct_date(first: Post, html: Html, row: ListRow, now: datetime) -> None:
+    if has_other_date(html, first, row):
         from webie.learn.selectors.corrections import correct_labels
         from webie.learn.selectors.training_pages import label_page
 

@@ -47,12 +47,19 @@ def resembles(title: str | None, headline: str) -> bool:
     return bool(ours) and len(ours & theirs) >= _ALIKE * len(theirs)
 
 
+def begins_with_headline(title: str | None, headline: str) -> bool:
+    return is_headline(title, headline) and squeeze(title or "").startswith(squeeze(headline))
+
+
 def has_other_title(html: Html, title: str | None, headline: str) -> bool:
-    """Whether a title is unlike its row's headline, and the page's <title> does not side with it either."""
-    if resembles(title, headline):
+    """Whether a page shows its row's headline, and neither that nor its <title> bears out the title that was read."""
+    if begins_with_headline(title, headline):
         return False
-    window = squeeze(html.title)
-    return not title or squeeze(title) not in window or squeeze(headline) in window
+    ours, theirs, window = squeeze(title or ""), squeeze(headline), squeeze(html.title)
+    if theirs in ours:  # behind a label
+        return ours not in window
+    is_borne_out = resembles(title, headline) or (ours and ours in window and theirs not in window)
+    return not is_borne_out and theirs in squeeze(html.root.text)
 
 
 def is_same_day(post: Post, row: ListRow) -> bool:
@@ -86,23 +93,22 @@ def text_nodes(root: Node) -> Iterator[Text]:
             stack.extend(reversed(node.children))
 
 
-def shown_headline(html: Html, headline: str) -> tuple[str, Element] | None:
-    """A row's headline as the page shows it for its own title, and not as a link to itself, with its element."""
+def shown_headline(html: Html, headline: str, title: str | None) -> tuple[str, Element] | None:
+    """A row's headline as the page shows it, with its element. `title` is what was read as the page's title."""
     wanted = squeeze(headline)
+    # A link may be in a list of other articles, so it counts only where it rids the title of a label.
+    takes_links = wanted in squeeze(title or "")
     found: list[tuple[str, Element]] = []
     for node in text_nodes(html.root):
         piece = squeeze(node.data)
         if piece and (piece in wanted or wanted in piece):
             boxes = [box for box in islice(node.ancestors, 3) if isinstance(box, Element)]
-            found += [(" ".join(text_of(box).split()), box) for box in boxes if _is_title(box)]
-            if boxes[0].closest("h1, h2, h3") or not boxes[0].closest("a"):  # it may end a breadcrumb trail
+            is_heading = takes_links or boxes[0].closest("h1, h2, h3") is not None
+            found += [(" ".join(text_of(box).split()), box) for box in boxes if is_heading or not _is_link(box)]
+            if is_heading or boxes[0].closest("a") is None:  # it may end a breadcrumb trail
                 found.append((" ".join(node.data.split()).lstrip(_SEPARATORS), boxes[0]))
     titles = (each for each in found if is_headline(each[0], headline))
     return max(titles, key=lambda each: (squeeze(each[0]).startswith(wanted), _prominence(each[1])), default=None)
-
-
-def _is_title(element: Element) -> bool:
-    return element.closest("h1, h2, h3") is not None or not _is_link(element)
 
 
 def _is_link(element: Element) -> bool:

@@ -8,6 +8,7 @@ from webie.errors import InputError
 from webie.learn.evidence import SampledPage
 from webie.learn.selectors.corrections import correct_labels, usual_zone
 from webie.learn.selectors.examples import correct, field_named, missing
+from webie.learn.selectors.furniture import FEWEST_ALIKE
 from webie.learn.selectors.layouts import LearnedLayout, learn_layouts
 from webie.learn.selectors.mending import mended
 from webie.learn.selectors.training_pages import label_page
@@ -78,6 +79,9 @@ def _layouts(pages: list[SampledPage], kind: SiteKind | None, examples: Mapping[
     examples = {field_named(field): value for field, value in examples.items()}
     now, zone = datetime.now(UTC), usual_zone([page.html for page in pages])
     labelled = [found for page in pages if (found := label_page(page, kind, now, zone))]
+    unsigned = sum(len(page.posts) == 1 and not page.posts[0].author for page in labelled)
+    if kind == "forum" and len(labelled) >= FEWEST_ALIKE and 2 * unsigned > len(labelled):
+        return _layouts(pages, "news", examples)  # an archive with a page for each message
     if not labelled:
         raise InputError(
             "No post was found to learn from. Give pages that each show a thread or an article, not a list."

@@ -4,27 +4,32 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, product
 
 from webie.auto.article import read_byline
 from webie.learn.evidence import text_nodes
 from webie.learn.selectors import fields
 from webie.learn.selectors.blocks import LearnedBlock
-from webie.learn.selectors.corrections import FEWEST_ALIKE, LONGEST_BYLINE
-from webie.learn.selectors.paths import MARKUP, ancestors, holds, paths_to
+from webie.learn.selectors.corrections import LONGEST_BYLINE
+from webie.learn.selectors.furniture import FEWEST_ALIKE, furniture_of
+from webie.learn.selectors.paths import MARKUP, ancestors, best_step, holds, paths_to
 from webie.learn.selectors.rules import Expectation, FieldRule, find, support
 from webie.learn.selectors.times import article_time_rules
 from webie.learn.selectors.training_pages import LabelledPost, TrainingPage
 from webie.page import Element, Node, Text, text_of
+from webie.page.roles import BODY, TEXT, roles_of
 from webie.text.normalize import size_of, squeeze
 
 _DIGITS = re.compile(r"\d+")
+_FILE = re.compile(r"\.(?:docx?|xlsx?|pptx?|pdf|wps|zip|rar)|download", re.IGNORECASE)
 _SUMMARY = re.compile(MARKUP["summary"])
 _LABELLED = re.compile(MARKUP["byline"], re.IGNORECASE)
 # Sizes are by size_of. Losses are per page, on a scale where missing the whole text costs one.
 _SENTENCE, _PARAGRAPH = 60, 300
 _NO_HIT_LOSS = 0.6
 _EXTRA_LOSS = 0.6
+_DROPPABLE = 0.5
+_UNNAMED_LOSS = 0.4  # once for a box that the markup does not call the text
 _COST_LOSS = 0.02  # for each unit of a selector's cost
 _OUTER_GAIN = 0.04  # for each of the first levels that a box lies above the text, where writers' markup cannot reach
 _LEVELS_ABOVE, _PATHS_TRIED, _MOST_DROPS = 4, 8, 10
@@ -40,6 +45,7 @@ class _Article:
     own: Counter[Node] = field(default_factory=Counter)
     shown: Counter[Node] = field(default_factory=Counter)
     constant: Counter[Node] = field(default_factory=Counter)
+    attached: Counter[Node] = field(default_factory=Counter)  # names of files, which may be in the text or below it
 
     @property
     def size(self) -> int:
@@ -51,49 +57,59 @@ def learn_article(pages: list[TrainingPage], title: list[FieldRule]) -> tuple[Le
     samples = [page.samples["article"][0] for page in pages]
     published = article_time_rules(samples)
     articles = [_Article(sample, _head(sample.root, title, published)) for sample in samples]
-    _measure(articles)
+    furniture = furniture_of(pages, _key)
+    for article in articles:
+        _measure(article, furniture)
     if not (body := _body_selector(articles)):
         return None
     bodies = {article: hits[0] for article in articles if (hits := _outermost(body, article))}
-    byline = _byline_selector(bodies)
+    byline, drop = _byline_selector(bodies), _drop_selector(bodies)
     rules = {
         "post_id": fields.number_rules(samples, "post_id"),
         "author": _credit_rules(bodies, "author", byline),
         "source": _credit_rules(bodies, "source", byline),
         "published": published,
-        "text": [FieldRule(f"css:{body}", drop=_drop_selector(bodies))],
+        "text": [FieldRule(f"css:{css}", drop=drop) for css in (body, *_frame_selector(bodies))],
     }
     return LearnedBlock("article", "", rules, samples), byline and f"css:{byline}"
 
 
 def _head(root: Node, title: list[FieldRule], published: list[FieldRule]) -> list[Element]:
-    hits = (hit for rule in (*title, *published) for hit in find(rule.selector, root)[:1])
-    return [hit for hit in hits if isinstance(hit, Element) and len(text_of(hit)) < LONGEST_BYLINE]
+    hits = (hit for rule in (*title, *published) for hit in find(rule.selector.partition("::")[0], root)[:1])
+    return [hit for hit in hits if isinstance(hit, Element) and 0 < len(text_of(hit)) < LONGEST_BYLINE]
 
 
-def _measure(articles: list[_Article]) -> None:
+def _measure(article: _Article, furniture: set[str]) -> None:
     """An article's own text is what was read, less its heading, its summary and what other pages show too."""
-    texts = {article: {node: _key(node) for node in text_nodes(article.sample.root)} for article in articles}
-    # One article may be in two sections, and then all its text is on two pages.
-    different = {article.sample.post.text: keys for article, keys in texts.items()}
-    pages_with = Counter(key for keys in different.values() for key in set(keys.values()))
-    enough = max(min(FEWEST_ALIKE, len(different)), len(different) / 3, 2)
-    for article, keys in texts.items():
-        sample = article.sample
-        left_out = {*article.head, *_summaries(sample.body), *(n for n in sample.boilerplate if not _is_code(n))}
-        for node, key in keys.items():
-            above, size = list(node.ancestors), size_of(node.data.strip())
-            is_constant = pages_with[key] >= enough and bool(key[1]) and not _is_code(node)
-            is_own = not is_constant and sample.body in above and left_out.isdisjoint(above)
-            for element in above:
-                article.shown[element] += size
-                article.own[element] += size * is_own
-                article.constant[element] += size * is_constant
+    sample = article.sample
+    left_out = {*article.head, *_summaries(sample.body), *(n for n in sample.boilerplate if not _is_code(n))}
+    links = sample.root.select("a[href]")
+    files = {link for link in links if _FILE.search(link.text + (link.attr("href") or ""))}
+    lines = {line for link in links if link not in files and (line := link.closest("li, dd, p")) is not None}
+    navigation = {line for line in lines if _is_navigation(line, furniture)}
+    for node in text_nodes(sample.root):
+        above, size = list(node.ancestors), size_of(node.data.strip())
+        is_constant = (_key(node) in furniture or not navigation.isdisjoint(above)) and not _is_code(node)
+        if not files.isdisjoint(above):
+            counters = [article.attached]
+        elif is_constant:
+            counters = [article.shown, article.constant]
+        else:
+            counters = [article.shown, *[article.own] * (sample.body in above and left_out.isdisjoint(above))]
+        for counter, element in product(counters, above):
+            counter[element] += size
 
 
-def _key(node: Text) -> tuple[str, str]:
-    parent = node.parent
-    return parent.tag if isinstance(parent, Element) else "", _DIGITS.sub("", squeeze(node.data))
+def _key(node: Text) -> str:
+    """Without digits, a line with a date or a count is the same on every page."""
+    return _DIGITS.sub("", squeeze(node.data))
+
+
+def _is_navigation(line: Element, furniture: set[str]) -> bool:
+    """Whether a line is only a standing label with a link to another page, such as the previous article."""
+    links = line.select("a[href]")
+    labels = [_key(node) for node in text_nodes(line) if not any(holds(link, node) for link in links)]
+    return any(labels) and all(label in furniture for label in labels if label)
 
 
 def _is_code(node: Node) -> bool:
@@ -118,10 +134,28 @@ def _body_selector(articles: list[_Article]) -> str:
         for level, box in enumerate(_boxes(article)):
             for path in paths_to(box, article.sample.root, "body")[:_PATHS_TRIED]:
                 prior = _COST_LOSS * path.cost**2 - _OUTER_GAIN * min(level, _LEVELS_ABOVE)
+                prior += _UNNAMED_LOSS * (not _is_named_text(box))
                 losses[path.css] = min(prior, losses.get(path.css, prior))
     for css in losses:
         losses[css] += sum(_loss(css, article) for article in articles)
     return min(losses, key=losses.__getitem__, default="")
+
+
+def _is_named_text(box: Element) -> bool:
+    """Writers paste the site's own markup, so a box inside one of the same name does not count."""
+    names = best_step(box).css
+    is_pasted = isinstance(box.parent, Element) and box.parent.closest(names) is not None
+    return bool(roles_of(f"{box.attr('class')} {box.attr('id')}") & (BODY | TEXT)) and not is_pasted
+
+
+def _frame_selector(bodies: dict[_Article, Element]) -> list[str]:
+    """The parent of the text's box, if it never shows more. The box itself may be a writer's, and absent elsewhere."""
+    frames = {article: body.parent for article, body in bodies.items()}
+    article, frame = next(iter(frames.items()))
+    if not isinstance(frame, Element) or any(a.shown[frames[a] or body] > a.shown[body] for a, body in bodies.items()):
+        return []
+    paths = (path for path in paths_to(frame, article.sample.root, "body")[:_PATHS_TRIED] if path.cost < _STURDY)
+    return [path.css for path in paths if all(_outermost(path.css, a) == [frames[a]] for a in frames)][:1]
 
 
 def _boxes(article: _Article) -> list[Element]:
@@ -143,11 +177,8 @@ def _loss(css: str, article: _Article) -> float:
     if not (hits := _outermost(css, article)):
         return _NO_HIT_LOSS
     missed = article.size - sum(article.own[hit] for hit in hits)
-    body = article.sample.body
-    extra: float = sum(article.shown[hit] - article.own[hit] for hit in hits)
-    # What was left out of the text from within is mostly captions, which do little harm.
-    inner = sum(article.shown[box] - article.own[box] for box in hits if holds(body, box))
-    extra -= (inner or (article.shown[body] - article.size) * any(holds(hit, body) for hit in hits)) / 2
+    # Furniture can be dropped from within the box.
+    extra = sum(article.shown[hit] - article.own[hit] - _DROPPABLE * article.constant[hit] for hit in hits)
     trust = article.size / (article.size + _PARAGRAPH)  # on a page with little text, the wrong box is often read
     return trust * (_severity(missed, article.size) + _EXTRA_LOSS * _severity(extra, article.size + extra))
 
@@ -169,7 +200,9 @@ def _drop_selector(bodies: dict[_Article, Element]) -> str:
                 is_named = path.cost < _STURDY and not path.css.rpartition(" ")[2].isalnum()
                 if is_head or is_named or path.css in MARKUP["not_prose"]:
                     if path.css not in is_safe:
-                        is_safe[path.css] = not any(a.own[hit] for a, b in bodies.items() for hit in b.select(path.css))
+                        is_safe[path.css] = not any(
+                            a.own[hit] or a.attached[hit] for a, b in bodies.items() for hit in b.select(path.css)
+                        )
                     if is_safe[path.css]:
                         found.add(path.css)
                         break
@@ -183,7 +216,11 @@ def _foreign_boxes(article: _Article, box: Element) -> Iterator[Element]:
     for child in box.children:
         if isinstance(child, Element) and article.shown[child] and child.tag not in ("pre", "code"):
             is_picture = child.select_one("img") is not None and article.constant[child] < article.shown[child]
-            if article.own[child] or (is_picture and not any(holds(child, element) for element in article.head)):
+            if (
+                article.own[child]
+                or article.attached[child]
+                or (is_picture and not any(holds(child, element) for element in article.head))
+            ):
                 yield from _foreign_boxes(article, child)
             else:
                 yield child
@@ -233,7 +270,8 @@ def _credit_rules(bodies: dict[_Article, Element], name: str, byline: str) -> li
         sample = article.sample
         value, node = getattr(sample.post, name), sample.nodes.get(name)
         lines = sample.root.select(byline) if byline else []
-        in_byline = any(getattr(read_byline(text_of(line)), name) for line in lines)
+        stands_alone = node is not None and text_of(node) == value
+        in_byline = not stands_alone and any(getattr(read_byline(text_of(line)), name) for line in lines)
         in_text = article.own[node] if node is not None else value and value in sample.post.text
         known.append((sample.root, None if in_byline or in_text else value, node))
     cases = [Expectation(root, value) for root, value, _ in known]

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import timezone, tzinfo
-from itertools import islice
+from itertools import islice, pairwise
 
-from webie.learn.evidence import is_headline, is_same_day, shown_headline, text_nodes
-from webie.learn.selectors.fields import is_in_comment
+from webie.learn.evidence import begins_with_headline, is_same_day, shown_headline, text_nodes
+from webie.learn.selectors.fields import elements_showing, is_in_comment
+from webie.learn.selectors.furniture import relabel_furniture
 from webie.learn.selectors.paths import MARKUP, holds
 from webie.learn.selectors.training_pages import LabelledPost, TrainingPage
 from webie.model import Post
@@ -15,38 +16,48 @@ from webie.page import Element, Html, Node, stated_zone, text_of
 from webie.text.normalize import squeeze
 from webie.text.times import Moment, day_order, find_times
 
-FEWEST_ALIKE = 3  # pages that must share a value for it to be the site's
 LONGEST_BYLINE = 200
 _PUBLISHED, _NOT_PUBLISHED = (re.compile(MARKUP[name], re.IGNORECASE) for name in ("published", "not_published"))
-_CLOCK = re.compile(r"(?:[上下]午)?\d\d?:\d\d(?: ?[AaPp][Mm]| ?[上下]午)?")
+_TITLE_SEPARATOR = re.compile(r" [-–—] |_")
 _LABEL_LENGTH = 12
 
 
 def correct_labels(pages: list[TrainingPage]) -> None:
-    """Settle the site's order of day and month, and mend each page's title and date."""
+    """Settle the site's order of day and month, and mend each page's title, text, date and author."""
     _settle_times(pages)
-    titles = Counter(page.title[0] for page in pages)
+    relabel_furniture(pages)
     for page in pages:
-        _correct_title(page, titles[page.title[0]] >= FEWEST_ALIKE and len(_threads(pages, page.title[0])) > 1)
+        _correct_title(page)
         for article in page.samples.get("article", ()):
             _correct_date(article, page)
-            _add_clock(article)
+            _correct_author(article, page)
 
 
-def _threads(pages: list[TrainingPage], title: str | None) -> set[str]:
-    """The different headlines that led to pages with one title."""
-    return {page.row.headline for page in pages if page.title[0] == title and page.row and page.row.headline}
+def _correct_title(page: TrainingPage) -> None:
+    """With no row, the page's <title> may still tell a title from the labels around it."""
+    title = page.title[0] or ""
+    window = max(_TITLE_SEPARATOR.split(page.html.title), key=len)
+    headline = (page.row and page.row.headline) or (window if window in title and title not in page.html.title else "")
+    if headline and not begins_with_headline(title, headline):
+        page.title = shown_headline(page.html, headline, title) or page.title
 
 
-def _correct_title(page: TrainingPage, is_constant: bool) -> None:
-    headline = page.row.headline if page.row else None
-    is_listed = bool(headline and is_headline(page.title[0], headline))
-    if is_listed and squeeze(page.title[0] or "").startswith(squeeze(headline or "")):
-        return
-    if headline and (shown := shown_headline(page.html, headline)):
-        page.title = shown
-    elif is_constant and not is_listed:
-        page.title = None, None
+def _correct_author(article: LabelledPost, page: TrainingPage) -> None:
+    """Take the row's author where the page shows that name and none was found, and the smallest element for either."""
+    name = article.post.author or (page.row and page.row.author) or _sender(article)
+    shown = elements_showing(article.nodes.get("author", page.html.root), name) if name else []
+    own = next((box for box in shown if text_of(box) == name and not is_in_comment(box)), None)
+    if own is not None and (not article.post.author or "author" in article.nodes):
+        article.post.author, article.nodes["author"] = name, own
+
+
+def _sender(article: LabelledPost) -> str | None:
+    """An archived mail has a name and its address on the line above the date."""
+    date = article.nodes.get("published")
+    above = (
+        list(islice((box for box in date.previous_siblings if isinstance(box, Element)), 3)) if date is not None else []
+    )
+    return next((text_of(name) for link, name in pairwise(above) if link.matches("a[href^='mailto:' i]")), None)
 
 
 def _settle_times(pages: list[TrainingPage]) -> None:
@@ -91,19 +102,6 @@ def _correct_date(article: LabelledPost, page: TrainingPage) -> None:
         article.nodes["published"] = own[0]
         if post.author and squeeze(post.author) in squeeze(text_of(own[0])[own[1].start : own[1].end]):
             post.author = None  # the name of a month or a weekday
-
-
-def _add_clock(article: LabelledPost) -> None:
-    """A diary gives the day above an entry, and the hour below it: "posted by Ann at 4:03 PM"."""
-    day = article.nodes.get("published")
-    if day is None or article.post.precision != "day":
-        return
-    for foot in islice((box for box in article.body.next_siblings if isinstance(box, Element)), 2):
-        clock = next((box for box in foot.iter_elements() if _CLOCK.fullmatch(box.text.strip())), None)
-        is_byline = clock is not None and len(text_of(foot)) < LONGEST_BYLINE and not is_in_comment(clock)
-        if clock is not None and is_byline and (moment := article.context.read(f"{text_of(day)} {text_of(clock)}")):
-            article.nodes["clock"] = clock
-            _set_time(article.post, moment)
 
 
 def _is_named_published(element: Element, moment: Moment, label: str) -> bool:

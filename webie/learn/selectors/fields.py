@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from webie.auto.words import any_of, word_list
@@ -13,6 +14,7 @@ from webie.text.counts import parse_count
 
 MOST_MODELS = 5
 _LONGEST_LINE = 300
+Known = Sequence[tuple[Node, str | None, Element | None]]  # for each root, a value and the element that shows it
 
 
 def distinct(places: Sequence[tuple[Element, Node]]) -> list[tuple[Element, Node]]:
@@ -65,11 +67,11 @@ def meta_rules(root: Node, field: str, gives: Callable[[str], bool]) -> Iterator
                     yield FieldRule(f"css:meta[{name}='{key}']::attr(content)", cost=2.2)
 
 
-def line_rules(known: Sequence[tuple[Node, str | None, Element | None]], name: str) -> list[FieldRule]:
-    """For a field that is a line of text, from each root's value and the element that shows it."""
+def line_rules(known: Known, name: str, others: Sequence[FieldRule] = ()) -> list[FieldRule]:
+    """For a field that is a line of text. `others` are further candidates."""
     values = {root: value for root, value, _ in known if value}
     places = [(element, root) for root, value, element in known if value and element is not None]
-    candidates: list[FieldRule] = []
+    candidates = list(others)
     for root, value, element in known[:MOST_MODELS]:
         if value and not isinstance(root, Element):
             candidates += meta_rules(root, name, value.__eq__)
@@ -116,13 +118,8 @@ def number_rules(samples: list[LabelledPost], name: str) -> list[FieldRule]:
     candidates = []
     for element, root in distinct([(s.attributes[name][0], s.root) for s in samples if name in s.attributes]):
         attribute = named[element]
-        regex = (
-            any_of("quoted_post")
-            if attribute == "href"
-            else ""
-            if (element.attr(attribute) or "").isdigit()
-            else r"(\d+)"
-        )
+        number = "" if (element.attr(attribute) or "").isdigit() else r"(\d+)"
+        regex = any_of("quoted_post") if attribute == "href" else number
         for selector, cost in selectors_to(element, root):
             if name == "post_id" or " " in selector:
                 candidates.append(FieldRule(with_attribute(selector, attribute), regex, cost=cost))
@@ -149,12 +146,16 @@ def floor_rules(samples: list[LabelledPost]) -> list[FieldRule]:
     )[:1]
 
 
-def title_rules(pages: list[TrainingPage]) -> list[FieldRule]:
-    rules = line_rules([(page.html.root, page.title[0], _innermost(*page.title)) for page in pages], "title")
-    window, title = pages[0].html.root.select_one("title"), pages[0].title[0]
-    if not rules and title and window is not None and title in (text := " ".join(window.text.split())):
-        return [FieldRule("css:title", regex_for(text, title))]
-    return rules[:2]
+def title_rules(known: Known) -> list[FieldRule]:
+    """A title with no name of its own in the markup is safer at the end of a breadcrumb trail, or in <title>."""
+    known = [(root, title, _innermost(title, element)) for root, title, element in known]
+    others = []
+    for root, title, element in known[:MOST_MODELS]:
+        trails = breadcrumb_rules(element, root) if element is not None else ()
+        others += [replace(rule, cost=rule.cost + 1.5) for rule in trails if rule.selector.endswith("[last()]")]
+        if title and (window := root.select_one("title")) is not None and title in (text := text_of(window)):
+            others.append(FieldRule("css:title", regex_for(text, title), cost=3.5))
+    return line_rules(known, "title", others)[:2]
 
 
 def _innermost(title: str | None, heading: Element | None) -> Element | None:
@@ -169,9 +170,8 @@ def board_rules(pages: list[TrainingPage]) -> list[FieldRule]:
     candidates = [
         rule for root, _, element in known[:3] if element is not None for rule in breadcrumb_rules(element, root)
     ]
-    return (choose(candidates, [Expectation(root, value) for root, value, _ in known]) or line_rules(known, "board"))[
-        :1
-    ]
+    rules = choose(candidates, [Expectation(root, value) for root, value, _ in known])
+    return (rules or line_rules(known, "board"))[:1]
 
 
 def breadcrumb_rules(element: Element, root: Node) -> Iterator[FieldRule]:

@@ -19,7 +19,6 @@ from webie.templates.matching import match_unbound
 from webie.text.normalize import size_of
 
 MOST_LAYOUTS = 6
-_READ_WELL = 0.8  # the share of a thread's posts that a layout must give, for the page to need no other
 _TRUSTED = 0.85  # a layout that gives less, of the pages that it fits, reads worse than no template does
 _HALF = 0.5
 _ENOUGH_PAGES = 5  # to have shown where a layout names its authors
@@ -79,16 +78,16 @@ def learn_layouts(pages: list[TrainingPage]) -> list[LearnedLayout]:
     return [*_thread_layouts([page for page in pages if page not in articles]), *_article_layouts(articles)]
 
 
-def _article_layouts(left: list[TrainingPage]) -> list[LearnedLayout]:
+def _article_layouts(pages: list[TrainingPage]) -> list[LearnedLayout]:
     """Pages of one layout have their title in the same place. Those that a layout cannot read need another."""
     layouts: list[LearnedLayout] = []
-    comments = _blocks(left)
+    comments, left = _blocks(pages), pages
     for _ in range(2 * MOST_LAYOUTS):
         if not left or len(layouts) == MOST_LAYOUTS:
             break
         commonest = Counter(map(_title_place, left)).most_common(1)[0][0]
         group = [page for page in left if _title_place(page) == commonest]
-        title = title_rules(group)[:1]
+        title = (_title_rules(group) or _title_rules(pages))[:1]
         done = []
         if learned := learn_article(group, title):
             layout = LearnedLayout({"title": title, "board": board_rules(group)}, [learned[0], *comments], group)
@@ -107,6 +106,10 @@ def _article_layouts(left: list[TrainingPage]) -> list[LearnedLayout]:
             layouts.insert(0 if is_shadowed and not takes_others else len(layouts), layout)
         left = [page for page in left if page not in (done or group)]
     return layouts
+
+
+def _title_rules(pages: list[TrainingPage]) -> list[FieldRule]:
+    return title_rules([(page.html.root, *page.title) for page in pages])
 
 
 def _title_place(page: TrainingPage) -> tuple[str, ...]:
@@ -140,7 +143,9 @@ def _thread_layouts(pages: list[TrainingPage]) -> list[LearnedLayout]:
         share, layout = max(shares, key=lambda pair: round(sum(pair[0]), 1), default=([0.0], None))
         if layout and share[0] >= _HALF:
             layout.pages = [seed, *(page for page, read in zip(left, share[1:], strict=True) if read)]
-            left = [page for page, read in zip(left, share[1:], strict=True) if read < _READ_WELL]
+            # Where a layout fits and only disagrees, the page was more likely misread.
+            readings = zip(left, layout.read(left), strict=True)
+            left = [page for page, posts in readings if len(posts) <= _HALF * len(page.posts)]
             fitted = [read for read in share if read]
             if sum(fitted) >= _TRUSTED * len(fitted):
                 layouts.append(layout)
@@ -158,7 +163,7 @@ def _signature(sample: LabelledPost) -> tuple[str, str]:
 
 def _thread_layout(pages: list[TrainingPage]) -> LearnedLayout | None:
     blocks = _blocks(pages)
-    return LearnedLayout({"title": title_rules(pages), "board": board_rules(pages)}, blocks, pages) if blocks else None
+    return LearnedLayout({"title": _title_rules(pages), "board": board_rules(pages)}, blocks, pages) if blocks else None
 
 
 def _blocks(pages: list[TrainingPage]) -> list[LearnedBlock]:

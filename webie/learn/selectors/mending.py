@@ -6,20 +6,20 @@ from datetime import datetime
 
 from lxml import etree
 
-from webie.learn.evidence import SampledPage, is_headline, is_same_day, shown_headline
-from webie.learn.selectors.corrections import FEWEST_ALIKE, correct_labels
-from webie.learn.selectors.fields import elements_showing, line_rules
+from webie.learn.evidence import SampledPage, begins_with_headline, is_same_day, shown_headline
+from webie.learn.selectors.corrections import correct_labels
+from webie.learn.selectors.fields import Known, elements_showing, line_rules, title_rules
+from webie.learn.selectors.furniture import FEWEST_ALIKE
 from webie.learn.selectors.rules import Expectation, FieldRule, support
 from webie.learn.selectors.times import article_time_rules
 from webie.learn.selectors.training_pages import label_page
-from webie.learn.selectors.writing import field_xml
+from webie.learn.selectors.writing import element_xml, field_xml
 from webie.model import Post
 from webie.page import Element, Node
 from webie.templates.parse_template import ParseTemplate
 
 _NEARLY_ALL = 0.8
 Reading = tuple[SampledPage, list[Post]]  # a page, and what the template gave for it
-Known = list[tuple[Node, str | None, Element | None]]
 
 
 def mended(layout: ParseTemplate, readings: list[Reading], now: datetime) -> str | None:
@@ -33,21 +33,21 @@ def mended(layout: ParseTemplate, readings: list[Reading], now: datetime) -> str
         added.tail = element.text
     if rules["author"] or rules["published"]:
         element.set("page-first", "true")
-    return f"  {etree.tostring(element, encoding='unicode', with_tail=False)}"
+    return element_xml(element)
 
 
 def _title(readings: list[Reading]) -> list[FieldRule]:
-    known: Known = []
+    known: list[tuple[Node, str | None, Element | None]] = []
     for page, posts in readings:
         headline = page.row.headline if page.row else None
-        if headline and is_headline(posts[0].title, headline):
+        if headline and begins_with_headline(posts[0].title, headline):
             known.append((page.html.root, posts[0].title, None))
-        elif headline and (shown := shown_headline(page.html, headline)):
+        elif headline and (shown := shown_headline(page.html, headline, posts[0].title)) and shown[0] != posts[0].title:
             known.append((page.html.root, *shown))
     wrong = [each for each in known if each[2] is not None]
-    if len(wrong) < min(2, len(known)):  # one page may have a subtitle for its headline
+    if not wrong or len(wrong) < len(known) / 2:  # a few rows may name something else
         return []
-    rules = line_rules(sorted(known, key=lambda each: each[2] is None), "title")[:1]
+    rules = title_rules(sorted(known, key=lambda each: each[2] is None))[:1]
     return [rule for rule in rules if _gives(rule, wrong)]
 
 
@@ -58,7 +58,7 @@ def _author(readings: list[Reading]) -> list[FieldRule]:
     is_last_poster = sum(name == posts[-1].author for name, posts in wrong) * 2 > len(wrong)
     if len(wrong) < max(FEWEST_ALIKE, len(rows) / 2) or is_last_poster:
         return []
-    known: Known = [(root, name, next(iter(elements_showing(root, name)), None)) for root, name, _ in rows]
+    known = [(root, name, next(iter(elements_showing(root, name)), None)) for root, name, _ in rows]
     return [rule for rule in line_rules(known, "author")[:1] if _gives(rule, known)]
 
 

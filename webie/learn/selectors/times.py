@@ -3,13 +3,15 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from itertools import islice, product
 
+from webie.learn.evidence import text_nodes
 from webie.learn.selectors.corrections import LONGEST_BYLINE
 from webie.learn.selectors.fields import MOST_MODELS, distinct, meta_rules
 from webie.learn.selectors.paths import ancestors, holds, paths_to, selectors_to
-from webie.learn.selectors.rules import Expectation, FieldRule, choose, harmless, support, with_attribute
+from webie.learn.selectors.rules import Expectation, FieldRule, choose, harmless, outcome, support, with_attribute
 from webie.learn.selectors.training_pages import LabelledPost
 from webie.page import Element, Node, text_of
 from webie.templates.scope import PageContext
@@ -18,6 +20,7 @@ from webie.text.times import find_times
 _WITH_YEAR = r"(?s)^(.*\d{4}.*)"
 _UTC = re.compile(r"(?:\dZ|\+00:?00|UTC|^\d{10,13})$")
 _LABEL = re.compile(r"([A-Za-z]{4,12}|[^\W\dA-Za-z]{2,4})\s*[:：]\s*$")
+_CLOCK = re.compile(r"(?:[上下]午)?\d\d?:\d\d(?: ?[AaPp][Mm]| ?[上下]午)?")
 _LONGEST_CARD = 1000  # a table of a document's particulars
 _LEVELS_ABOVE, _PATHS_TRIED = 4, 12
 
@@ -69,9 +72,19 @@ def article_time_rules(samples: list[LabelledPost]) -> list[FieldRule]:
     places = distinct([(s.nodes["published"], s.root) for s in samples if "published" in s.nodes])
     candidates = [rule for element, root in places for rule in _shown_time_rules(element, owners[root])]
     shown = choose(candidates, cases)[:2] or choose(_spaced(places), cases)[:1]
+    if not (shown or exact):  # the labels may differ in how exact they are
+        return choose(candidates, [replace(case, wanted=_day(case.wanted)) for case in cases], _day_given)[:1]
     if shown and exact and support(shown[0], cases) >= support(exact[0], cases):
         return [replace(shown[0], regex=shown[0].regex or _WITH_YEAR), *exact, *shown[: not shown[0].regex]]
     return [*exact, *shown]
+
+
+def _day_given(rule: FieldRule, case: Expectation) -> object:
+    return _day(outcome(rule, case))
+
+
+def _day(time: object) -> object:
+    return time.date() if isinstance(time, datetime) else None
 
 
 def _shown_time_rules(element: Element, sample: LabelledPost) -> Iterator[FieldRule]:
@@ -87,7 +100,9 @@ def _shown_time_rules(element: Element, sample: LabelledPost) -> Iterator[FieldR
                 yield FieldRule(selector, cost=cost + 0.2 * level + (len(moments) > 1))
             if label and len(text) < _LONGEST_CARD:
                 yield FieldRule(selector, rf"{label[1]}\s*[:：]\s*(.+)", cost=cost + 0.2 * level + 0.3)
-    if (clock := sample.nodes.get("clock")) is not None:
+    # A diary gives the day above an entry, and the hour below it: "posted by Ann at 4:03 PM".
+    for clock in islice((node.parent for node in text_nodes(root) if _CLOCK.fullmatch(node.data.strip())), 1):
+        assert isinstance(clock, Element)
         for day, hour in product(paths_to(element, root)[:2], paths_to(clock, root)[:2]):
             yield FieldRule(f"concat(//{day.xpath}, ' ', normalize-space(//{hour.xpath}))", cost=day.cost + hour.cost)
 

@@ -85,6 +85,8 @@ def _from_article(html: Html, context: PageContext) -> TrainingPage | None:
     comments = find_comments(html, now=context.now, zone=context.zone, after=article.body)
     samples: dict[Role, list[LabelledPost]] = {"article": [_article_sample(article, context)]}
     samples |= _samples(comments, ("reply", "nested"), context)
+    if any(sample.body.closest("pre, code") for sample in samples.get("reply", ())):  # comments in a program
+        samples = {"article": samples["article"]}
     return TrainingPage(
         html, context, samples, (article.post.title, article.title), (article.post.board, article.board)
     )

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from xml.sax.saxutils import escape, quoteattr
 
+from lxml import etree
+
 from webie.learn.selectors.blocks import LearnedBlock
 from webie.learn.selectors.paths import MARKUP
 from webie.learn.selectors.rules import FieldRule
@@ -24,6 +26,10 @@ def layout_xml(attributes: dict[str, str], page: dict[str, list[FieldRule]], blo
             opening += f"\n           topic-if={quoteattr(topic_if)}"
         lines += [f"    <posts{opening}>", *field_xml(block.fields, "      "), "    </posts>"]
     return "\n".join([*lines, "  </template>"])
+
+
+def element_xml(layout: etree._Element) -> str:
+    return "  " + etree.tostring(layout, encoding="unicode", with_tail=False).replace("&gt;", ">")
 
 
 def field_xml(fields: dict[str, list[FieldRule]], indent: str) -> Iterator[str]:

@@ -14,7 +14,7 @@ from webie.learn.urls.classifier import PageClassifier
 from webie.learn.urls.exclusions import with_exclusions
 from webie.learn.urls.rules import rules_of
 from webie.learn.urls.sample import Sample
-from webie.learn.urls.sampled import Address, FetchedPage, address_of, without_session
+from webie.learn.urls.sampled import FetchedPage, without_session
 from webie.learn.urls.survey import Survey
 from webie.learn.urls.writing import Draft, merged
 from webie.model import ListRow, SiteKind
@@ -87,10 +87,14 @@ def _hosts(survey: Survey) -> list[str]:
 
 def _evidence(survey: Survey, site: Site, posts: list[FetchedPage]) -> list[SampledPage]:
     """Each sampled post with its row on a sampled list."""
-    wanted = {address for page in posts for address in (page.asked, page.address)}
-    rows: dict[Address, ListRow] = {}
+
+    def series(url: str | None) -> str | None:
+        return route.series if (route := site.route(url or "")) else url
+
+    wanted = {series(page.html.url) for page in posts}
+    rows: dict[str | None, ListRow] = {}
     for page in filter(None, survey.sample.fetched.values()):
-        if any(link.address in wanted and link.address not in rows for link in page.headlines):
+        if any(series(link.url) in wanted.difference(rows) for link in page.headlines):
             found = list_rows(page.html, site.links(page.html), now=datetime.now(UTC), zone=default_zone())
-            rows = {address_of(row.href): row for row in found if row.headline} | rows
-    return [SampledPage(page.html, rows.get(page.asked) or rows.get(page.address)) for page in posts]
+            rows = {series(row.href): row for row in found if row.headline} | rows
+    return [SampledPage(page.html, rows.get(series(page.html.url))) for page in posts]
