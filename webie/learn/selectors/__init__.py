@@ -67,7 +67,7 @@ def layouts_xml(
             raise
         return []
     written = []
-    for layout in layouts:
+    for layout in (layout for layout in layouts if layout.is_trusted or examples):
         xml = layout.xml(module)
         readings = zip(layout.pages, layout.read(layout.pages), strict=True)
         checked = [(SampledPage(page.html, page.row), posts) for page, posts in readings if posts and not examples]

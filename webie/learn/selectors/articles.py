@@ -12,7 +12,7 @@ from webie.learn.selectors import fields
 from webie.learn.selectors.blocks import LearnedBlock
 from webie.learn.selectors.corrections import LONGEST_BYLINE
 from webie.learn.selectors.furniture import FEWEST_ALIKE, furniture_of
-from webie.learn.selectors.paths import MARKUP, ancestors, best_step, holds, paths_to
+from webie.learn.selectors.paths import MARKUP, ancestors, holds, paths_to
 from webie.learn.selectors.rules import Expectation, FieldRule, find, support
 from webie.learn.selectors.times import article_time_rules
 from webie.learn.selectors.training_pages import LabelledPost, TrainingPage
@@ -57,7 +57,7 @@ def learn_article(pages: list[TrainingPage], title: list[FieldRule]) -> tuple[Le
     samples = [page.samples["article"][0] for page in pages]
     published = article_time_rules(samples)
     articles = [_Article(sample, _head(sample.root, title, published)) for sample in samples]
-    furniture = furniture_of(pages, _key)
+    furniture = furniture_of(pages, _key) if len({sample.post.text for sample in samples}) > 1 else set()
     for article in articles:
         _measure(article, furniture)
     if not (body := _body_selector(articles)):
@@ -142,10 +142,9 @@ def _body_selector(articles: list[_Article]) -> str:
 
 
 def _is_named_text(box: Element) -> bool:
-    """Writers paste the site's own markup, so a box inside one of the same name does not count."""
-    names = best_step(box).css
-    is_pasted = isinstance(box.parent, Element) and box.parent.closest(names) is not None
-    return bool(roles_of(f"{box.attr('class')} {box.attr('id')}") & (BODY | TEXT)) and not is_pasted
+    """Writers paste the site's own markup, so a box inside one that is plainly the text's does not count."""
+    own, *above = (roles_of(f"{each.attr('class')} {each.attr('id')}") for each in (box, *ancestors(box, box)))
+    return bool(own & (BODY | TEXT)) and not any(roles & BODY for roles in above[:_LEVELS_ABOVE])
 
 
 def _frame_selector(bodies: dict[_Article, Element]) -> list[str]:
@@ -254,7 +253,11 @@ def _bylines(article: _Article, body: Element) -> Iterator[Element]:
     for start in (*article.head[1:], *labels):
         line = None
         for box in (start, *islice(start.ancestors, 3)) if isinstance(start, Element) else ():
-            if not isinstance(box, Element) or article.own[box] or len(text_of(box)) > LONGEST_BYLINE:
+            if (
+                not isinstance(box, Element)
+                or (article.own[box] and holds(body, box))
+                or len(text_of(box)) > LONGEST_BYLINE
+            ):
                 break
             if any(holds(box, other) for other in (body, *article.head[:1])):
                 break

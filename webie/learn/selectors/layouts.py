@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from statistics import fmean
 
 from webie.auto.extract import finish_articles
 from webie.learn.evidence import is_headline
@@ -36,6 +37,7 @@ class LearnedLayout:
     blocks: list[LearnedBlock]
     pages: list[TrainingPage]
     byline: str = ""
+    is_trusted: bool = True  # to read a crawl that nobody watches
     knows_author: bool = False  # of an article, wherever its pages name one
     corrected: set[str] = field(default_factory=set)  # the fields that a user's example has set
 
@@ -146,9 +148,8 @@ def _thread_layouts(pages: list[TrainingPage]) -> list[LearnedLayout]:
             # Where a layout fits and only disagrees, the page was more likely misread.
             readings = zip(left, layout.read(left), strict=True)
             left = [page for page, posts in readings if len(posts) <= _HALF * len(page.posts)]
-            fitted = [read for read in share if read]
-            if sum(fitted) >= _TRUSTED * len(fitted):
-                layouts.append(layout)
+            layout.is_trusted = fmean(filter(None, share)) >= _TRUSTED
+            layouts.append(layout)
     return layouts
 
 
