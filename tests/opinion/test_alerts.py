@@ -183,7 +183,7 @@ def test_a_risky_word_is_reported_once_a_thread(store, put, watched, home):
     put("真的起火了", kind="reply", thread="t", published=ago(minutes=7))
     assert kinds(store, later(minutes=11)) == []
     put("起火后全线停运", kind="reply", thread="t", published=ago(minutes=6))
-    assert [alert.words for alert in send_alerts(store, later(minutes=12)).raised] == [["停运", "起火"]]  # now high
+    assert [alert.words for alert in send_alerts(store, later(minutes=12)).raised] == [["停运"]]
 
 
 def test_a_lesser_risk_waits_longer_and_is_news_again_when_it_grows(store, put, watched):
