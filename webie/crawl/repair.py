@@ -123,7 +123,7 @@ class Repairer:
         module.has_fitted |= is_own
         if route.module and not is_own:
             self._note_unfit(module, match, page, kept)
-        self.checks.add(page, row, contradicted)
+        self.checks.add(page, route.series, row, contradicted)
         return page
 
     def finish(self) -> None:

@@ -12,6 +12,7 @@ _REMEMBERED = 2000
 # Replacement characters, UTF-8 read as Latin-1 or as GBK, and GBK read as Latin-1.
 _GARBLED = re.compile("\ufffd|锟斤拷|[ÂÃâ-é][\x80-¿€‚ƒ„…†‡ˆ‰Š‹Œ‘’“”•–—˜™š›œ]|[鐨鍦鏄涓銆锛鈥鎴鏈]|[¡-ÿ]{6}")
 _GARBLED_SHARE = 0.01
+_SHORTEST = 10  # many notices say only "see the attachment"
 _OPENING = 400  # characters of a text that are checked
 
 # For each check, the share of posts that must fail it, and what is said then.
@@ -34,47 +35,49 @@ class FieldChecks:
 
     def __init__(self) -> None:
         self._checked: Counter[str] = Counter()
-        self._failed: Counter[str] = Counter()
-        self._examples: dict[str, str | None] = {}
-        self._first_seen: dict[tuple[str, int], int] = {}
+        self._failed: dict[str | None, list[str]] = {}  # by URL, so that a page which is read again starts afresh
+        self._first_seen: dict[tuple[str, int], tuple[str, int]] = {}
 
-    def add(self, page: Page, row: ListRow | None, contradicted: dict[str, bool]) -> None:
+    def add(self, page: Page, series: str, row: ListRow | None, contradicted: dict[str, bool]) -> None:
         """`contradicted` tells for each field that the row gives whether the page's first post differs."""
-        verdicts = [verdict for post in page.posts for verdict in self._verdicts(post, row)]
-        for code, is_right in (*verdicts, *((f"{name}-differs", not wrong) for name, wrong in contradicted.items())):
-            self._checked[code] += 1
-            if not is_right:
-                self._failed[code] += 1
-                self._examples.setdefault(code, page.url)
+        verdicts = [verdict for post in page.posts for verdict in self._verdicts(post, series, row)]
+        verdicts += [(f"{name}-differs", not is_wrong) for name, is_wrong in contradicted.items()]
+        self._checked.update(code for code, _ in verdicts)
+        self._failed.pop(page.url, None)
+        if failed := [code for code, is_right in verdicts if not is_right]:
+            self._failed[page.url] = failed
 
-    def _verdicts(self, post: Post, row: ListRow | None) -> Iterator[tuple[str, bool]]:
-        yield "no-text", bool(post.text or post.images or post.links or post.quoted)
+    def _verdicts(self, post: Post, series: str, row: ListRow | None) -> Iterator[tuple[str, bool]]:
         if post.kind != "article":
             yield "no-author", bool(post.author)
             yield "no-time", bool(post.published)
         if post.kind != "reply":
+            yield "no-text", bool(post.text or post.images or post.links)
             yield "garbled", not _is_garbled(f"{post.title} {post.text[:_OPENING]}")
             is_listed = bool(row and row.headline and resembles(post.title, row.headline))
-            yield "same-title", self._is_own("title", post.title, post.thread or post.text) or is_listed
-            yield "same-text", not post.text or self._is_own("text", post.text, post.title)
+            yield "same-title", self._is_own("title", post.title, series, post.text) or is_listed
+            yield "same-text", len(post.text) < _SHORTEST or self._is_own("text", post.text, series, post.title)
 
-    def _is_own(self, field: str, value: str | None, other: str | None) -> bool:
-        """Whether no earlier page had this value with something else. One that shares both is the same article."""
+    def _is_own(self, field: str, value: str | None, series: str, other: str | None) -> bool:
+        """Whether no other post had this value. One that also shares the other field is the same post."""
         if len(self._first_seen) > _REMEMBERED:
             self._first_seen.clear()
-        return self._first_seen.setdefault((field, hash(value)), hash(other)) == hash(other)
+        first = self._first_seen.setdefault((field, hash(value)), (series, hash(other)))
+        return first[0] == series or first[1] == hash(other)
 
     @property
     def codes(self) -> set[str]:
         """The checks that enough posts went through to clear an earlier warning."""
-        return {code for code, count in self._checked.items() if count >= _FEWEST and not self._failed[code]}
+        failed = {code for codes in self._failed.values() for code in codes}
+        return {code for code, count in self._checked.items() if count >= _FEWEST} - failed
 
     def warnings(self) -> list[SiteWarning]:
         found = []
         for code, (share, sentence) in _CHECKS.items():
-            if (count := self._failed[code]) >= max(_FEWEST, share * self._checked[code]):
-                url = self._examples[code]
-                found.append(SiteWarning(code, count, url, sentence.format(count=count, url=url, step=_STEP)))
+            urls = [url for url, codes in self._failed.items() for each in codes if each == code]
+            if len(urls) >= max(_FEWEST, share * self._checked[code]):
+                message = sentence.format(count=len(urls), url=urls[0], step=_STEP)
+                found.append(SiteWarning(code, len(urls), urls[0], message))
         return found
 
 

@@ -13,7 +13,7 @@ from webie.learn.selectors.times import time_rules
 from webie.learn.selectors.training_pages import LabelledPost, Role
 from webie.page import Element, Node
 
-_MOST_SAMPLES = 120
+_MOST_SAMPLES, _MOST_MARKS = 120, 300
 _BY_PLACE = re.compile(r":nth-[\w-]+\((?!1\))\d+\)(?: > \w+)*(?::has.*)?$")
 
 
@@ -105,7 +105,7 @@ def _cover(samples: list[LabelledPost]) -> tuple[float, str]:
 
 def _marks(sample: LabelledPost) -> list[str]:
     """What every post has inside its box, and a table's heading or an advert does not."""
-    inside = [e for e in (sample.body, *sample.nodes.values()) if e is not None and e != sample.root]
+    inside = [e for e in (sample.body, sample.nodes.get("published")) if e is not None and e != sample.root]
     return [step.css for element in inside if holds(sample.root, element) for step in steps_for(element)]
 
 
@@ -115,7 +115,8 @@ def _own_marks(css: str, samples: list[LabelledPost]) -> list[str]:
     strays = [box for page in _pages(samples) for box in page.select(css) if box not in wanted]
     if not 0 < len(strays) < 3 * len(wanted):
         return []
-    marks = dict.fromkeys(best_step(element).css for element in islice(samples[0].root.iter_elements(), 300))
+    inside = islice(samples[0].root.iter_elements(), _MOST_MARKS)
+    marks = dict.fromkeys(best_step(each).css for each in inside if each.tag not in ("a", "img"))  # a guest lacks some
     shared = (mark for mark in marks if all(box.select_one(mark) is not None for box in wanted))
     return sorted(shared, key=lambda mark: sum(box.select_one(mark) is not None for box in strays))[:1]
 

@@ -20,10 +20,7 @@ Known = Sequence[tuple[Node, str | None, Element | None]]  # for each root, a va
 def distinct(places: Sequence[tuple[Element, Node]]) -> list[tuple[Element, Node]]:
     """One of each look, since like elements lead to like selectors."""
     signatures = {
-        tuple((part.tag, part.attr("class")) for part in (element, *islice(ancestors(element, root), 2))): (
-            element,
-            root,
-        )
+        tuple(best_step(part).css for part in (element, *islice(ancestors(element, root), 2))): (element, root)
         for element, root in reversed(places)
     }
     return list(signatures.values())[-MOST_MODELS:]
