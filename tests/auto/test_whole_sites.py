@@ -74,6 +74,22 @@ def test_an_entry_with_its_day_above_and_its_writer_and_hour_below():
     assert (post.title, post.author, when(post)) == ("Half Open", "annlee", "2025-06-22T21:33")
 
 
+@pytest.mark.parametrize(
+    ("byline", "author"),
+    [
+        ("2025-06-25 <span><i class='iconfont icon-user'></i>小鱼儿</span> <span>12 阅读</span>", "小鱼儿"),
+        ("<span class=username>小鱼儿</span><br>2025-06-25", "小鱼儿"),
+        ("2025-06-25 来源：江城日报 【作者】王芳", "王芳"),
+        ("撰稿：办公室 王芳 审核：李四 2025-06-25", "王芳"),
+        ("Anna Lee | June 25, 2025", "Anna Lee"),
+        ("Climate Change | June 25, 2025", None),
+        ("Posted on June 25, 2025 by ann lee", "ann lee"),
+    ],
+)
+def test_a_byline_with_little_or_no_label(byline, author):
+    assert read(f"<h1>{TITLE}</h1><div>{byline}</div>{BODY}").posts[0].author == author
+
+
 def test_a_month_is_no_author():
     byline = "<p><span class=byline-item><time>June 26, 2025</time></span></p>"
     assert read(f"<h1>The bridge</h1>{byline}<p>{PROSE}</p>", "The bridge").posts[0].author is None
@@ -139,7 +155,8 @@ def test_a_notice_in_an_article_s_frame(title, main, expected):
 @pytest.mark.parametrize("age", ["9 小時前", "vor 9 Tagen", "il y a 9 jours", "9天前", "9 часов назад"])
 def test_a_thread_is_known_by_any_time_that_the_parser_reads(age):
     posts = "".join(
-        f"<div class=post><a href=/u/{n}>reader{n}</a> <span>{age}</span><div class=message>{TEXT[n * 9 :]}</div></div>"
+        f"<div class=post><a href=/u/{n}>reader{n}</a> <span>{age}</span>"
+        f"<div class=text>记者获悉，{TEXT[n * 9 :]}</div></div>"
         for n in range(4)
     )
     assert looks_like_time(age)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 
 from webie.auto.classify.outline import Outline, outline_of, prose_size, unlinked_size
 from webie.auto.fields.metadata import SEPARATOR
@@ -13,6 +13,7 @@ from webie.auto.words import mentions
 from webie.model import PageKind
 from webie.page import Html, declared_url
 from webie.page.blocks import Line, blocks_of
+from webie.text.normalize import is_sentence
 
 W, L = tables("page_type")
 _TYPE = re.compile(r'"@type"\s*:\s*"(\w+)"')
@@ -76,13 +77,14 @@ def _thread_cues(html: Html, outline: Outline) -> float:
     types = _TYPE.findall("".join(node.text for node in html.root.select("script[type='application/ld+json']")))
     parts = SEPARATOR.split(html.title)  # the first is the headline, which may be about anything
     head = " ".join([*(parts[1:] or parts), *described, *types])
-    labels = " ".join(line.text for line in outline.own if len(line.text) < L.longest_label)
-    places = {
-        html.url or declared_url(html) or "": ("thread_address", "forum_address", "article_address"),
-        f"<{head}>": ("forum_engine", "forum_name", "article_engine"),
-        f" {labels} ": ("reply_count", "forum_words", "article_words"),
-    }
-    return W.score(**{name: bool(mentions(name, text)) for text, names in places.items() for name in names})
+    labels = [line.text for line in outline.own if len(line.text) < L.longest_label]
+    places = (
+        (html.url or declared_url(html) or "", ("thread_address", "forum_address", "article_address")),
+        (head, ("forum_engine", "forum_name", "article_engine")),
+        (" ".join(labels), ("reply_count", "forum_words")),
+        (" ".join(filterfalse(is_sentence, labels)), ("article_words",)),  # a post may quote the news
+    )
+    return W.score(**{name: bool(mentions(name, text)) for text, names in places for name in names})
 
 
 def _layout_score(outline: Outline) -> float:

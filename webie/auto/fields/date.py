@@ -195,7 +195,13 @@ def find_post_dates(
         if _may_hold_time(text := line.text if len(line) == 1 else line_text(line)) and not _is_quoted(line.block)
     }
     reader = DateReader(page, now, zone, day_order(texts.values(), language) if day_first is None else day_first)
-    dates = [date for number in texts for date in reader.in_line(number)]
+    # A bare year may be any number, but "2 years ago" is how old posts are dated.
+    dates = [
+        each
+        for number in texts
+        for each in reader.in_line(number)
+        if each.moment.precision != "year" or each.moment.relative
+    ]
     for date in dates:
         date.score = _post_date_score(date)
     read = {date.block.parent for date in dates} | {date.attribute[0] for date in dates if date.attribute}
@@ -234,8 +240,6 @@ def _post_date_score(date: DateCandidate) -> float:
     words_beside = len(date.block.text) - len(date.shown) if date.block is date.last else 0
     return W.score(
         **labels,
-        # A bare year may be any number, but "2 years ago" is how old posts are dated.
-        is_bare_year=moment.precision == "year" and not moment.relative,
         is_rough=moment.precision in ("year", "month"),
         has_clock=moment.precision in ("hour", "minute", "second"),
         is_age_or_stated=bool(date.attribute or moment.relative),

@@ -9,7 +9,7 @@ from webie.auto.thread.survey import Survey
 from webie.auto.weights import tables
 from webie.auto.words import is_phrase
 from webie.page.blocks import Block
-from webie.page.roles import ANSWER, COMMENT, ICON, INSERTED, TEXT
+from webie.page.roles import ANSWER, COMMENT, INSERTED, TEXT
 
 W, L = tables("single_post")
 _Scored = tuple[float, Record]
@@ -150,10 +150,7 @@ def _author(survey: Survey, near: list[Block], distances: _Distances) -> tuple[f
         if not leaf.text or leaf.size >= L.longest_byline or (steps := distances.of(leaf)) > L.most_free_steps:
             continue
         score = survey.names.score(leaf)
-        if leaf in openers:
-            before = page.blocks[leaf.start - L.portrait_blocks : leaf.start]
-            has_portrait = score == 0 and any(block.tag == "img" and block.within(ICON) for block in before)
-            score += W.score(opens_post=score > 0, follows_portrait=has_portrait)
+        score += W.opens_post * (score > 0 and leaf in openers)
         if score >= W.possible_name:
             is_in_masthead = heading and leaf.start < heading.start - L.name_above_title and steps >= L.near_levels
             score += W.score(

@@ -15,7 +15,15 @@ from webie.auto.fields.author.bylines import (
     read_byline,
     source_name,
 )
-from webie.auto.fields.author.names import blog_owner, clean_name, continues_names, is_bare_name, is_han_name, is_outlet
+from webie.auto.fields.author.names import (
+    blog_owner,
+    clean_name,
+    continues_names,
+    is_bare_name,
+    is_han_name,
+    is_outlet,
+    known_name_in,
+)
 from webie.auto.fields.date import DateCandidate
 from webie.auto.fields.metadata import SEPARATOR, Metadata
 from webie.auto.fields.surroundings import Surroundings, links_in
@@ -56,6 +64,7 @@ def find_credits(
     sources += [Credit(name, None, {"stated_source": 1}) for name in metadata.source[:1] if not name.isdigit()]
     shown = [Credit(credits.author, node, features) for credits, node, features in found if credits.author]
     shown += [*_owners(around, metadata), *_with_cards(around, metadata, {credit.name for credit in sources})]
+    shown += _unlabelled(around)
     if around.is_chinese:
         shown += _under_headline(around, metadata)
         if (name := bare_name_in(text)) and name not in around.title:
@@ -156,6 +165,21 @@ def _linked(around: Surroundings) -> Iterator[_Found]:
             if (name := clean_name(text_of(link.node))) and not names_other_role(line.text, name):
                 yield Credits(name), link.element, {"links_to_profile": 1}
                 return
+
+
+def _unlabelled(around: Surroundings) -> Iterator[Credit]:
+    """In the byline: a name after the icon of a person, with a member's class, or known by its given name."""
+    for line in around.page.lines[around.top.stop : min(around.text.start, around.top.stop + L.account_lines)]:
+        if not line or len(line.text) > L.longest_byline or line.block.within(CAPTION | COMMENT):
+            continue
+        for icon in line.block.paragraph.element.select("i[class*=-user], svg[class*=-user], i[class*=author]"):
+            after = next((node.text for node in icon.next_siblings if node.text.strip()), "")
+            if name := clean_name(after):
+                yield Credit(name, line.block.element, {"follows_icon": 1})
+        for leaf in line:
+            name = clean_name(leaf.text) if "user" in (leaf.element.attr("class") or "") else known_name_in(leaf.text)
+            if name and not names_other_role(line.text, name):
+                yield Credit(name, leaf.element, {"unlabelled": 1})
 
 
 def _owners(around: Surroundings, metadata: Metadata) -> Iterator[Credit]:

@@ -29,6 +29,7 @@ _COLONS = re.compile("[∶﹕︰]")
 _LABEL_SIGN = re.compile(r"[:：|｜丨/／](?<!\d.)|\s(?<=[\u3040-\ud7af].)")
 _BY_WORD = re.compile(any_of("by"))  # far quicker than the label, which looks at what stands before it
 _WRITTEN_BY = pattern(any_of("written_by"))
+_WRITTEN_BY_ON = pattern(r"(?:posted|published|submitted|this entry was posted) .{0,40}\d,? by")
 _POSTER = pattern(rf"{any_of('poster')}\s?[:：|｜丨/／]\s*")
 _SOURCE = pattern(rf"{any_of('source')}\s?[:：|｜丨]\s*")
 _LABEL = pattern(rf"{any_of('author', 'written_by', 'by')}\s?[:：]?")
@@ -39,13 +40,13 @@ _NOT_AN_ACCOUNT = pattern(
 )
 _HAN_WORD = re.compile(f"[{HAN}]{{3,12}}")
 _BRACKETED = re.compile(r"[(（【〔\[]([^()（）【】〔〕\[\]]{2,60})[)）】〕\]]")
-_BRACKETED_LABEL = pattern(rf"^【({any_of('author', 'reporter', 'stringer')})】\s?")
+_BRACKETED_LABEL = pattern(rf"【({any_of('author', 'reporter', 'stringer')})】\s?")
 _BEFORE_REPORTER = re.compile(rf"，(?={_JOB}\s)")
 _DATELINE = r"(?:[讯訊电電]|消息)"
 _REPORTS = r"[^，。：]{2,24}[报報][道導导]"
 _OPEN_DATELINE = re.compile(
     rf".{{0,20}}?{_DATELINE}\W{{0,2}}(.{{0,8}}{_JOB}(?:{_REPORTS}| ?[{HAN}]{{2,3}}(?: [{HAN}]{{2,3}})*(?= )))"
-    rf"|(\w{{0,10}}{_JOB}{_REPORTS})[:：]"
+    rf"|(\w{{0,10}}{_JOB}{_REPORTS})[:：]|\w{{2,10}}[网網报報] ?({_JOB} [{HAN}]{{2,3}}(?: [{HAN}]{{2,3}})*(?= ))"
 )
 _AFTER_LAST_STOP = re.compile(r"[。”！？]\s?([^，。！？”（(]{2,40})$")
 _NAMES = rf"((?:[{HAN}]{{2,3}}[ 、]){{0,2}}[{HAN}]{{2,3}})"
@@ -78,8 +79,8 @@ def read_byline(line: str) -> Credits:
         return Credits()
     author = source = None
     line = line if line.isascii() else _COLONS.sub("：", line)
-    if line.startswith("【"):
-        line = _BRACKETED_LABEL.sub(r"\1：", line)
+    if "【" in line:
+        line = _BRACKETED_LABEL.sub(r" \1：", line)
     labelled = _LABEL_SIGN.search(line) is not None  # far quicker than looking for the labels themselves
     if label := (labelled and AUTHOR_LABEL.search(line)) or _by_label(line):
         author = clean_name(line[label.end() :])
@@ -99,7 +100,7 @@ def read_byline(line: str) -> Credits:
 def _by_label(line: str) -> re.Match[str] | None:
     """A word such as "by", unless it merely starts a sentence."""
     label = BY_LABEL.search(line) if _BY_WORD.search(line.lower()) else None
-    is_bare = label and not _WRITTEN_BY.search(label[0])
+    is_bare = label and not _WRITTEN_BY.search(label[0]) and not _WRITTEN_BY_ON.match(line)
     words = up_to_next_label(line[label.end() :]).split()[:2] if label and is_bare else []
     return None if len(words) > 1 and all(map(str.islower, words)) else label
 

@@ -36,6 +36,8 @@ _PHOTO = pattern(rf"{any_of('photo')}\W*$")
 _WROTE_TOO = pattern(any_of("wrote_too"))
 _GLUED_LABEL = re.compile(rf"^{any_of('author_spaced')}(?=[{PLAIN_SURNAMES}][{HAN}]{{1,2}}(?:[ 、]|$))")
 _LATIN_REPORTER = re.compile(rf"[A-Z][A-Za-z.-]+(?: [A-Z][A-Za-z.-]+){{0,2}}(?={any_of('after_name')}|\s|$)")
+_GIVEN_NAMES = frozenset(word_list("given_names").split())
+_OFFICE = re.compile("(?:[室处科部局院办]|中心)$")
 _PERSON = re.compile(r"[A-ZÀ-Þ][^\W\dA-Z][\w'’-]*(?: (?:[A-ZÀ-Þ][\w'’.-]+|de|van|von)){1,2}")
 _FOOTNOTE = re.compile(r"( [A-Z][a-z]+)\d$")
 _NAME_END = pattern(rf"\s{any_of('name_ends')}\b|\s?[@(（]")
@@ -69,16 +71,16 @@ def clean_name(text: str) -> str | None:
     if HAS_HAN.search(name):
         words = _SPACED_NAME.sub(r"\1\2", name).split()
         if words[2:] or HAS_HAN.search(words[0]):  # unlike "Kevin 王"
-            if len(words) > 1 and is_outlet(words[0]) and is_han_name(words[1]):
+            if len(words) > 1 and (is_outlet(words[0]) or _OFFICE.search(words[0])) and is_han_name(words[1]):
                 del words[0]
-            bare = _AFTER_NAME.sub("", words[0]).partition("／")[0]  # a place may follow
+            bare = _AFTER_NAME.sub("", words[0]).replace("/", "／").partition("／")[0]  # a place may follow
             first = bare if is_han_name(bare) and len(words[0]) > len(bare) + 1 else words[0]
             name = " ".join([first, *takewhile(is_han_name, words[1:])])
     else:  # a comma after the last name starts a job title, an outlet or a place
         joined = _AND.search(name)
         cut = name.find(",", joined.end() if joined else 0)
         others = (
-            takewhile(_is_co_author, name[cut + 1 :].split(",")) if not joined and _PERSON.fullmatch(name[:cut]) else ()
+            takewhile(_is_full_name, name[cut + 1 :].split(",")) if not joined and _PERSON.fullmatch(name[:cut]) else ()
         )
         name = _FOOTNOTE.sub(r"\1", name if cut < 0 else ",".join([name[:cut], *others]))
     name = name.strip(" ,;:-–—/／")
@@ -93,7 +95,13 @@ def clean_name(text: str) -> str | None:
     )
 
 
-def _is_co_author(text: str) -> bool:
+def known_name_in(text: str) -> str | None:
+    """A field of a byline that is a full name with a common given name, as in "Anna Lee | May 9"."""
+    fields = (field.strip() for field in re.split("[|·•,/–—]", text))
+    return next((each for each in fields if each.partition(" ")[0] in _GIVEN_NAMES and _is_full_name(each)), None)
+
+
+def _is_full_name(text: str) -> bool:
     return _PERSON.fullmatch(text.strip()) is not None and not mentions("not_a_person", text)
 
 
