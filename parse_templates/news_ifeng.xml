@@ -38,4 +38,13 @@
     </posts>
     <next param="p"/>
   </template>
+
+  <template module="news_ifeng_list">
+    <json regex="var allData\s*=">css:script</json>
+    <rows select="json:[newsstream, hotNews1][]">
+      <link>json:url</link>
+      <title>json:title</title>
+      <published>json:newsTime</published>
+    </rows>
+  </template>
 </templates>

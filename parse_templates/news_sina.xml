@@ -9,7 +9,9 @@
     <text drop="css:p.show_author, p.article-editor, div.video-2017, div.wap_special, div.ct_hqimg, div.tech-quotation, div.artical-player-wrap, a[href*=waptuiguang], div[data-sudaclick]">css:div#artibody, div#article</text>
     <follow module="news_sina_reply" url="https://comment5.news.sina.com.cn/page/info?format=json&amp;channel={channel}&amp;newsid={id}&amp;page=1&amp;page_size=50">
       <value name="channel" regex="^(\w+):">css:meta[name=comment]::attr(content)</value>
+      <value name="channel" regex="comment_channel:(\w+)">css:meta[name=sudameta]::attr(content)</value>
       <value name="id" regex="^\w+:([\w-]+)">css:meta[name=comment]::attr(content)</value>
+      <value name="id" regex="comment_id:([\w-]+)">css:meta[name=sudameta]::attr(content)</value>
     </follow>
   </template>
 
@@ -30,6 +32,20 @@
       <like_count>json:agree</like_count>
       <text>json:content</text>
     </posts>
+    <next param="page"/>
+  </template>
+
+  <!-- The rolling news of all channels -->
+  <template module="news_sina_front">
+    <follow role="list" module="news_sina_rows" url="https://feed.mix.sina.com.cn/api/roll/get?pageid=153&amp;lid=2509&amp;k=&amp;num=50&amp;page=1"/>
+  </template>
+
+  <template module="news_sina_rows">
+    <rows select="json:result.data">
+      <link>json:url</link>
+      <title>json:title</title>
+      <published>json:intime</published>
+    </rows>
     <next param="page"/>
   </template>
 </templates>

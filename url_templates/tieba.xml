@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <site name="tieba" kind="forum" title="百度贴吧" timezone="Asia/Shanghai"
-      checked="4 saved threads of 2021 to 2024; list rows are from public crawlers. Nested replies are read only where the page holds them">
+      checked="4 saved threads of 2021 to 2024. For saved pages only: the live site needs signed calls and a login">
   <host>tieba.baidu.com</host>
 
   <skip>[?&amp;](?:see_lz=1|tab=(?!main)|cid=[1-9])</skip>

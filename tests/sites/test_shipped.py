@@ -1,18 +1,20 @@
 """Each file in cases/ is named after a shipped template, and holds small pages with what they must give.
 
 A page has `posts`, or `rows` if it is a list. Only the fields named are compared, and `false` also stands for None.
-A page's `answer`s are the comment requests that it leads to, in order.
+A page's `answer`s are the requests that it leads to, in order, with what a POST `sends`.
 """
 
 import subprocess
 import sys
 import tomllib
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 import pytest
 
 from webie.extraction import read_page
+from webie.model import Page
 from webie.page import parse_html
 from webie.templates import load_library
 from webie.templates.checks import failures
@@ -42,12 +44,22 @@ def test_template_reads_its_page(name, case):
     route = site.route(case["url"])
     if "rows" in case:
         assert_alike(site.rows(html, NOW), case["rows"])
+        requests = site.follow_ups(html, Page(url=case["url"], kind="list"), route)
+        assert len(requests) == bool(case.get("answer"))
+        for step in case.get("answer", []):
+            url, route = requests[0]
+            assert (url, route.body) == (step["url"], step.get("sends"))
+            html = parse_html(step["body"], url)
+            rows = site.rows(replace(html, url=case["url"]), NOW, route)
+            assert_alike(rows, step["rows"])
+            assert all(site.route(row.href).role == "content" for row in rows)
+            requests = site.follow_ups(html, Page(url=url, kind="list"), route)
         return
     assert route.role == "content"
     requests = [(case["url"], route)]
     for step in [case, *case.get("answer", [])]:
         [(url, route)] = requests
-        assert url == step["url"]
+        assert (url, route.body) == (step["url"], step.get("sends"))
         html = parse_html(step["body"], url)
         page = read_page(html, now=NOW, site=site, route=route)
         assert (page.template, page.drift) == (name if route.module else None, None)
