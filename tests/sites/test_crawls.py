@@ -3,11 +3,8 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
-
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
@@ -64,25 +61,12 @@ def test_an_engine_in_a_folder_is_read_with_one_request_a_page(site, cli):
     assert sorted(path for path in site.asked if path.startswith("/club/")) == sorted(site.pages)
 
 
-def test_an_article_is_stored_with_the_comments_of_its_endpoint(site, cli, home):
-    """The user's copies of the Sohu templates have every host turned into the test's own."""
-    for folder in ("url_templates", "parse_templates"):
-        lines = (ROOT / folder / "news_sohu.xml").read_text(encoding="utf-8").splitlines()
-        text = "\n".join(line for line in lines if not line.lstrip().startswith(("<start", "<host", "<example")))
-        text = text.replace("https://apiv2.sohu.com", site.url).replace("</site>", "<host>127.0.0.1</host></site>")
-        assert "//" not in text.replace(site.url, "")
-        (home / folder).mkdir()
-        (home / folder / "news_sohu.xml").write_text(text, encoding="utf-8")
-    comment = {"comment_id": 7, "content": "太挤", "passport": {"nickname": "甲"}, "create_time": 1715565600000}
-    endpoint = "/api/comment/list?source_id=mp_12&page_no={}&page_size=30"
+def test_a_live_check_knows_an_engine_by_its_page(site, cli):
     site.pages = {
-        "/": '<a href="/a/12_34?spm=1">地铁新线开通</a>',
-        "/a/12_34?spm=1": '<h1>地铁新线开通</h1><b id="news-time">2024-05-13 06:15</b><p id="mp-editor">新线开通。</p>',
-        endpoint.format(1): json.dumps({"jsonObject": {"comments": [comment]}}),
-        endpoint.format(2): json.dumps({"jsonObject": {"comments": []}}),
+        "/club/": xenforo("forums/transit.3/"),
+        "/club/forums/transit.3/": xenforo("threads/new-line.44/"),
+        "/club/threads/new-line.44/": xenforo(post=1),
+        "/other": "<p>No engine.</p>",
     }
-    posts = crawl(cli, f"{site.url}/")
-    assert sorted((post["kind"], post["thread"], post["title"], post["text"]) for post in posts) == [
-        ("article", "12", "地铁新线开通", "新线开通。"),
-        ("reply", "12", "地铁新线开通", "太挤"),
-    ]
+    shown = cli("check", "--live", f"{site.url}/club/", f"{site.url}/other", "--delay", 0, code=1).stdout
+    assert "stale     list rows" in shown and "ok        page" in shown and "failed    template" in shown

@@ -1,5 +1,8 @@
 """`webie check`: list and test the templates."""
 
+import sys
+from collections import Counter
+
 import click
 
 from webie.errors import InputError
@@ -7,13 +10,17 @@ from webie.errors import InputError
 
 @click.command("check")
 @click.argument("names", nargs=-1)
-def command(names: tuple[str, ...]) -> None:
-    """List the templates, compile them and run their example URLs. Makes no request.
+@click.option("--live", is_flag=True, help="Try each template on its site. NAMES may then be URLs. Nothing is stored.")
+@click.option("--delay", type=click.FloatRange(0), help="With --live: seconds between requests to one host (1).")
+def command(names: tuple[str, ...], live: bool, delay: float | None) -> None:
+    """List the templates, compile them and run their example URLs. Makes no request without --live.
 
     With no NAMES, all are checked: yours, the shipped ones and the learned ones.
 
-    Example: webie check discuz
+    Example: webie check --live news_qq
     """
+    if live:
+        sys.exit(0 if _check_live(names, delay) else 1)
     from webie.templates import load_library
     from webie.templates.checks import failures, warnings
 
@@ -37,3 +44,24 @@ def command(names: tuple[str, ...]) -> None:
             click.echo(f"Warning: {warning}", err=True)
     if faults:
         raise InputError("\n".join([f"{len(faults)} of the examples failed.", *faults]))
+
+
+def _check_live(names: tuple[str, ...], delay: float | None) -> bool:
+    """Print what was found of each part, and say whether no part is stale or has failed."""
+    from webie.crawl.live_check import check_live
+    from webie.crawl.targets import target_of
+    from webie.templates import load_library
+
+    library = load_library()
+    names = names or tuple(template.name for template in library.url_templates if template.starts)
+    starts = [target_of(name, library).starts[0] for name in names]
+    sites: Counter[str] = Counter()
+    for name, findings in zip(names, check_live(starts, delay), strict=True):
+        click.echo(name)
+        for found in findings:
+            line = f"  {found.verdict:<8}  {found.part:<13}  {found.detail}"
+            click.echo("".join(filter(str.isprintable, line if found.verdict == "ok" else f"{line} ({found.url})")))
+        verdicts = {found.verdict for found in findings}
+        sites[next((verdict for verdict in ("stale", "failed") if verdict in verdicts), "ok")] += 1
+    click.echo(f"Sites: {sites['ok']} ok, {sites['stale']} stale, {sites['failed']} failed. Nothing was stored.")
+    return sites["ok"] == len(names)

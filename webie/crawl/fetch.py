@@ -40,7 +40,7 @@ class FetchSpider(AddonSpider):
         yield
 
 
-def _run(job: Callable[[Crawler], Awaitable[T]], delay: float | None) -> T:
+def run_job(job: Callable[[Crawler], Awaitable[T]], delay: float | None) -> T:
     settings = {"LOG_LEVEL": "WARNING", "RETRY_TIMES": 2} | ({} if delay is None else {"DOWNLOAD_DELAY": delay})
     done: asyncio.Future[T] = run_spider(FetchSpider, settings, job=job).done
     if done.cancelled():
@@ -48,7 +48,7 @@ def _run(job: Callable[[Crawler], Awaitable[T]], delay: float | None) -> T:
     return done.result()
 
 
-def _requests(crawler: Crawler, url: str) -> RequestFactory:
+def requests_for(crawler: Crawler, url: str) -> RequestFactory:
     requests = RequestFactory(crawler, [url])
     if site := load_library().site_for_url(url):
         requests.use(site.template)
@@ -69,7 +69,7 @@ def fetch_each(urls: Sequence[str], delay: float | None = None, render: bool = F
     """For each URL its page, or why it cannot be had."""
 
     async def fetch(crawler: Crawler, name: str, url: str) -> Fetched | CrawlError:
-        requests = _requests(crawler, url)
+        requests = requests_for(crawler, url)
         answer = await requests.fetch(url, render or needs_browser(load_library().site_for_url(url), url))
         if isinstance(answer, FetchFailure):
             return CrawlError(f"{name} could not be fetched: {answer.detail}.")
@@ -79,7 +79,7 @@ def fetch_each(urls: Sequence[str], delay: float | None = None, render: bool = F
         return Fetched(answer.url, answer.body, content_type_of(answer), name)
 
     named = [(name, web_address(name)) for name in urls]
-    return _run(lambda crawler: asyncio.gather(*(fetch(crawler, name, url) for name, url in named)), delay)
+    return run_job(lambda crawler: asyncio.gather(*(fetch(crawler, name, url) for name, url in named)), delay)
 
 
 def drive(sampler: "Sampler", delay: float | None = None) -> EndpointRules:
@@ -88,11 +88,11 @@ def drive(sampler: "Sampler", delay: float | None = None) -> EndpointRules:
     start_url = sampler.start_url
 
     async def job(crawler: Crawler) -> EndpointRules:
-        requests = _requests(crawler, web_address(start_url))
+        requests = requests_for(crawler, web_address(start_url))
         first = await requests.fetch(start_url)
         if isinstance(first, FetchFailure):
             raise CrawlError(f"{start_url} could not be fetched: {first.detail}.")
         await sample(sampler, explorer := Explorer(requests), {start_url: first})
         return explorer.rules
 
-    return _run(job, delay)
+    return run_job(job, delay)

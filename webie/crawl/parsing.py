@@ -91,7 +91,7 @@ def _with_zone(layout_key: int, site: Site) -> int:
     return layout_key ^ _key_of(str(site.zone))
 
 
-def _is_error_object(body: bytes) -> bool:
+def is_error_object(body: bytes) -> bool:
     """Whether an endpoint's answer is JSON with a code or a message, and with no list, not even an empty one."""
     return b"[" not in body and b"</" not in body and bool(_ERROR_FIELD.search(body))
 
@@ -190,7 +190,7 @@ class PageParser:
             item.is_postless = page.drift is None and (page.template is not None or page.kind != "other")
             item.drift, item.layout_key = page.drift, page.layout_key and _with_zone(page.layout_key, self.site)
             self.audit.note_posts(route.series, page.posts)
-            if item.state.context and not item.posts and _is_error_object(item.body):
+            if item.state.context and not item.posts and is_error_object(item.body):
                 item.obstacle = "missing"
             self._follow_endpoints(item, html, page, [(post.post_id, post.text) for post in page.posts])
             return page
