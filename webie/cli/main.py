@@ -23,6 +23,7 @@ SECTIONS = {
         "import": "Store posts that were collected elsewhere",
         "cite": "Get a post's page back from the archive",
         "status": "Show what the store holds, and each site's health",
+        "prune": "Delete old threads and their index",
         "export": "Write stored posts or records to a file",
     },
     "Extract": {

@@ -99,6 +99,15 @@ def rebuild(store: Store, progress: Progress | None = None) -> int:
     return done
 
 
+def unindex(store: Store, connection: Connection, ids: list[int]) -> None:
+    """Take these posts, in order of id, out of the index, in the transaction that deletes them."""
+    take_turn(connection)
+    thinned = _without(Index(store, connection), ids)
+    for entry, live in thinned.items():
+        set_live(connection, entry, live)
+    _drop(connection, [entry.id for entry, live in thinned.items() if not live.any()])
+
+
 def _mark_pending(connection: Connection, last: int) -> int:
     """Mark some posts up to this id, few enough that a crawl need not wait. Gives the id to go on from."""
     take_turn(connection)
