@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Third-party pages and recorded sites, which the benchmarks need and the repository cannot hold.
 CORPUS ?= $(or $(WEBIE_CORPUS),../shared)
 
-.PHONY: demo test test-mysql lint bench
+.PHONY: demo test test-mysql lint bench lock
 
 demo: .venv/installed
 	$(BIN)/python -m demo
@@ -28,13 +28,18 @@ bench: .venv/installed-dev
 	$(BIN)/python -m bench.crawl --corpus $(CORPUS)
 	$(BIN)/python -m bench.interfaces --corpus $(CORPUS)
 
+# Pins what CI and the image install, keeping the pins that still fit. Needs uv.
+lock:
+	uv pip compile -q pyproject.toml --all-extras --universal --python-version 3.11 --no-annotate --no-header \
+		--no-emit-package pip --no-emit-package setuptools -o requirements.lock
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install -q -e ".[web]"
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/python
+	$(BIN)/pip install -q -c requirements.lock -e ".[web]"
 	touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install -q -e ".[dev]"
+.venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/python
+	$(BIN)/pip install -q -c requirements.lock -e ".[dev]"
 	touch $@
