@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support.site import PARSE_TEMPLATE, Forum, stored
+from webie.crawl.repair import repair_diffs
 
 BLOG_TEMPLATE = """<templates><template module="town_topic">
   <title>//h1</title>
@@ -122,3 +123,14 @@ def test_an_unknown_site_entered_at_a_board_keeps_to_it(crawl, boards):
         assert {row[2] for row in stored()} == {t.title for t in forum.threads.values() if t.board == boards[0]}
         crawl(forum.url)
         assert stored() == forum.truth
+
+
+def test_the_repair_is_withdrawn_when_the_markup_is_restored(forum, home, crawl):
+    crawl(forum.url)
+    forum.rewrite = lambda page: page.replace('class="post"', 'class="v2"')
+    assert "no longer fits" in crawl(forum.url, "--full")
+    assert repair_diffs("town")
+    forum.rewrite = str
+    assert "redesign" not in crawl(forum.url, "--full")
+    assert not repair_diffs("town")
+    assert stored() == forum.truth

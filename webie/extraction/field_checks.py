@@ -54,11 +54,12 @@ class FieldChecks:
         if post.kind != "reply":
             yield "no-text", bool(post.text or post.images or post.links)
             yield "garbled", not _is_garbled(f"{post.title} {post.text[:_OPENING]}")
-            is_listed = bool(row and row.headline and resembles(post.title, row.headline))
-            yield "same-title", self._is_own("title", post.title, series, post.text) or is_listed
+            headline = row.headline if row else None
+            is_listed = bool(headline and resembles(post.title, headline))
+            yield "same-title", self._is_own("title", post.title, series, (post.text, headline)) or is_listed
             yield "same-text", len(post.text) < _SHORTEST or self._is_own("text", post.text, series, post.title)
 
-    def _is_own(self, field: str, value: str | None, series: str, other: str | None) -> bool:
+    def _is_own(self, field: str, value: str | None, series: str, other: object) -> bool:
         """Whether no other post had this value. One that also shares the other field is the same post."""
         if len(self._first_seen) > _REMEMBERED:
             self._first_seen.clear()
