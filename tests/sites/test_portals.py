@@ -116,6 +116,7 @@ def test_lists_and_comments_come_from_their_own_hosts(portals, cli):
     )
     assert portals.asked.count(("POST", "i.news.qq.com/web_feed/getPCList", "https://news.qq.com/ch/top/")) == 3
     assert ("GET", "uis.mp.sohu.com/wap/api/comments", "https://www.sohu.com/a/12_34") in portals.asked
+    assert not any(place == "news.qq.com/ch/ent/" for _, place, _ in portals.asked)
 
 
 def verdicts(done):

@@ -300,7 +300,8 @@ class PageParser:
         links = self._list_links(item, html, rows)
         has_content = any(route.role == "content" for _, route in links)
         if self._scope is not None:
-            if not has_content and item.route.series in self._scope and (item.route.page or 0) <= 1:
+            has_posts = has_content or item.has_endpoints
+            if not has_posts and item.route.series in self._scope and (item.route.page or 0) <= 1:
                 # A section that only holds boards.
                 self._scope |= {route.series for _, route in links if not is_front(self.site, route)}
             links = [(url, route) for url, route in links if self._is_in_scope(url, route)]
