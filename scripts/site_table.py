@@ -4,6 +4,7 @@ import re
 import sys
 from pathlib import Path
 
+from webie.crawl.live_check import is_live
 from webie.templates import Library, UrlTemplate
 from webie.templates.library import build_library, template_files
 
@@ -11,31 +12,29 @@ PAGE = Path(__file__).resolve().parents[1] / "docs" / "sites.md"
 GENERATED = re.compile(r"(?<=<!-- scripts/site_table.py writes from here -->\n).*(?=<!-- to here -->)", re.DOTALL)
 
 
-def abilities(library: Library, template: UrlTemplate) -> str:
-    modules = {rule.module for rule in template.rules if rule.module}
-    parts = [layout.parts for module in modules for layout in library.layouts(module)]
-    found = {
-        "posts" if any(part.posts for part in parts) else "URL rules only": True,
-        "comment endpoint": any(part.follows for part in parts),
-        "list rows": any(part.rows for part in parts),
-        "start URL": bool(template.starts),
-    }
-    return ", ".join(name for name, has in found.items() if has)
+def endpoints(library: Library, template: UrlTemplate) -> str:
+    layouts = [layout for rule in template.rules for layout in library.layouts(rule.module or "")]
+    roles = {follow.role for layout in layouts for follow in layout.parts.follows}
+    return ", ".join(name for role, name in (("list", "lists"), ("content", "comments")) if role in roles)
 
 
-def table(heading: str, library: Library, templates: list[UrlTemplate]) -> str:
-    lines = [f"## {heading}", "", "| Name | Title | Has | Checked against |", "|---|---|---|---|"]
-    lines += [f"| `{t.name}` | {t.title} | {abilities(library, t)} | {t.checked} |" for t in templates]
-    return "\n".join(lines) + "\n"
+def row(library: Library, template: UrlTemplate) -> str:
+    """Of what a template was checked against, the table has room for the first clause."""
+    name = f"`{template.name}` {template.title}{'†' if template.starts else ''}"
+    return f"| {name} | {endpoints(library, template)} | {template.checked.partition(';')[0]} |"
 
 
 def tables() -> str:
     library = build_library(tuple(file for file in template_files() if file.origin == "shipped"))
-    groups: dict[str, list[UrlTemplate]] = {"Engines": [], "News sites": [], "Forums": [], "Blogs": []}
-    headings = {"news": "News sites", "forum": "Forums", "blog": "Blogs"}
-    for template in library.url_templates:
-        groups["Engines" if template.is_engine else headings[template.kind or "news"]].append(template)
-    return "\n" + "\n".join(table(heading, library, templates) for heading, templates in groups.items()) + "\n"
+    gone = [template for template in library.url_templates if not is_live(template)]
+    live = [template for template in library.url_templates if template not in gone]
+    lines = ["", "| Site | Endpoints | Checked against |", "|---|---|---|"]
+    lines += [row(library, template) for template in live if not template.is_engine]
+    lines += ["", "| Engine | Checked against |", "|---|---|"]
+    lines += [f"| `{t.name}` {t.title} | {t.checked.partition(';')[0]} |" for t in live if t.is_engine]
+    lines += ["", "For saved pages only, since these sites have closed, may have, or demand a login:"]
+    lines += [", ".join(f"`{template.name}` {template.title}" for template in gone) + "."]
+    return "\n".join(lines) + "\n\n"
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <site name="discourse" kind="forum" title="Discourse" timezone="UTC"
-      checked="2 saved topics of 1 site, in the form that Discourse serves to clients without scripts; list pages are untested">
+      checked="2 saved topics of 1 site; they are in the form that Discourse serves to clients without scripts, and list pages are untested">
   <fingerprint regex="^Discourse\b">css:meta[name=generator]::attr(content)</fingerprint>
   <base regex="^(.*?/)(?:t/[^/]+/\d+|c/[^/]+|(?:latest|categories|top)(?:\?|$))">css:link[rel=canonical]::attr(href)</base>
   <base regex="^(.*?/)t/[^/]+/\d+">css:a.title::attr(href)</base>

@@ -48,12 +48,12 @@ def command(names: tuple[str, ...], live: bool, delay: float | None) -> None:
 
 def _check_live(names: tuple[str, ...], delay: float | None) -> bool:
     """Print what was found of each part, and say whether no part is stale or has failed."""
-    from webie.crawl.live_check import check_live
+    from webie.crawl.live_check import check_live, is_live
     from webie.crawl.targets import target_of
     from webie.templates import load_library
 
     library = load_library()
-    names = names or tuple(template.name for template in library.url_templates if template.starts)
+    names = names or tuple(template.name for template in library.url_templates if template.starts and is_live(template))
     starts = [target_of(name, library).starts[0] for name in names]
     sites: Counter[str] = Counter()
     for name, findings in zip(names, check_live(starts, delay), strict=True):

@@ -17,7 +17,7 @@ from webie.extraction import find_obstacle, read_page
 from webie.model import Page, Route
 from webie.page import Html
 from webie.store.schema import utc_now
-from webie.templates import Site, load_library
+from webie.templates import Site, UrlTemplate, load_library
 
 Verdict = Literal["ok", "stale", "failed", "untested"]
 Links = list[tuple[str, Route]]
@@ -34,6 +34,11 @@ class Finding:
     verdict: Verdict
     url: str
     detail: str
+
+
+def is_live(template: UrlTemplate) -> bool:
+    """False where `checked` says that the site has closed, or that the template is for saved pages only."""
+    return not re.search("closed|saved pages only", template.checked)
 
 
 def check_live(starts: Sequence[str], delay: float | None = None) -> list[list[Finding]]:
