@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from tests.support.made_sites import MadeSite, Scheme, crawl, sample
 from webie.learn.urls import Sampler
+from webie.learn.urls.addresses import address_of
 from webie.learn.urls.generalisation import generalise
 from webie.learn.urls.patterns import patterns_of
-from webie.learn.urls.sampled import address_of
 from webie.page import parse_html
 from webie.templates import load_library
 
@@ -177,6 +177,13 @@ def test_a_second_page_counts_even_if_its_one_reply_speaks_of_a_time():
             reply = f"class=message>我昨天也去看过，{'确实' * page}是这样。<"
             site.pages[url] = re.sub(r"class=message>[^<]*<", reply, site.pages[url])
             site.pages[url] = re.sub(r"href=/user/\w+>\w+", "href=/user/a>", site.pages[url])
+    assert {site.shows[url] for url in crawl(site.get, site.start)[2]} == set(site.shows.values())
+
+
+def test_replies_whose_subjects_link_to_themselves_are_no_rows():
+    site = MadeSite(BOARDS, forum=True, size=40)
+    subject = r'\g<0><h3><a href="/p/\1#p\1">Re: something that was said before</a></h3>'
+    site.pages = {url: re.sub(r"<div class=post id=p(\d+)>", subject, page) for url, page in site.pages.items()}
     assert {site.shows[url] for url in crawl(site.get, site.start)[2]} == set(site.shows.values())
 
 

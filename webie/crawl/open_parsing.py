@@ -9,8 +9,9 @@ from scrapy.http import HtmlResponse, Response
 from webie.crawl.items import PageItem
 from webie.crawl.parsing import PageParser, link_to
 from webie.crawl.requests import origin_of
+from webie.learn.urls.addresses import address_of
 from webie.learn.urls.open_rules import OpenRules, probe_route
-from webie.learn.urls.sampled import FetchedPage, address_of
+from webie.learn.urls.sampled import FetchedPage
 from webie.model import ListRow, Route
 from webie.page import Html
 from webie.store.crawl.frontier import PageState

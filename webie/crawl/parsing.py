@@ -189,7 +189,6 @@ class PageParser:
             item.posts, item.obstacle = page.posts, page.obstacle
             item.is_postless = page.drift is None and (page.template is not None or page.kind != "other")
             item.drift, item.layout_key = page.drift, page.layout_key and _with_zone(page.layout_key, self.site)
-            self.audit.note_posts(route.series, page.posts)
             if item.state.context and not item.posts and is_error_object(item.body):
                 item.obstacle = "missing"
             self._follow_endpoints(item, html, page, [(post.post_id, post.text) for post in page.posts])
@@ -229,6 +228,12 @@ class PageParser:
                 thread = route.thread or (item.posts[0].thread if item.posts else None)
                 links = [(url, to) for url, to in links if to.series == route.series or (to.thread or "") == thread]
             item.links += self._not_yet_offered(links)
+            is_paged = any(to.series == route.series and to.identity != route.identity for _, to in links)
+            if self.audit.note_posts(route.series, item.posts) and route.thread and not is_paged:
+                from webie.learn.urls.shown_pagers import next_page_of_post
+
+                if next_page_of_post(html, route.thread, max(route.page or 0, 1)):
+                    self.audit.note_unfollowed_pager(route.series)
 
     def _records(self, item: PageItem, html: Html) -> list[StoredRecord]:
         """For a page whose URL rule names the table or the record extractor."""

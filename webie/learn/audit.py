@@ -77,6 +77,8 @@ class Audit:
         self._seen: dict[str, set[str]] = defaultdict(set)  # the URLs behind each code, and behind each `Check.of`
         self._promised: dict[str, tuple[str, int]] = {}  # by series, a thread's URL and the replies that its row counts
         self._read: Counter[str] = Counter()
+        self._cut_short: set[str] = set()
+        self._page_size = 0
 
     def note_rows(self, site: Site, rows: Iterable[ListRow], followed: Collection[str]) -> None:
         """The rows that a parse template found on a list, and the links that the crawl follows from it."""
@@ -113,16 +115,26 @@ class Audit:
         if len(self._promised) < _REMEMBERED:
             self._promised[series] = url, count
 
-    def note_posts(self, series: str, posts: list[Post]) -> None:
+    def note_posts(self, series: str, posts: list[Post]) -> bool:
+        """Says whether the thread still lacks many of the replies that its row counts."""
         if series in self._read or len(self._read) < _REMEMBERED:
             self._read[series] += len(posts)
+        self._page_size = max(self._page_size, len(posts))
+        return self._is_short(series)
+
+    def note_unfollowed_pager(self, series: str) -> None:
+        self._cut_short.add(series)
+
+    def _is_short(self, series: str) -> bool:
+        return series in self._promised and self._read[series] < _NEARLY_ALL * self._promised[series][1]
 
     def compare_reply_counts(self) -> None:
-        """For a visit that has read all of each thread."""
-        for series, (url, count) in self._promised.items():
-            if self._read[series] and count:
+        """For a visit that has read all of each thread. One that fills a page and shows no more is all there is."""
+        for series, (url, _) in self._promised.items():
+            if read := self._read[series]:
                 self._note("threads", url)
-                self._note("missing-replies", url, self._read[series] < _NEARLY_ALL * count)
+                has_more = read < _NEARLY_ALL * self._page_size or series in self._cut_short
+                self._note("missing-replies", url, self._is_short(series) and has_more)
 
     def _note(self, key: str, url: str, holds: bool = True) -> None:
         if holds and len(self._seen[key]) < _REMEMBERED:

@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from webie.learn.urls.addresses import Address
+from webie.learn.urls.links import LONGEST_LABEL, Link
 from webie.learn.urls.roles import Boilerplate, PageRole, own_rows, role_of
-from webie.learn.urls.sampled import LONGEST_LABEL, Address, FetchedPage, Link
+from webie.learn.urls.sampled import FetchedPage
 from webie.model import Page, Route
 from webie.templates import Site
 from webie.text.normalize import size_of
@@ -50,13 +52,18 @@ class PageClassifier:
         return role
 
     def after_reading(self, page: FetchedPage, route: Route, read: Page) -> PageRole:
-        """A second look, at a page that no row vouched for and that gave no dated post."""
+        """A second look, at a page that gave no post, or an undated one that no row vouched for."""
         link = self.came_by.get(page.asked)
-        is_sound = bool(read.posts and read.posts[0].published and not read.drift) or (link and link.promises_post)
-        if is_sound or read.obstacle or (route.page or 0) > 1 or self.site.kind == "forum":
+        is_listed = link is not None and link.promises_post
+        if read.obstacle or (route.page or 0) > 1:
             return "post"
+        if read.posts and (is_listed or self.site.kind == "forum" or (read.posts[0].published and not read.drift)):
+            return "post"
+        if not read.posts and read.kind == "list" and own_rows(page, self.boilerplate):
+            return "list"
         role = self._role(page, link)
-        return "other" if role == "post" and not read.posts else role
+        # Where a headline or a template promised a post, the lack of one is a fault to report.
+        return "other" if role == "post" and not (read.posts or is_listed or read.drift) else role
 
     def _role(self, page: FetchedPage, link: Link | None) -> PageRole:
         self.boilerplate.add(page)

@@ -7,21 +7,27 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+from webie.learn.urls.addresses import Address, address_of, is_index
 from webie.learn.urls.generalisation import generalise
+from webie.learn.urls.links import Link
 from webie.learn.urls.patterns import NUMBER, USUAL, UrlPattern, patterns_of
-from webie.learn.urls.roles import shows_headline
+from webie.learn.urls.roles import headline_key, shows_headline
 from webie.learn.urls.sample import Sample
-from webie.learn.urls.sampled import Address, FetchedPage, Link, address_of, is_index
+from webie.learn.urls.sampled import FetchedPage
 from webie.page import declared_url
 
 Role = Literal["content", "list"]
 # The sections with pages of one pattern, from which any other section is taken to have them too.
 SECTIONS: dict[Role, int] = {"content": 2, "list": 4}
-_REPLY_MARK = re.compile(r"^\W*(?:re|aw|回复|答复)\s*[:：]|\W", re.IGNORECASE)
+# The share of a cluster's pages that must be posts. A crawl knows a list among posts, but not a post among lists.
+_POSTS_OF_HEADLINES, _POSTS_OF_MENUS = 1 / 3, 2 / 3
+_REPLY_MARK = re.compile(r"^\W*(?:re|aw|回复|答复)\s*[:：]", re.IGNORECASE)
 
 
 @dataclass(eq=False)
 class UrlCluster:
+    """The links of one pattern, which are either headlines or menu links."""
+
     pattern: UrlPattern
     links: list[Link]
     headline: bool
@@ -81,8 +87,8 @@ class UrlCluster:
         if self.sample.start.address in self.addresses and self.sample.starts_at_post:
             return "content"
         posts = sum(map(self._holds_post, self.fetched))
-        # The crawl knows a list among posts when it sees one, but would not look for a post among lists.
-        return "content" if posts * (3 if self.headline else 1.5) > len(self.fetched) else "list"
+        share = _POSTS_OF_HEADLINES if self.headline else _POSTS_OF_MENUS
+        return "content" if posts > share * len(self.fetched) else "list"
 
     def _holds_post(self, page: FetchedPage) -> bool:
         sample = self.sample
@@ -98,7 +104,7 @@ class UrlCluster:
 
 def _title_key(text: str) -> str:
     """Enough of a title to know it again where it is cut short."""
-    return _REPLY_MARK.sub("", text.lower())[:16]
+    return headline_key(_REPLY_MARK.sub("", text))
 
 
 def clusters_of(sample: Sample) -> list[UrlCluster]:
@@ -130,9 +136,8 @@ def _is_specific(pattern: UrlPattern) -> bool:
 
 def _merged(clusters: list[UrlCluster]) -> list[UrlCluster]:
     """Fold each cluster into a wider one of its role, such as /note-12/ into /any-title/."""
-    wide = {cluster.pattern: cluster.role for cluster in clusters if cluster.role == "content"} | _across_sections(
-        clusters
-    )
+    wide = {cluster.pattern: cluster.role for cluster in clusters if cluster.role == "content"}
+    wide |= _across_sections(clusters)
     order = sorted(wide, key=lambda pattern: len(pattern.fixed_text) + pattern.slots.count(NUMBER))
     groups: dict[UrlPattern, list[UrlCluster]] = defaultdict(list)
     for cluster in clusters:
@@ -170,9 +175,8 @@ def _counterexamples(sample: Sample, role: Role) -> set[str]:
         return {address.path for address, link in sample.headlines.items() if link.promises_post}
     lists = [page for page in filter(None, sample.fetched.values()) if sample.role(page) == "list"]
     labels = (link for page in lists for link in page.links if link.text and link.role != "headline")
-    return {link.address.path for link in labels if link.address not in sample.headlines} | {
-        page.asked.path for page in lists
-    }
+    others = {link.address for link in labels} - sample.headlines.keys()
+    return {address.path for address in others.union(page.asked for page in lists)}
 
 
 def is_alias(cluster: UrlCluster, kept: list[UrlCluster]) -> bool:

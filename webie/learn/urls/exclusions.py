@@ -7,14 +7,15 @@ from dataclasses import replace
 from urllib.parse import urljoin
 from xml.sax.saxutils import escape as xml_text
 
+from webie.learn.urls.addresses import Address, address_of, is_index
 from webie.learn.urls.clusters import is_alias
+from webie.learn.urls.links import Link
 from webie.learn.urls.patterns import NUMBER, UrlPattern, escape, numbered, patterns_of
 from webie.learn.urls.rules import MOST_NAMED
-from webie.learn.urls.sampled import Address, Link, address_of, is_index
 from webie.learn.urls.survey import Survey
 from webie.learn.urls.writing import Draft
 
-_MANY_LINKS = 30  # of a pattern, from which a few useless members speak for all
+USELESS = 10  # pages of a pattern that must lead to no post before the rest are left alone
 _KEY = re.compile(r"[?&]([A-Za-z_]{1,30}\d?)(?==|&|$)")
 
 
@@ -41,11 +42,10 @@ def _ignored(survey: Survey) -> Iterator[str]:
         if cluster in kept or not cluster.pattern.slots:
             continue
         regex = xml_text(cluster.pattern.regex)
-        is_large = len(cluster.links) > _MANY_LINKS and NUMBER in cluster.pattern.slots
         repeats = cluster.role == "list" and any(map(survey.names_posts, cluster.fetched))
         if survey.is_forum and cluster.headline and cluster.role != "list" and is_alias(cluster, survey.content):
             yield f"<ignore>{regex}</ignore>"
-        elif cluster.fetched and (repeats or survey.is_forum or is_large):
+        elif repeats or (len(cluster.fetched) >= USELESS and NUMBER in cluster.pattern.slots):
             yield f'<ignore in="menus">{regex}</ignore>'
 
 

@@ -3,8 +3,8 @@
 import re
 from xml.sax.saxutils import escape as xml_text
 
+from webie.learn.urls.addresses import INDEX_FILE, Address
 from webie.learn.urls.patterns import UrlPattern, escape
-from webie.learn.urls.sampled import INDEX_FILE, Address
 from webie.learn.urls.writing import attributes, rule_lines
 from webie.templates import Site, Template
 from webie.text.urls import host_of

@@ -10,11 +10,12 @@ from webie.auto.lists import list_rows
 from webie.config import default_zone
 from webie.learn.evidence import SampledPage
 from webie.learn.selectors import learn_parse_template
+from webie.learn.urls.addresses import without_session
 from webie.learn.urls.classifier import PageClassifier
 from webie.learn.urls.exclusions import with_exclusions
 from webie.learn.urls.rules import rules_of
 from webie.learn.urls.sample import Sample
-from webie.learn.urls.sampled import FetchedPage, without_session
+from webie.learn.urls.sampled import FetchedPage
 from webie.learn.urls.survey import Survey
 from webie.learn.urls.writing import Draft, merged
 from webie.model import ListRow, SiteKind
@@ -24,6 +25,8 @@ from webie.templates import Site, Template
 
 @dataclass
 class LearnedSite:
+    """The templates that a sample gave."""
+
     template: Template
     kind: SiteKind
     start: str

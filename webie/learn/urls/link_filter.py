@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from webie.learn.urls.addresses import Address, is_index, says
+from webie.learn.urls.links import Link
 from webie.learn.urls.patterns import segments_of
-from webie.learn.urls.sampled import Address, FetchedPage, Link, is_index, says
+from webie.learn.urls.sampled import FetchedPage
 from webie.learn.urls.vocabulary import vocabulary
 from webie.text.times import looks_like_time
 

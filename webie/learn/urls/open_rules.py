@@ -6,10 +6,12 @@ from functools import cached_property
 from pathlib import Path
 
 from webie.learn.urls import growth
+from webie.learn.urls.addresses import Address, address_of
 from webie.learn.urls.classifier import PageClassifier
 from webie.learn.urls.link_filter import LinkFilter
+from webie.learn.urls.links import LONGEST_LABEL, Link
 from webie.learn.urls.patterns import UrlPattern, numbered, patterns_of
-from webie.learn.urls.sampled import LONGEST_LABEL, Address, FetchedPage, Link, address_of
+from webie.learn.urls.sampled import FetchedPage
 from webie.learn.urls.shown_pagers import next_page_of_post, onward_links
 from webie.model import Route
 from webie.page import Html
@@ -19,7 +21,7 @@ from webie.text.normalize import size_of
 
 logger = logging.getLogger(__name__)
 MOST_RULES = 400
-_PROBES = 30  # menu links of one pattern on one page
+_PROBES = 100  # menu links of one pattern on one page
 _REMEMBERED_LINKS = 20_000
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from webie.learn.urls.clusters import UrlCluster
+from webie.learn.urls.links import Link
 from webie.learn.urls.patterns import NUMBER, Part, UrlPattern, numbered
-from webie.learn.urls.sampled import FetchedPage, Link
+from webie.learn.urls.sampled import FetchedPage
 
 LONGEST_PAGE = 200  # posts or rows, for telling an offset from an id
 
@@ -22,6 +23,8 @@ class PagerLink(NamedTuple):
 
 @dataclass
 class PaginationRule:
+    """The pattern of a cluster's later pages, with the pager links that showed it."""
+
     pattern: UrlPattern
     page: int  # the slot of the page's number or offset
     kept: dict[int, int]  # each slot that repeats one of the cluster's, and which

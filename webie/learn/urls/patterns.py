@@ -50,6 +50,8 @@ _ID_LAST = re.compile(r"(?:.*([-_.]))?([a-z]?)\d+")
 
 @dataclass(frozen=True)
 class UrlPattern:
+    """A URL's path and query as fixed text and placeholders, which are its slots."""
+
     parts: tuple[Part, ...]
 
     @classmethod

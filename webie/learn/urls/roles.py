@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 
 from webie.auto.classify import has_date
 from webie.auto.records.teasers import look
-from webie.learn.urls.sampled import LONGEST_LABEL, FetchedPage, Link, is_index, says
+from webie.learn.urls.addresses import is_index, says
+from webie.learn.urls.links import LONGEST_LABEL, Link
+from webie.learn.urls.sampled import FetchedPage
 from webie.learn.urls.vocabulary import vocabulary
 from webie.page.blocks import PROSE_LINE, Line
 from webie.text.normalize import size_of, squash, squeeze
@@ -105,11 +107,11 @@ def _role_behind_headline(page: FetchedPage, headline: Link, own: _OwnContent) -
     """A post, unless it plainly is none: a notice may have no text, and a post may have many related headlines."""
     if not own.is_mostly_rows:
         return "post"
-    if own.promised and not (own.has_byline or shows_headline(page, headline.text)):
+    if own.promised and page.kind != "thread" and not (own.has_byline or shows_headline(page, headline.text)):
         return "list"
     if own.dates:
         return "post"
-    if own.promised >= _MANY_ROWS and page.kind != "article":
+    if own.promised >= _MANY_ROWS and page.kind == "list":
         return "list"
     is_menu_entry = _is_in_own_menu(page, headline.column) or not (headline.is_dated or page.asked.has_id)
     return "other" if is_menu_entry and not headline.is_marked else "post"

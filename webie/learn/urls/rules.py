@@ -17,6 +17,8 @@ MOST_NAMED = 60  # addresses that one rule may spell out
 
 @dataclass
 class DraftRule:
+    """A URL rule before it is written as XML."""
+
     role: Literal["content", "list"]
     pattern: UrlPattern
     names: dict[int, str]  # the slots that make up the identity, and the page's

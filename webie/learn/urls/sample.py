@@ -3,10 +3,12 @@
 from collections import Counter
 from functools import cached_property
 
+from webie.learn.urls.addresses import Address, address_of, is_index
 from webie.learn.urls.link_filter import LinkFilter
+from webie.learn.urls.links import Link
 from webie.learn.urls.patterns import segments_of
 from webie.learn.urls.roles import Boilerplate, PageRole, role_of
-from webie.learn.urls.sampled import Address, FetchedPage, Link, address_of, is_index
+from webie.learn.urls.sampled import FetchedPage
 
 _MOST_INSIDE = 0.8  # the share of the start's links that must stay in a folder for the crawl to keep to it
 

@@ -5,12 +5,15 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from webie.auto.classify import obstacle
+from webie.learn.urls.addresses import Address, address_of
 from webie.learn.urls.clusters import UrlCluster, is_alias
+from webie.learn.urls.exclusions import USELESS
 from webie.learn.urls.learned import LearnedSite, learn_site
+from webie.learn.urls.links import Link
 from webie.learn.urls.pagination import PagerLink, PaginationRule
 from webie.learn.urls.patterns import USUAL
 from webie.learn.urls.sample import Sample
-from webie.learn.urls.sampled import Address, FetchedPage, Link, address_of
+from webie.learn.urls.sampled import FetchedPage
 from webie.learn.urls.survey import Survey
 from webie.model import Obstacle, SiteKind
 from webie.page import Html
@@ -24,6 +27,8 @@ DEAD_ENDS = 8  # clusters of menu links that may prove useless
 
 
 class Candidate(NamedTuple):
+    """A link that is worth sampling."""
+
     link: Link
     first_page: Address | None = None  # for a pager's link
 
@@ -133,7 +138,7 @@ def _more_lists(survey: Survey) -> Iterator[Candidate]:
         elif cluster.secondary:
             wanted = 0
         else:
-            wanted = LISTS if names_posts or cluster.headline or not survey.content else 3
+            wanted = USELESS if names_posts or cluster.headline or not (survey.is_forum and survey.content) else USUAL
         yield from map(Candidate, _spread(cluster.untried, wanted - cluster.tried))
     for cluster in survey.clusters:  # a verdict on one page is too weak to leave a large cluster out
         if cluster.role == "content" and cluster.tried < USUAL and not cluster.headline:
@@ -189,7 +194,7 @@ def _last_resorts(survey: Survey) -> Iterator[Candidate]:
     paged = any(survey.pagers(cluster) for cluster in survey.lists)
     for cluster in survey.clusters:
         is_by_date = not survey.sample.filter.says(cluster.links[0].address, "secondary")
-        may_add = not survey.lists_everything and (is_by_date or not paged)
+        may_add = not (survey.is_forum or survey.lists_everything) and (is_by_date or not paged)
         if (cluster.headline and not survey.content) or (cluster.secondary and may_add):
             yield from _probe(cluster)
 

@@ -3,9 +3,11 @@
 import re
 from urllib.parse import quote
 
+from webie.learn.urls.addresses import Address
 from webie.learn.urls.link_filter import LinkFilter
+from webie.learn.urls.links import Link, read_link
 from webie.learn.urls.patterns import numbered
-from webie.learn.urls.sampled import Address, FetchedPage, Link, read_link
+from webie.learn.urls.sampled import FetchedPage
 from webie.learn.urls.vocabulary import vocabulary
 from webie.page import Html, Resolver, hrefs
 

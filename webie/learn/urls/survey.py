@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
+from webie.learn.urls.addresses import Address
 from webie.learn.urls.clusters import UrlCluster, clusters_of, is_alias, redirect_targets
 from webie.learn.urls.pagination import PaginationRule, id_slot, pagers_of
 from webie.learn.urls.patterns import UrlPattern
 from webie.learn.urls.sample import Sample
-from webie.learn.urls.sampled import Address, FetchedPage
+from webie.learn.urls.sampled import FetchedPage
 from webie.learn.urls.vocabulary import vocabulary
 from webie.model import SiteKind
 
@@ -87,12 +88,14 @@ class Survey:
     def _is_section(self, cluster: UrlCluster) -> bool:
         """Whether it is worth reading though its posts are on other lists too: it may have its own tomorrow."""
         has_rows = any(self.sample.role(page) == "list" for page in cluster.fetched)
-        return has_rows and not (cluster.secondary or self.lists_everything)
+        # A forum's other lists are views of its boards.
+        is_view = self.is_forum and cluster is not next(other for other in self.candidates if not other.is_entry)
+        return has_rows and not (cluster.secondary or is_view or self.lists_everything)
 
     @cached_property
     def lists_everything(self) -> bool:
-        """Whether all posts are on the main lists, as on a forum, or on a blog whose front page has a pager."""
-        return self.is_forum or any(self.pagers(cluster) for cluster in self.candidates if cluster.is_entry)
+        """Whether all posts are on the main list, as on a blog whose front page has a pager."""
+        return any(self.pagers(cluster) for cluster in self.candidates if cluster.is_entry)
 
     def _index_pages(self, kept: list[UrlCluster]) -> list[UrlCluster]:
         """Indexes with no posts of their own, which are the only way to some of the lists."""

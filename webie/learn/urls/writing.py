@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from xml.sax.saxutils import escape as xml_text
 from xml.sax.saxutils import quoteattr
 
+from webie.learn.urls.addresses import address_of, without_session
 from webie.learn.urls.patterns import Placeholder, UrlPattern, escape
 from webie.learn.urls.rules import DraftRule
-from webie.learn.urls.sampled import address_of, without_session
 from webie.model import SiteKind
 from webie.templates import Site, Template
 
