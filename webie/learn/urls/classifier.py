@@ -46,9 +46,12 @@ class PageClassifier:
             return "post"
         if has_rule and self.site.kind == "forum":
             return "list" if page.kind == "list" and self._role(page, link) == "list" else "post"
+        return self._role_of_link(page, link)
+
+    def _role_of_link(self, page: FetchedPage, link: Link | None) -> PageRole:
         role = self._role(page, link)
-        if has_rule and link and role != "post" and not link.is_in_menu:  # a short title may pass for a label
-            return self._role(page, replace(link, text=""))
+        if link and role != "post" and not link.is_in_menu and self._role_by_rule(link.url) == "content":
+            return self._role(page, replace(link, text=""))  # a short title may pass for a label
         return role
 
     def after_reading(self, page: FetchedPage, route: Route, read: Page) -> PageRole:
@@ -61,7 +64,7 @@ class PageClassifier:
             return "post"
         if not read.posts and read.kind == "list" and own_rows(page, self.boilerplate):
             return "list"
-        role = self._role(page, link)
+        role = self._role_of_link(page, link)
         # Where a headline or a template promised a post, the lack of one is a fault to report.
         return "other" if role == "post" and not (read.posts or is_listed or read.drift) else role
 
