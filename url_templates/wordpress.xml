@@ -31,11 +31,11 @@
 
   <!-- The front page's list names every article, so the archives are followed only where it has no pager. -->
   <url role="list" module="wordpress_list" series="home" first-page="1">/(index\.php)?\?query-(\d+-)?page={page}(&amp;cst=?)?</url>
-  <url role="list" module="wordpress_list" series="home" first-page="1" query="paged={page}? !feed">/(index\.php/?)?(page/{page}/?)?</url>
-  <url role="list" module="wordpress_list" follow="fallback" first-page="1">/(index\.php/)?([\w-]+/)?category/{category:(?!(.*/)?feed/?$)[^?]+?}(/page/{page})?/?</url>
-  <url role="list" module="wordpress_list" follow="series" first-page="1">/(index\.php/)?([\w-]+/)?{archive:(?:tag|author|type)/[^/]+}(/page/{page})?/?</url>
-  <url role="list" module="wordpress_list" follow="series" first-page="1">/(index\.php/)?{date:(?:(?:archives/)?date/)?(?:19|20)\d\d(?:/\d\d){0,2}}(/page/{page})?/?</url>
-  <url role="list" module="wordpress_list" first-page="1">/(index\.php/)?{section:[^?]+?}/page/{page}/?</url>
+  <url role="list" module="wordpress_list" series="home" first-page="1" query="paged={page}? !feed">/(index\.php/?)?(page/{page}/?)?(index\.html)?</url>
+  <url role="list" module="wordpress_list" follow="fallback" first-page="1">/(index\.php/)?([\w-]+/)?category/{category:(?!(.*/)?feed/?$)[^?]+?}(/page/{page})?(/|/index\.html)?</url>
+  <url role="list" module="wordpress_list" follow="series" first-page="1">/(index\.php/)?([\w-]+/)?{archive:(?:tag|author|type)/[^/]+}(/page/{page})?(/|/index\.html)?</url>
+  <url role="list" module="wordpress_list" follow="series" first-page="1">/(index\.php/)?{date:(?:(?:archives/)?date/)?(?:19|20)\d\d(?:/\d\d){0,2}}(/page/{page})?(/|/index\.html)?</url>
+  <url role="list" module="wordpress_list" first-page="1">/(index\.php/)?{section:[^?]+?}/page/{page}(/|/index\.html)?</url>
 
   <!-- Any other permalink. The page itself tells an article from a static page or an archive. -->
   <url module="wordpress_reply" follow="series">/(index\.php/)?{thread:[^?]+?}/comment-page-{page}/?</url>
@@ -54,6 +54,7 @@
   <example role="list" page="3">http://example.com/bbs/category/news/local/page/3/</example>
   <example role="list">http://example.com/bbs/2025/01/</example>
   <example role="list" same-as="http://example.com/bbs/tag/cars/">http://example.com/bbs/articles/tag/cars</example>
+  <example role="list" same-as="http://example.com/bbs/page/2/">http://example.com/bbs/page/2/index.html</example>
   <example role="feed">http://example.com/bbs/feed/</example>
   <example fetched="false">http://example.com/bbs/2025/01/hello-world/?replytocom=25</example>
   <example fetched="false">http://example.com/bbs/2025/01/hello-world/feed/</example>
