@@ -21,13 +21,16 @@ class PageClassifier:
         self.site = site
         self.boilerplate = boilerplate or Boilerplate()
         self.came_by: dict[Address, Link] = {}  # for each address, the link of a list that says most for a post
+        self._lists: set[int] = set()  # the rows of each list that has been read, hashed
         self._remember(links)
 
     def add_list(self, page: FetchedPage) -> None:
         self.boilerplate.add(page)
         if len(self.came_by) > _REMEMBERED_LINKS:
             self.came_by.clear()
+            self._lists.clear()
         self._remember(page.links)
+        self._lists.add(_rows_key(page))
 
     def _remember(self, links: Iterable[Link]) -> None:
         for link in links:
@@ -38,6 +41,8 @@ class PageClassifier:
         """What a probed page is, or one that was taken for a post."""
         link = self.came_by.get(page.asked)
         if route.role == "probe":
+            if _rows_key(page) in self._lists and own_rows(page, self.boilerplate):
+                return "other"  # another view of a list, as for phones
             role = self._role(page, link or Link(page.html.url or "", page.asked, "menu", "menu"))
             return "list" if role == "list" or (role == "other" and self._is_only_way(page)) else "other"
         has_rule = self._role_by_rule(page.html.url or "") == "content"
@@ -86,6 +91,10 @@ class PageClassifier:
         new = {link.url for link in page.links if link.address not in self.came_by and link not in self.boilerplate}
         roles = list(map(self._role_by_rule, new))
         return "list" in roles or roles.count("content") > 1
+
+
+def _rows_key(page: FetchedPage) -> int:
+    return hash(frozenset(link.address for link in page.headlines))
 
 
 def _weight(link: Link) -> int:

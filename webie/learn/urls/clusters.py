@@ -136,7 +136,7 @@ def _is_specific(pattern: UrlPattern) -> bool:
 
 def _merged(clusters: list[UrlCluster]) -> list[UrlCluster]:
     """Fold each cluster into a wider one of its role, such as /note-12/ into /any-title/."""
-    wide = {cluster.pattern: cluster.role for cluster in clusters if cluster.role == "content"}
+    wide: dict[UrlPattern, Role] = {cluster.pattern: "content" for cluster in clusters if cluster.role == "content"}
     wide |= _across_sections(clusters)
     order = sorted(wide, key=lambda pattern: len(pattern.fixed_text) + pattern.slots.count(NUMBER))
     groups: dict[UrlPattern, list[UrlCluster]] = defaultdict(list)
@@ -158,9 +158,9 @@ def _merged(clusters: list[UrlCluster]) -> list[UrlCluster]:
     return sorted(joined, key=lambda cluster: -len(cluster.links))
 
 
-def _across_sections(clusters: list[UrlCluster]) -> dict[UrlPattern, Role | None]:
+def _across_sections(clusters: list[UrlCluster]) -> dict[UrlPattern, Role]:
     """Patterns with any folder where the sample has several, unless a link of another kind would match them too."""
-    wider: dict[UrlPattern, Role | None] = {}
+    wider: dict[UrlPattern, Role] = {}
     for role, fewest in SECTIONS.items():
         alike = [cluster for cluster in clusters if cluster.role == role and not cluster.secondary]
         alike = [x for x in alike if role == "content" or any(x.sample.role(page) == "list" for page in x.fetched)]
