@@ -13,12 +13,12 @@ from scrapy import Request
 from scrapy.http import Response
 
 from webie.crawl.batch_writer import BatchWriter
+from webie.crawl.canary import is_outage
 from webie.crawl.discovery import DiscoveredSite, discover_site, is_provisional
 from webie.crawl.download.scheduler import ANSWER
 from webie.crawl.epaper import is_sheet, issue_date
 from webie.crawl.explorer import Explorer
 from webie.crawl.failures import FetchFailure, WithdrawnError
-from webie.crawl.frontier.outages import Streak, look_of
 from webie.crawl.frontier.queue import PendingPage, SiteFrontier
 from webie.crawl.items import PageItem
 from webie.crawl.options import Options
@@ -26,16 +26,14 @@ from webie.crawl.parsing import PageParser, feed_route, is_front, layout_keys, l
 from webie.crawl.requests import RequestFactory, html_of
 from webie.crawl.syndication import is_feed
 from webie.crawl.targets import Target
-from webie.extraction import read_page
 from webie.ingest.capture import Capture, is_warc
 from webie.model import Call, Route
-from webie.store.crawl.accounting import canary_pages, close_source, mark_failed, missing_pages
+from webie.store.crawl.accounting import close_source, mark_failed, missing_pages
 from webie.store.crawl.commit import make_starts_due
 from webie.store.crawl.frontier import PageState, make_failed_due, make_unread_due, open_source, remembered_site
 from webie.store.crawl.health import Cause, StartHealth, has_fitted, has_posts, last_finish, stored_health
 from webie.store.crawl.recrawl import Link
 from webie.store.crawl.stale import mark_stale, take_stale_pages
-from webie.store.posts.identity import key_of
 from webie.store.schema import utc_now
 from webie.templates import Library, Site, load_library
 from webie.text.urls import host_of
@@ -178,34 +176,19 @@ class SiteVisit:
     async def _drain(self) -> None:
         """Crawl what is due. Where the last answers raise a doubt, pages that are known to be there settle it."""
         status = self.frontier.status
+        is_out = partial(is_outage, frontier=self.frontier, requests=self.requests, writer=self.writer)
         while True:
             await self.frontier.drain()
             notice = None
-            if await self._is_outage(status.pages):
+            if await is_out(status.pages):
                 notice = status.pages.look
                 await self._doubt(status.pages.absent, "vanished")
-            if await self._is_outage(status.endpoints):
+            if await is_out(status.endpoints):
                 await self._doubt(status.endpoints.absent, "comments")
             for streak in (status.pages, status.endpoints):
                 streak.look, streak.absent = None, []
             if not self.frontier.release_suspects(notice):
                 return
-
-    async def _is_outage(self, streak: Streak) -> bool:
-        frontier = self.frontier
-        if streak.look is None:
-            return False
-        is_endpoint = streak is frontier.status.endpoints
-        canaries = await self.writer.write(partial(canary_pages, source=frontier.source, endpoints=is_endpoint))
-        routed = [(state, route) for state in canaries if (route := self.parser.route(state))]
-        for state, route in routed:
-            answer = await self.requests.send(self.requests.for_page(state, route, if_changed=False))
-            if isinstance(answer, Response):
-                posts = read_page(html_of(answer), now=utc_now(), site=self.parser.with_endpoints, route=route).posts
-                is_same_page = not (posts and state.title_key) or key_of(posts[0].title or "") == state.title_key
-                if posts and (look_of(posts) != streak.look or is_same_page):
-                    return False
-        return bool(routed) or streak.is_outage_without_canary
 
     async def _doubt(self, absent: list[PageState], cause: Cause) -> None:
         if absent:

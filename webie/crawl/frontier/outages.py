@@ -31,6 +31,7 @@ class Streak:
     look: Hashable = None  # None after an answer that raised no doubt
     length: int = 0
     successes: int = 0
+    last_read: PageState | None = None  # of the pages that gave posts
     absent: list[PageState] = field(default_factory=list)  # newly so
 
     def add(self, look: Hashable) -> None:

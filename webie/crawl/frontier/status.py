@@ -67,6 +67,8 @@ class StatusTracker:
         report.no_author += sum(post.author is None for post in item.posts)
         report.no_time += sum(post.published is None for post in item.posts)
         self.with_posts += bool(item.posts or item.records or held_at)
+        if item.posts:
+            self.streak_of(page).last_read = page
         if item.drift:
             report.drifted += 1
             self._drifted = self._drifted or item

@@ -1,0 +1,41 @@
+"""Canary requests: pages that are known to be there show whether a site is out, or has only deleted some pages."""
+
+from functools import partial
+
+from scrapy.http import Response
+
+from webie.crawl.batch_writer import BatchWriter
+from webie.crawl.failures import FetchFailure
+from webie.crawl.frontier.outages import Streak, look_of
+from webie.crawl.frontier.queue import SiteFrontier
+from webie.crawl.parsing import PageParser, is_error_object
+from webie.crawl.requests import RequestFactory, html_of
+from webie.extraction import read_page
+from webie.model import Route
+from webie.store.crawl.accounting import canary_pages
+from webie.store.crawl.frontier import PageState
+from webie.store.posts.identity import key_of
+from webie.store.schema import utc_now
+
+
+async def is_outage(streak: Streak, frontier: SiteFrontier, requests: RequestFactory, writer: BatchWriter) -> bool:
+    """Whether the doubt that a streak ends in is borne out."""
+    if streak.look is None:
+        return False
+    stored = partial(canary_pages, source=frontier.source, endpoints=streak is frontier.status.endpoints)
+    canaries = {page.page_key: page for page in (streak.last_read, *await writer.write(stored)) if page}
+    routed = [(page, route) for page in canaries.values() if (route := frontier.parser.route(page))]
+    for page, route in routed:
+        answer = await requests.send(requests.for_page(page, route, if_changed=False))
+        if isinstance(answer, Response) and _is_as_before(answer, page, route, frontier.parser, streak):
+            return False
+    return bool(routed) or streak.is_outage_without_canary
+
+
+def _is_as_before(answer: Response, page: PageState, route: Route, parser: PageParser, streak: Streak) -> bool:
+    if isinstance(parser.route_of_answer(answer, page, route), FetchFailure) or is_error_object(answer.body):
+        return False
+    read = read_page(html_of(answer), now=utc_now(), site=parser.with_endpoints, route=route)
+    if read.obstacle not in (None, "shell"):  # a shell's content is fetched apart
+        return False
+    return look_of(read.posts) != streak.look or key_of(read.posts[0].title or "") == page.title_key
