@@ -64,6 +64,18 @@ def test_dead_links_are_no_trouble_and_cost_a_revisit_nothing(forum, crawl):
     assert (health().state, len(forum.paths)) == ("ok", 4)
 
 
+def test_an_odd_page_with_no_post_is_no_trouble_but_a_new_one_is(home, crawl):
+    with Forum(threads=30, replies=0).write_templates(home) as forum:
+        forum.routes["/thread/3"] = forum.routes["/thread/31"] = (200, {}, "<h1>视频</h1><p>暂无</p>")
+        (home / "parse_templates/town.xml").unlink()
+        rules = home / "url_templates/town.xml"
+        rules.write_text(re.sub(r' module="\w+"', "", rules.read_text()))
+        crawl(forum.url)
+        assert health().cause is None
+        forum.add_thread("chat")
+        assert "no-content: 1 pages are missing" in crawl(forum.url, code=1)
+
+
 def test_a_spell_of_404_is_an_outage(forum, crawl, database):
     crawl(forum.url)
     threads_answer(forum, (404, {}, ""))

@@ -29,5 +29,7 @@ with tempfile.TemporaryDirectory() as scratch, FAULTS[arguments.fault]() if argu
         if simulation.breach:
             breaches += 1
             print(f"seed {seed}: {simulation.breach}", flush=True)
-print(f"{breaches} breaches in {arguments.seeds} seeds")
+            if arguments.fault:
+                break
+print(f"{breaches} breaches in {seed + 1 - arguments.first} seeds")
 sys.exit(breaches > 0)

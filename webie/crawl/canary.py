@@ -6,7 +6,7 @@ from scrapy.http import Response
 
 from webie.crawl.batch_writer import BatchWriter
 from webie.crawl.failures import FetchFailure
-from webie.crawl.frontier.outages import Streak, look_of
+from webie.crawl.frontier.outages import ABSENT, Look, Streak
 from webie.crawl.frontier.queue import SiteFrontier
 from webie.crawl.parsing import PageParser, is_error_object
 from webie.crawl.requests import RequestFactory, html_of
@@ -27,15 +27,18 @@ async def is_outage(streak: Streak, frontier: SiteFrontier, requests: RequestFac
     routed = [(page, route) for page in canaries.values() if (route := frontier.parser.route(page))]
     for page, route in routed:
         answer = await requests.send(requests.for_page(page, route, if_changed=False))
-        if isinstance(answer, Response) and _is_as_before(answer, page, route, frontier.parser, streak):
+        if isinstance(answer, Response) and _is_as_before(answer, page, route, frontier.parser, streak.look):
             return False
     return bool(routed) or streak.is_outage_without_canary
 
 
-def _is_as_before(answer: Response, page: PageState, route: Route, parser: PageParser, streak: Streak) -> bool:
+def _is_as_before(answer: Response, page: PageState, route: Route, parser: PageParser, look: Look) -> bool:
     if isinstance(parser.route_of_answer(answer, page, route), FetchFailure) or is_error_object(answer.body):
         return False
     read = read_page(html_of(answer), now=utc_now(), site=parser.with_endpoints, route=route)
     if read.obstacle not in (None, "shell"):  # a shell's content is fetched apart
         return False
-    return look_of(read.posts) != streak.look or key_of(read.posts[0].title or "") == page.title_key
+    if look == ABSENT:
+        return True
+    title = read.posts[0].title if read.posts else look[0]
+    return title != look[0] or key_of(title or "") == page.title_key

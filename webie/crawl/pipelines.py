@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 from webie.crawl.coordinator import CrawlCoordinator, coordinator_of
 from webie.crawl.items import PageItem
 from webie.crawl.requests import origin_of
+from webie.store.crawl.stale import UNFITTED
 from webie.store.posts.writer import PagePosts
 
 T = TypeVar("T")
@@ -38,12 +39,12 @@ class StorePipeline(PagePipeline):
 
     def process_item(self, item: T) -> T:
         if isinstance(item, PageItem) and (visit := self.coordinator.visits.get(item.visit_id)):
-            route = item.route
+            route, state = item.route, item.state
             for post in item.posts:
                 if post.kind != "reply" and post.reply_count is None:
-                    post.reply_count = item.state.reply_count  # as its list's row gave it
+                    post.reply_count = state.reply_count  # as its list's row gave it
             posts = PagePosts(
-                origin_of(item.state) or item.url,
+                origin_of(state) or item.url,
                 item.posts,
                 item.fetched_at,
                 folder=visit.parser.folder,
@@ -51,7 +52,8 @@ class StorePipeline(PagePipeline):
                 identity=route.identity,
                 number=route.page,
                 doubtful=item.drift is not None,
-                corrects=item.state.is_stale and item.layout_key is not None and item.drift is None,
+                is_reread=state.is_stale or state.layout_key not in (None, item.layout_key or UNFITTED),
+                corrects=state.is_stale and item.layout_key is not None and item.drift is None,
             )
             visit.frontier.page_done(item, posts)
         return item

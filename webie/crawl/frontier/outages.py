@@ -1,6 +1,6 @@
 """Telling an outage from deletions and edits: many pages going the same way at once."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from webie.crawl.items import PageItem
@@ -9,15 +9,16 @@ from webie.store.crawl.frontier import PageState
 from webie.store.posts.identity import key_of
 from webie.store.posts.writer import PagePosts
 
-ABSENT = "absent"  # what all pages that are not found look like
+Look = tuple[str | None, str]  # the title and the text of a page's only post
+ABSENT: Look = (None, "404")  # what all pages that are not found look like
 _ALIKE_WITHOUT_CANARY = 3  # pages in a row, where no page is known to be there
 _ALIKE_BEYOND_DOUBT = 5  # threads with one text are a notice, even if the rest of the site answers
 _GROUPS_HELD = 16
 Suspect = tuple[PageItem, PagePosts]
 
 
-def look_of(posts: list[Post]) -> Hashable:
-    return tuple((post.title, post.text) for post in posts)
+def look_of(posts: list[Post]) -> Look:
+    return posts[0].title, posts[0].text
 
 
 def title_key(item: PageItem) -> int:
@@ -28,13 +29,13 @@ def title_key(item: PageItem) -> int:
 class Streak:
     """How a visit's latest answers looked, for its pages or else for its comment endpoints."""
 
-    look: Hashable = None  # None after an answer that raised no doubt
+    look: Look | None = None  # None after an answer that raised no doubt
     length: int = 0
     successes: int = 0
     last_read: PageState | None = None  # of the pages that gave posts
     absent: list[PageState] = field(default_factory=list)  # newly so
 
-    def add(self, look: Hashable) -> None:
+    def add(self, look: Look | None) -> None:
         self.look, self.length = look, self.length + 1 if look == self.look else 1
         self.successes += look is None
 
@@ -47,8 +48,8 @@ class NoticeDetector:
     """Holds back pages that could be a notice in a post's place, until others show whether they all say the same."""
 
     def __init__(self) -> None:
-        self._groups: dict[Hashable, list[Suspect]] = {}
-        self._notices: set[Hashable] = set()
+        self._groups: dict[Look, list[Suspect]] = {}
+        self._notices: set[Look] = set()
         self.held = 0
 
     def is_suspect(self, item: PageItem) -> bool:
@@ -68,11 +69,11 @@ class NoticeDetector:
         elif len(self._groups) > _GROUPS_HELD:
             yield from self._release(next(iter(self._groups)), is_notice=False)
 
-    def release_all(self, notice: Hashable) -> Iterator[tuple[Suspect, bool]]:
+    def release_all(self, notice: Look | None) -> Iterator[tuple[Suspect, bool]]:
         for look in list(self._groups):
             yield from self._release(look, is_notice=look == notice)
 
-    def _release(self, look: Hashable, *, is_notice: bool) -> Iterator[tuple[Suspect, bool]]:
+    def _release(self, look: Look, *, is_notice: bool) -> Iterator[tuple[Suspect, bool]]:
         if is_notice:
             self._notices.add(look)
         for suspect in self._groups.pop(look):

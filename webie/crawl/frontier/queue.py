@@ -2,7 +2,7 @@
 
 import asyncio
 import heapq
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import ClassVar
@@ -10,7 +10,7 @@ from typing import ClassVar
 from webie.crawl.batch_writer import BatchWriter
 from webie.crawl.failures import NOTICE, OBSTACLES, PAST_THE_END, FetchFailure
 from webie.crawl.frontier.date_cutoff import DateCutoff
-from webie.crawl.frontier.outages import NoticeDetector, Suspect, look_of
+from webie.crawl.frontier.outages import Look, NoticeDetector, Suspect, look_of
 from webie.crawl.frontier.status import StatusTracker
 from webie.crawl.frontier.traps import TrapDetector
 from webie.crawl.items import PageItem
@@ -211,7 +211,7 @@ class SiteFrontier:
         if is_suspect:
             self._changed.set()
 
-    def release_suspects(self, notice: Hashable) -> bool:
+    def release_suspects(self, notice: Look | None) -> bool:
         """Store the pages that were held back, but for those that look like `notice`. False if there were none."""
         had_some = self._notices.held > 0
         self._write_all(self._notices.release_all(notice))

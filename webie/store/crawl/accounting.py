@@ -3,42 +3,50 @@
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, Connection, func, select, update
+from sqlalchemy import ColumnElement, Connection, case, func, literal, or_, select, update
 
 from webie.model import SiteWarning
-from webie.store.crawl.frontier import IS_LISTED, PageState, Source, load_pages, save_pages
+from webie.store.crawl.frontier import IS_LISTED, PROMPT_RETRIES, PageState, Source, load_pages, save_pages
 from webie.store.crawl.health import NEXT_STEPS, Cause
 from webie.store.schema import pages, posts, sources, utc_now
 
 _MASS_LOSS = 5  # threads; from here on, losing posts from most of those read is taken for an outage
 _LONGEST_OUTAGE = timedelta(days=1)  # a mass loss that lasts longer, while other pages answer, is real
 _OUTAGE_FORGOTTEN = timedelta(days=7)
-_ROBOTS_SHARE = 10  # one disallowed link in so many pages is only a view that the site does not want crawled
+# One such page in so many is no post: a view that the site does not want crawled, or a link that only looks like one.
+_TOLERATED = {"robots": 10, "no-content": 20}
 _CANARIES = 3
 
 
 def missing_pages(connection: Connection, source: Source) -> list[SiteWarning]:
     """A warning for each cause for which pages are not stored, the commonest first."""
-    own = select(pages).where(pages.c.source_id == source.id)
-    failed = own.where(pages.c.state == "failed", IS_LISTED, pages.c.cause.is_not(None))
-    counts = failed.with_only_columns(pages.c.cause, func.count()).group_by(pages.c.cause)
+    own = pages.c.source_id == source.id
+    failed = own, pages.c.state == "failed", IS_LISTED, pages.c.cause.is_not(None)
+    is_settled = or_(pages.c.cause == "robots", pages.c.failures >= PROMPT_RETRIES, literal(source.is_new))
+    counts = select(pages.c.cause, func.count(), func.count(case((is_settled & pages.c.thread_key.is_(None), 1))))
     warnings = []
-    for cause, count in connection.execute(counts.order_by(func.count().desc())).all():
-        enough_done = own.where(pages.c.state == "done").offset(count * _ROBOTS_SHARE).limit(1)
-        if cause == "robots" and connection.execute(enough_done).first():
+    for cause, count, settled in connection.execute(counts.where(*failed).group_by(pages.c.cause)).all():
+        these = *failed, pages.c.cause == cause
+        done = select(pages.c.page_key).where(own, pages.c.state == "done")
+        enough_done = done.offset(count * _TOLERATED.get(cause, 0)).limit(1)
+        if cause in _TOLERATED and settled == count and connection.execute(enough_done).first():
+            connection.execute(update(pages).where(*these).values(cause=None, failures=PROMPT_RETRIES))
             continue
-        page = connection.execute(failed.where(pages.c.cause == cause).order_by(pages.c.priority).limit(1)).one()
+        page = connection.execute(select(pages).where(*these).order_by(pages.c.priority).limit(1)).one()
         message = f"{count} pages are missing, such as {page.url}: {page.problem}. {NEXT_STEPS[cause]}"
         warnings.append(SiteWarning(cause, count, page.url, message))
-    return warnings
+    return sorted(warnings, key=lambda warning: -warning.count)
 
 
 def canary_pages(connection: Connection, source: Source, *, endpoints: bool) -> list[PageState]:
     """A few pages that gave posts. If these fail too, the site is out, and nothing has been deleted."""
     kind = pages.c.context.is_not(None) if endpoints else pages.c.context.is_(None)
-    query = select(pages).where(pages.c.source_id == source.id, pages.c.state == "done", kind)
-    query = query.where(pages.c.thread_key.is_not(None)).order_by(pages.c.priority).limit(_CANARIES)
-    return [PageState(**row) for row in connection.execute(query).mappings()]
+    query = select(pages).where(pages.c.source_id == source.id, kind, pages.c.thread_key.is_not(None))
+    for state in ("done", "failed"):
+        some = query.where(pages.c.state == state).order_by(pages.c.priority).limit(_CANARIES)
+        if rows := connection.execute(some).mappings().all():
+            break
+    return [PageState(**row) for row in rows]
 
 
 def mark_failed(connection: Connection, source: Source, absent: Iterable[PageState], cause: Cause) -> None:
@@ -57,7 +65,11 @@ def close_source(connection: Connection, source: Source) -> int:
     is_this = sources.c.id == source.id
     connection.execute(update(sources).where(is_this).values(full_since=None))
     settled = _settled_losses(connection, source)
-    losers = [page for page in settled if connection.execute(select(posts.c.id).where(*_unseen(page, source))).first()]
+    losers = [
+        page
+        for page in settled
+        if connection.execute(select(posts.c.id).where(*_unseen(page, source)).limit(1)).first()
+    ]
     is_outage = bool(losers) and _is_outage(connection, source, losers)
     gone = 0
     for page in settled:
@@ -96,7 +108,8 @@ def _is_outage(connection: Connection, source: Source, losers: list[PageState]) 
     since = connection.execute(select(sources.c.outage_since).where(is_this)).scalar()
     if since and _LONGEST_OUTAGE <= now - since < _OUTAGE_FORGOTTEN:
         return False
-    if connection.execute(select(pages).where(own, pages.c.state == "failed", pages.c.cause == "vanished")).first():
+    doubted = select(pages).where(own, pages.c.state == "failed", pages.c.cause == "vanished", pages.c.lost_posts)
+    if connection.execute(doubted.limit(1)).first():
         is_outage = True
     elif (threads := len({page.series_key for page in losers})) >= _MASS_LOSS:
         read = pages.c.fetched_at >= source.rereading_since, pages.c.thread_key.is_not(None)

@@ -43,7 +43,7 @@ class PageState:
     thread_key: int | None = None
     takes_replies: bool = False
     lost_posts: bool = False
-    cause: str | None = None  # of `problem`
+    cause: str | None = None  # of `problem`; None for one that is no trouble
     title_key: int | None = None  # of the title that it last showed; None if it was never read
     layout_key: int | None = None  # of the <template> that read it
     is_stale: bool = False  # that has changed since
@@ -111,7 +111,7 @@ def _retry(connection: Connection, source: Source, now: datetime) -> None:
     is_doubted = pages.c.state == "missing", pages.c.cause == NOT_FOUND, IS_LISTED
     make_due(connection, source, *is_doubted, or_(is_prompt, is_last_try))
     # One page for each cause shows whether the site answers again.
-    failed = select(pages).where(pages.c.source_id == source.id, is_failed, IS_LISTED)
+    failed = select(pages).where(pages.c.source_id == source.id, is_failed, IS_LISTED, pages.c.cause.is_not(None))
     for cause in connection.execute(failed.with_only_columns(pages.c.cause).distinct()).scalars().all():
         page = connection.execute(failed.where(pages.c.cause == cause).order_by(pages.c.failures).limit(1)).one()
         make_due(connection, source, pages.c.series_key == page.series_key, pages.c.page_key == page.page_key)

@@ -208,12 +208,12 @@ class Candidates:
             waiting = [entry for entry in waiting if paired[entry[0]] is None]
         return paired
 
-    def pair_corrections(self, posts: list[Row]) -> list[Row | None]:
-        """As `pair`, for a page that a changed template has read again. Any field of a row may be wrong."""
+    def pair_reread(self, posts: list[Row], *, corrects: bool) -> list[Row | None]:
+        """As `pair`, for a page that is read in another way than before. Any field of a row may be wrong."""
         thread = posts[0]["host_id"], posts[0]["thread_key"]
         paired: list[Row | None] = [None] * len(posts)
         taken: set[int] = set()
-        for rule in (_by_text_in_place, _by_words, None, _by_any_field):
+        for rule in (_by_text_in_place, _by_words, None, _by_any_field) if corrects else (None, _by_words):
             waiting = [at for at, row in enumerate(paired) if row is None]
             usual = self.pair([posts[at] for at in waiting]) if rule is None else []
             for number, at in enumerate(waiting):

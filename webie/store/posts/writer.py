@@ -27,7 +27,7 @@ _BY_THREAD = select(posts).where(
     *_IN_THREADS,
     or_(
         posts.c.page_key.in_(bindparam("pages", expanding=True)),
-        posts.c.thread_key.in_(bindparam("corrected", expanding=True)),
+        posts.c.thread_key.in_(bindparam("reread", expanding=True)),
         posts.c.post_id.in_(bindparam("ids", expanding=True)),
         and_(posts.c.kind != "reply", bindparam("openings")),
         and_(
@@ -55,7 +55,8 @@ class PagePosts:
     partial: bool = False  # some of the page's posts were left out
     history: Sequence[Row] = ()  # for each imported post: first_seen, last_seen and gone_at, as the file gives them
     confirmed: bool = False  # a repeated answer, so a shorter text is no accident
-    corrects: bool = False  # an earlier reading of the page, by a template that has changed since
+    is_reread: bool = False  # its rows were read by another layout, or by none
+    corrects: bool = False  # and that layout has been changed, so this reading replaces them
 
     @property
     def page_key(self) -> int:
@@ -119,7 +120,7 @@ class PostBatch:
         self._new: list[Row] = []
         self._changes: dict[int, Row] = defaultdict(dict)
         self._revisions: list[Row] = []
-        self._corrected: list[int] = []  # threads
+        self._reread: list[int] = []  # threads
 
     def store(self, batch: Sequence[PagePosts]) -> list[Stored]:
         by_host: dict[str, list[int]] = defaultdict(list)
@@ -134,7 +135,7 @@ class PostBatch:
         for name, host in lock_hosts(self._connection, labels).items():
             pages = [(batch[at], _rows_of(batch[at], host), results[at]) for at in by_host[name]]
             candidates = self._by_site[host.site]
-            self._corrected = [rows[0]["thread_key"] for page, rows, _ in pages if page.corrects]
+            self._reread = [rows[0]["thread_key"] for page, rows, _ in pages if page.is_reread]
             for row in self._read(host, [post for _, rows, _ in pages for post in rows]):
                 if row["id"] not in self._loaded:
                     self._loaded.add(row["id"])
@@ -152,7 +153,7 @@ class PostBatch:
                 "host": host.id,
                 "threads": _distinct(some, "thread_key"),
                 "pages": _distinct(some, "page_key"),
-                "corrected": self._corrected,
+                "reread": self._reread,
                 "ids": _distinct(some, "post_id"),
                 "authors": _distinct(some, "author"),
                 "some_lack_ids": not all(post["post_id"] for post in some),
@@ -165,7 +166,7 @@ class PostBatch:
     def take(self, page: PagePosts, incoming: list[Row], candidates: Candidates, result: Stored) -> None:
         first = incoming[0]
         result.host_id, result.thread_key = first["host_id"], first["thread_key"]
-        rows = candidates.pair_corrections(incoming) if page.corrects else candidates.pair(incoming)
+        rows = candidates.pair_reread(incoming, corrects=page.corrects) if page.is_reread else candidates.pair(incoming)
         if (
             rows[-1]
             and not (page.confirmed or page.doubtful or page.corrects)
