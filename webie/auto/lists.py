@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, tzinfo
+from itertools import islice
 from urllib.parse import urljoin
 
 from webie.auto.fields.author.bylines import read_byline
@@ -16,7 +17,7 @@ from webie.auto.words import any_of, mentions
 from webie.model import ListRow, Route
 from webie.page import Element, Html, Node, Text, text_of
 from webie.page.links import is_profile_url
-from webie.page.render import UNSEEN
+from webie.page.render import UNSEEN, is_hidden
 from webie.text.counts import parse_count
 from webie.text.normalize import is_sentence
 from webie.text.times import Moment, find_time, find_times
@@ -144,6 +145,8 @@ def _author(row: Node, headline: Node) -> str | None:
     """The first name in a row, unless it is that of the last reply's writer."""
     for node in row.select("a[href], [class*=author], [class*=byline]"):
         is_person = node.tag != "a" or is_profile_url(node.attr("href") or "")
+        if any(isinstance(box, Element) and is_hidden(box) for box in islice(node.ancestors, 2)):
+            continue  # a copy of the last reply's cell, for narrow screens
         if is_person and node != headline and not node.select_one("a") and (name := clean_name(_flat(node))):
             return None if node.closest("[class*=last]") in row.select("[class*=last]") else name
     return next(filter(None, (read_byline(line).author for line in text_of(row, {headline}).split("\n"))), None)

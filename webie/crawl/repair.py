@@ -110,7 +110,7 @@ class Repairer:
         layout = match.result.layout if match.result else None
         is_own = layout in module.own
         kept = _KeptPage(html.source, html.url, row, [copy.copy(page.posts[0]), page.posts[-1]], layout)
-        contradicted = contradicted_fields(html, page.posts[0], row) if row else {}
+        contradicted = contradicted_fields(html, page.posts, row) if row else {}
         if row and not (is_own and module.is_users):
             if not layout:
                 correct_date(page.posts[0], html, row, now)
@@ -119,7 +119,7 @@ class Repairer:
             if layout:
                 self._check(module, kept, any(contradicted.values()), now)
             if any(contradicted.values()):
-                contradicted = contradicted_fields(html, page.posts[0], row)
+                contradicted = contradicted_fields(html, page.posts, row)
         module.has_fitted |= is_own
         if route.module and not is_own:
             self._note_unfit(module, match, page, kept)

@@ -16,15 +16,16 @@ from webie.page import Html
 _LONGEST_NOTICE = 150
 
 
-def contradicted_fields(html: Html, first: Post, row: ListRow) -> dict[str, bool]:
+def contradicted_fields(html: Html, posts: list[Post], row: ListRow) -> dict[str, bool]:
     """For each field of a page's first post that its row gives too, whether the row says otherwise."""
-    verdicts = {}
+    first, verdicts = posts[0], {}
     if row.headline:
         verdicts["title"] = has_other_title(html, first.title, row.headline)
     if row.published and first.kind == "article":
         verdicts["published"] = has_other_date(html, first, row)
     if row.author and first.kind == "topic":
-        verdicts["author"] = not resembles(first.author, row.author)
+        # A row may name the last to reply, who is among the posts or on a later page.
+        verdicts["author"] = row.author in html.source and not any(resembles(post.author, row.author) for post in posts)
     return verdicts
 
 
@@ -39,11 +40,9 @@ def correct_title(page: Page, html: Html, row: ListRow) -> None:
 
 def correct_date(first: Post, html: Html, row: ListRow, now: datetime) -> None:
     if has_other_date(html, first, row):
-        from webie.learn.selectors.corrections import correct_labels
-        from webie.learn.selectors.training_pages import label_page
+        from webie.learn.selectors.corrections import corrected_pages
 
-        if labelled := label_page(SampledPage(html, row), "news", now):
-            correct_labels([labelled])
+        for labelled in corrected_pages([SampledPage(html, row)], "news", now):
             first.published, first.precision = labelled.posts[0].published, labelled.posts[0].precision
 
 

@@ -6,12 +6,11 @@ from datetime import UTC, datetime
 
 from webie.errors import InputError
 from webie.learn.evidence import SampledPage
-from webie.learn.selectors.corrections import correct_labels, usual_zone
+from webie.learn.selectors.corrections import corrected_pages
 from webie.learn.selectors.examples import correct, field_named, missing
 from webie.learn.selectors.furniture import FEWEST_ALIKE
 from webie.learn.selectors.layouts import LearnedLayout, learn_layouts
 from webie.learn.selectors.mending import mended
-from webie.learn.selectors.training_pages import label_page
 from webie.learn.selectors.writing import document
 from webie.model import SiteKind
 from webie.page import Html, declared_url, parse_html
@@ -77,8 +76,7 @@ def layouts_xml(
 
 def _layouts(pages: list[SampledPage], kind: SiteKind | None, examples: Mapping[str, str]) -> list[LearnedLayout]:
     examples = {field_named(field): value for field, value in examples.items()}
-    now, zone = datetime.now(UTC), usual_zone([page.html for page in pages])
-    labelled = [found for page in pages if (found := label_page(page, kind, now, zone))]
+    labelled = corrected_pages(pages, kind, datetime.now(UTC))
     unsigned = sum(len(page.posts) == 1 and not page.posts[0].author for page in labelled)
     if kind == "forum" and len(labelled) >= FEWEST_ALIKE and 2 * unsigned > len(labelled):
         return _layouts(pages, "news", examples)  # an archive with a page for each message
@@ -86,7 +84,6 @@ def _layouts(pages: list[SampledPage], kind: SiteKind | None, examples: Mapping[
         raise InputError(
             "No post was found to learn from. Give pages that each show a thread or an article, not a list."
         )
-    correct_labels(labelled)
     layouts = learn_layouts(labelled)
     if not layouts:
         raise InputError("The posts that were found have no markup to tell them by. Try other pages of the site.")

@@ -12,7 +12,7 @@ from webie.learn.selectors import fields
 from webie.learn.selectors.blocks import LearnedBlock
 from webie.learn.selectors.corrections import LONGEST_BYLINE
 from webie.learn.selectors.furniture import FEWEST_ALIKE, furniture_of
-from webie.learn.selectors.paths import MARKUP, ancestors, holds, paths_to
+from webie.learn.selectors.paths import MARKUP, ancestors, best_step, holds, paths_to
 from webie.learn.selectors.rules import Expectation, FieldRule, find, support
 from webie.learn.selectors.times import article_time_rules
 from webie.learn.selectors.training_pages import LabelledPost, TrainingPage
@@ -28,7 +28,8 @@ _LABELLED = re.compile(MARKUP["byline"], re.IGNORECASE)
 _SENTENCE, _PARAGRAPH = 60, 300
 _NO_HIT_LOSS = 0.6
 _EXTRA_LOSS = 0.6
-_DROPPABLE = 0.5
+_DROPPABLE = 0.5  # the share by which furniture counts less than other extra text
+_ATTACHMENTS_LOSS = 0.1  # so that a list of files is left out where it has a box of its own
 _UNNAMED_LOSS = 0.4  # once for a box that the markup does not call the text
 _COST_LOSS = 0.02  # for each unit of a selector's cost
 _OUTER_GAIN = 0.04  # for each of the first levels that a box lies above the text, where writers' markup cannot reach
@@ -50,6 +51,9 @@ class _Article:
     @property
     def size(self) -> int:
         return self.own[self.sample.root]
+
+    def keeps(self, box: Element) -> bool:
+        return bool(self.own[box] or self.attached[box])
 
 
 def learn_article(pages: list[TrainingPage], title: list[FieldRule]) -> tuple[LearnedBlock, str] | None:
@@ -154,7 +158,8 @@ def _frame_selector(bodies: dict[_Article, Element]) -> list[str]:
     if not isinstance(frame, Element) or any(a.shown[frames[a] or body] > a.shown[body] for a, body in bodies.items()):
         return []
     paths = (path for path in paths_to(frame, article.sample.root, "body")[:_PATHS_TRIED] if path.cost < _STURDY)
-    return [path.css for path in paths if all(_outermost(path.css, a) == [frames[a]] for a in frames)][:1]
+    fitting = [path.css for path in paths if all(_outermost(path.css, a) == [frames[a]] for a in frames)]
+    return [f"{css}:not(:has({best_step(bodies[article]).css}))" for css in fitting[:1]]
 
 
 def _boxes(article: _Article) -> list[Element]:
@@ -176,10 +181,10 @@ def _loss(css: str, article: _Article) -> float:
     if not (hits := _outermost(css, article)):
         return _NO_HIT_LOSS
     missed = article.size - sum(article.own[hit] for hit in hits)
-    # Furniture can be dropped from within the box.
     extra = sum(article.shown[hit] - article.own[hit] - _DROPPABLE * article.constant[hit] for hit in hits)
     trust = article.size / (article.size + _PARAGRAPH)  # on a page with little text, the wrong box is often read
-    return trust * (_severity(missed, article.size) + _EXTRA_LOSS * _severity(extra, article.size + extra))
+    files = _ATTACHMENTS_LOSS * any(article.attached[hit] for hit in hits)
+    return files + trust * (_severity(missed, article.size) + _EXTRA_LOSS * _severity(extra, article.size + extra))
 
 
 def _severity(size: float, whole: float) -> float:
@@ -200,7 +205,7 @@ def _drop_selector(bodies: dict[_Article, Element]) -> str:
                 if is_head or is_named or path.css in MARKUP["not_prose"]:
                     if path.css not in is_safe:
                         is_safe[path.css] = not any(
-                            a.own[hit] or a.attached[hit] for a, b in bodies.items() for hit in b.select(path.css)
+                            a.keeps(hit) for a, b in bodies.items() for hit in b.select(path.css)
                         )
                     if is_safe[path.css]:
                         found.add(path.css)
@@ -215,11 +220,7 @@ def _foreign_boxes(article: _Article, box: Element) -> Iterator[Element]:
     for child in box.children:
         if isinstance(child, Element) and article.shown[child] and child.tag not in ("pre", "code"):
             is_picture = child.select_one("img") is not None and article.constant[child] < article.shown[child]
-            if (
-                article.own[child]
-                or article.attached[child]
-                or (is_picture and not any(holds(child, element) for element in article.head))
-            ):
+            if article.keeps(child) or (is_picture and not any(holds(child, element) for element in article.head)):
                 yield from _foreign_boxes(article, child)
             else:
                 yield child
@@ -253,13 +254,9 @@ def _bylines(article: _Article, body: Element) -> Iterator[Element]:
     for start in (*article.head[1:], *labels):
         line = None
         for box in (start, *islice(start.ancestors, 3)) if isinstance(start, Element) else ():
-            if (
-                not isinstance(box, Element)
-                or (article.own[box] and holds(body, box))
-                or len(text_of(box)) > LONGEST_BYLINE
-            ):
-                break
-            if any(holds(box, other) for other in (body, *article.head[:1])):
+            is_text = holds(box, body) or (article.own[box] and holds(body, box))
+            has_title = any(holds(box, title) for title in article.head[:1])
+            if is_text or has_title or not isinstance(box, Element) or len(text_of(box)) > LONGEST_BYLINE:
                 break
             line = box
         if line is not None and not fields.is_in_comment(line):

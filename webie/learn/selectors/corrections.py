@@ -1,19 +1,19 @@
 """Corrects the labels of training pages by the site's evidence: their list rows, and each other."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
-from datetime import timezone, tzinfo
+from datetime import datetime, timezone
 from itertools import islice, pairwise
+from statistics import mode
 
-from webie.learn.evidence import begins_with_headline, is_same_day, shown_headline, text_nodes
+from webie.learn.evidence import SampledPage, begins_with_headline, is_same_day, shown_headline, text_nodes
 from webie.learn.selectors.fields import elements_showing, is_in_comment
 from webie.learn.selectors.furniture import relabel_furniture
 from webie.learn.selectors.paths import MARKUP, holds
-from webie.learn.selectors.training_pages import LabelledPost, TrainingPage
-from webie.model import Post
-from webie.page import Element, Html, Node, stated_zone, text_of
-from webie.text.normalize import squeeze
+from webie.learn.selectors.training_pages import LabelledPost, TrainingPage, label_page
+from webie.model import Post, SiteKind
+from webie.page import Element, Node, stated_zone, text_of
+from webie.templates.scope import PageContext
 from webie.text.times import Moment, day_order, find_times
 
 LONGEST_BYLINE = 200
@@ -22,15 +22,21 @@ _TITLE_SEPARATOR = re.compile(r" [-–—] |_")
 _LABEL_LENGTH = 12
 
 
-def correct_labels(pages: list[TrainingPage]) -> None:
-    """Settle the site's order of day and month, and mend each page's title, text, date and author."""
-    _settle_times(pages)
+def corrected_pages(sampled: list[SampledPage], kind: SiteKind | None, now: datetime) -> list[TrainingPage]:
+    """Those that show posts, read with one order of day and month and one zone, and then corrected."""
+    day_first = day_order(page.html.root.text for page in sampled)
+    zones = [stated_zone(page.html) for page in sampled]
+    offsets = [zone for zone in zones if isinstance(zone, timezone)]
+    zone = mode(offsets) if offsets and None in zones else None
+    labelled = (label_page(PageContext(page.html, now, None, day_first, zone), kind, page.row) for page in sampled)
+    pages = list(filter(None, labelled))
     relabel_furniture(pages)
     for page in pages:
         _correct_title(page)
         for article in page.samples.get("article", ()):
             _correct_date(article, page)
             _correct_author(article, page)
+    return pages
 
 
 def _correct_title(page: TrainingPage) -> None:
@@ -54,36 +60,8 @@ def _correct_author(article: LabelledPost, page: TrainingPage) -> None:
 def _sender(article: LabelledPost) -> str | None:
     """An archived mail has a name and its address on the line above the date."""
     date = article.nodes.get("published")
-    above = (
-        list(islice((box for box in date.previous_siblings if isinstance(box, Element)), 3)) if date is not None else []
-    )
+    above = islice((box for box in (date.previous_siblings if date is not None else ()) if isinstance(box, Element)), 3)
     return next((text_of(name) for link, name in pairwise(above) if link.matches("a[href^='mailto:' i]")), None)
-
-
-def _settle_times(pages: list[TrainingPage]) -> None:
-    shown = {sample: _time_text(sample) for page in pages for sample in page.labelled}
-    day_first = day_order(shown.values())
-    for page in pages:
-        page.context.site_day_first = day_first
-    for sample, text in shown.items() if day_first is not None else ():
-        other = find_times(text, now=sample.context.now, zone=sample.context.zone, day_first=not day_first)[:1]
-        if other and other[0].time == sample.post.published and (moment := sample.context.read(text)):
-            _set_time(sample.post, moment)
-
-
-def usual_zone(pages: list[Html]) -> tzinfo | None:
-    """The offset that most of a site's pages state, if others state none."""
-    zones = [stated_zone(page) for page in pages]
-    offsets = Counter(zone for zone in zones if isinstance(zone, timezone))
-    return offsets.most_common(1)[0][0] if offsets and None in zones else None
-
-
-def _time_text(sample: LabelledPost) -> str:
-    return text_of(node)[:LONGEST_BYLINE] if (node := sample.nodes.get("published")) is not None else ""
-
-
-def _set_time(post: Post, moment: Moment) -> None:
-    post.published, post.precision, post.relative = moment.time, moment.precision, moment.relative
 
 
 def _correct_date(article: LabelledPost, page: TrainingPage) -> None:
@@ -91,21 +69,15 @@ def _correct_date(article: LabelledPost, page: TrainingPage) -> None:
     post, row = article.post, page.row
     shown = list(_times_shown(article, article.nodes.get("published", page.html.root)))
     own = next((found for found in shown if found[1].time == post.published), None)
-    if row and row.published and not is_same_day(post, row) and not (own and _is_named_published(*own)):
+    if row and row.published and not is_same_day(post, row) and not (own and _PUBLISHED.search(own[2])):
         for element, moment, label in _times_shown(article, page.html.root):
             is_the_rows = is_same_day(Post(kind="article", published=moment.time), row)
             if is_the_rows and not _NOT_PUBLISHED.search(label) and not _is_elsewhere(element, label, article):
                 own = element, moment, label
-                _set_time(post, moment)
+                post.published, post.precision = moment.time, moment.precision
                 break
     if own:
         article.nodes["published"] = own[0]
-        if post.author and squeeze(post.author) in squeeze(text_of(own[0])[own[1].start : own[1].end]):
-            post.author = None  # the name of a month or a weekday
-
-
-def _is_named_published(element: Element, moment: Moment, label: str) -> bool:
-    return bool(_PUBLISHED.search(label))
 
 
 def _is_elsewhere(element: Element, label: str, article: LabelledPost) -> bool:

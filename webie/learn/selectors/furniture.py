@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from webie.learn.evidence import SampledPage, text_nodes
+from webie.learn.evidence import text_nodes
 from webie.learn.selectors.training_pages import TrainingPage, label_page
 from webie.page import Element, Node, Text, parse_html
 from webie.text.normalize import squeeze
@@ -45,16 +45,12 @@ def relabel_furniture(pages: list[TrainingPage]) -> None:
         for node in _texts(bare.root):
             if _key(node) in furniture:
                 node.data = ""
-        twins = dict(zip(bare.root.iter_elements(), page.html.root.iter_elements(), strict=False))
-        again = label_page(SampledPage(bare), "news" if article else "forum", page.context.now)
+        elements = list(bare.root.iter_elements()), list(page.html.root.iter_elements())
+        twins: dict[object, Element] = dict(zip(*elements, strict=True)) if len(set(map(len, elements))) == 1 else {}
+        again = label_page(replace(page.context, html=bare), "news" if article else "forum")
         if bad_title:
-            found, element = again.title if again else (None, None)
-            page.title = (
-                (found, twins.get(element) if isinstance(element, Element) else None)
-                if found != title
-                else (None, None)
-            )
-        if article and again and (body := twins.get(again.labelled[0].body)) is not None:
-            dropped = [twins[node] for node in again.labelled[0].boilerplate if isinstance(node, Element)]
-            page.samples["article"] = [replace(article, body=body, boilerplate=list(dropped))]
-            article.post.text = again.posts[0].text
+            is_better = again and again.title[0] != title
+            page.title = (again.title[0], twins.get(again.title[1])) if again and is_better else (None, None)
+        if article and again and (found := again.labelled[0]).body in twins:
+            article.body, article.post.text = twins[found.body], found.post.text
+            article.boilerplate = [twins[node] for node in found.boilerplate if node in twins]

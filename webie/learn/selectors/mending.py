@@ -7,12 +7,11 @@ from datetime import datetime
 from lxml import etree
 
 from webie.learn.evidence import SampledPage, begins_with_headline, is_same_day, shown_headline
-from webie.learn.selectors.corrections import correct_labels
+from webie.learn.selectors.corrections import corrected_pages
 from webie.learn.selectors.fields import Known, elements_showing, line_rules, title_rules
 from webie.learn.selectors.furniture import FEWEST_ALIKE
 from webie.learn.selectors.rules import Expectation, FieldRule, support
 from webie.learn.selectors.times import article_time_rules
-from webie.learn.selectors.training_pages import label_page
 from webie.learn.selectors.writing import element_xml, field_xml
 from webie.model import Post
 from webie.page import Element, Node
@@ -77,7 +76,6 @@ def _published(readings: list[Reading], now: datetime) -> list[FieldRule]:
     wrong = [post for _, row, post in dated if post.kind == "article" and not is_same_day(post, row)]
     if len(wrong) < max(FEWEST_ALIKE, len(dated) / 2):
         return []
-    pages = [labelled for page, _, _ in dated if (labelled := label_page(page, "news", now))]
-    correct_labels(pages)
+    pages = corrected_pages([page for page, _, _ in dated], "news", now)
     right = [page.samples["article"][0] for page in pages if page.row and is_same_day(page.posts[0], page.row)]
     return article_time_rules(right) if len(right) >= _NEARLY_ALL * len(dated) else []

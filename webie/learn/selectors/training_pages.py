@@ -2,13 +2,11 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from datetime import datetime, tzinfo
 from typing import Literal
 
 from webie.auto.article import Article, find_article
 from webie.auto.classify import is_evident_list, obstacle, page_kind
 from webie.auto.thread import Found, find_comments, find_thread
-from webie.learn.evidence import SampledPage
 from webie.model import ListRow, Post, SiteKind
 from webie.page import Element, Html, Node
 from webie.page.blocks import Block
@@ -52,23 +50,20 @@ class TrainingPage:
         return [sample.post for sample in self.labelled]
 
 
-def label_page(
-    page: SampledPage, kind: SiteKind | None, now: datetime, zone: tzinfo | None = None
-) -> TrainingPage | None:
-    """None for a page with no posts. `zone` is for a page that states none."""
-    html = page.html
+def label_page(context: PageContext, kind: SiteKind | None, row: ListRow | None = None) -> TrainingPage | None:
+    """None for a page with no posts."""
+    html = context.html
     if obstacle(html) not in (None, "shell"):
         return None
     expected = page_kind(html) if kind is None else "thread" if kind == "forum" else "article"
     if expected not in ("thread", "article") or (kind and is_evident_list(html)):
         return None
-    context = PageContext(html, now, None, site_zone=zone)
     labelled = _from_thread(html, context) if expected == "thread" else _from_article(html, context)
-    return replace(labelled, row=page.row) if labelled and labelled.samples else None
+    return replace(labelled, row=row) if labelled and labelled.samples else None
 
 
 def _from_thread(html: Html, context: PageContext) -> TrainingPage | None:
-    thread = find_thread(html, now=context.now, zone=context.zone)
+    thread = find_thread(html, now=context.now, zone=context.zone, day_first=context.site_day_first)
     if not thread.found:
         return None
     roles: tuple[Role, ...] = ("topic", "reply", "nested") if thread.topic_apart else ("post", "nested")
@@ -79,10 +74,12 @@ def _from_thread(html: Html, context: PageContext) -> TrainingPage | None:
 
 
 def _from_article(html: Html, context: PageContext) -> TrainingPage | None:
-    article = find_article(html, now=context.now, zone=context.zone)
+    article = find_article(html, now=context.now, zone=context.zone, day_first=context.site_day_first)
     if article is None:
         return None
-    comments = find_comments(html, now=context.now, zone=context.zone, after=article.body)
+    comments = find_comments(
+        html, now=context.now, zone=context.zone, day_first=context.site_day_first, after=article.body
+    )
     samples: dict[Role, list[LabelledPost]] = {"article": [_article_sample(article, context)]}
     samples |= _samples(comments, ("reply", "nested"), context)
     if any(sample.body.closest("pre, code") for sample in samples.get("reply", ())):  # comments in a program
