@@ -28,7 +28,10 @@ def faults(posts, site, count, *, has_comments):
     own = [post for post in posts if post["url"].startswith(site.url)]
     wanted = {("article", x.title, "".join(x.lines)) for x in news(count)}
     wanted |= {("reply", x.title, text) for x in news(count) for text in x.comments() if has_comments}
-    got = [(x["kind"], x["title"], x["text"].replace("\n", "").removeprefix("请查阅附件。")) for x in own]
+    got = [
+        (x["kind"], x["title"], x["text"].replace("\n", "").removeprefix("请查阅附件。").removeprefix("全文.doc"))
+        for x in own
+    ]
     undated = [post["url"] for post in own if not post["published"]]
     return [*wanted.symmetric_difference(got), *undated, *["twice"] * (len(got) > len(set(got)))]
 
@@ -48,7 +51,7 @@ def test_each_kind_is_read_whole_with_no_browser_and_again_by_its_saved_rules(ho
         posts = assert_whole(cli, sites, PLAIN)
         asked = [(name, path) for name, site in sites.items() for path in site.paths]
         assert [each for each in set(asked) if asked.count(each) > 1 or each[1].startswith(("/hits", "/clock"))] == []
-        assert all(post["links"] for post in posts if post["url"].startswith(sites["files_in_pages"].url))
+        assert sum(bool(x["links"]) for x in posts if x["url"].startswith(sites["files_in_pages"].url)) == 4
         assert [site["warnings"] for site in map(json.loads, cli("status", "--json").stdout.splitlines())] == [
             []
         ] * len(sites)

@@ -127,6 +127,16 @@ def rows_and_pager_by_onclick():
     return {"/list.do" + f"?pn={n}" * (n > 1): table(n, some) for n, some in chunks(news(12), 6)} | articles(news(12))
 
 
+@plain(12)
+def pager_by_form():
+    def pager(n):
+        return f'<form name="f" method="post" action="/q.jsp"><input type="hidden" name="pageNo" value="{n}"></form><a href="javascript:go({n + 1})">下一页</a><script>function go(n) {{ document.f.pageNo.value = n; document.f.submit() }}</script>'
+
+    return {"/q.jsp" + f" pageNo={n}" * (n > 1): listing(some, pager(n)) for n, some in chunks(news(12), 4)} | articles(
+        news(12)
+    )
+
+
 @plain(15)
 def hanweb_groups():
     def store(n, some):
@@ -232,7 +242,7 @@ def a_list_of_files():
     return {"/": page("文件", f"<ul>{rows(news(6), path)}</ul>")} | {path(item): file_of(item) for item in news(6)}
 
 
-@plain(8)
+@plain(16)
 def files_in_pages():
     shown = [
         ('<p><script>showVsbpdfIframe("/f/{0}.pdf", "100%", "600")</script></p>', ""),
@@ -241,10 +251,10 @@ def files_in_pages():
             '<ul class="files"><li>附件【<a href="/f/{0}.pdf?download=1">通知.docx</a>】</li></ul>',
         ),
         ('<object data="/f/{0}.pdf" type="application/pdf"></object>', ""),
-        ("", '<div><a href="/f/{0}.pdf?download=1">全文.doc</a></div>'),
+        ("", '<div class="attachment"><a href="/f/{0}.pdf?download=1">全文.doc</a></div>'),
     ]
-    pages = {"/": listing(news(8))}
-    for item in news(8):
+    pages = {"/": listing(news(16))} | articles(news(16))
+    for item in news(4):
         pages[item.path] = article(item, *(markup.format(item.id) for markup in shown[item.n % 4]))
         pages |= dict.fromkeys((f"/f/{item.id}.pdf", f"/f/{item.id}.pdf?download=1"), file_of(item))
     return pages

@@ -87,7 +87,8 @@ class Explorer:
         """Try the requests that a page's own scripts spell out. A list comes back with the rows that they gave."""
         calls = [call for call in named_calls(html) if is_same_site(call.url, html.url)]
         is_post = bool(calls) and _is_post(html)
-        calls = [call for call in calls if bool(pattern("request", "comments").search(call.url)) == is_post]
+        if not (is_post and find_gap(html, is_post=True)):
+            calls = [call for call in calls if bool(pattern("request", "comments").search(call.url)) == is_post]
         for call in calls[:_CALLS_PER_PAGE]:
             if kind_of(call) in self._useless:
                 continue

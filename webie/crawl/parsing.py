@@ -24,6 +24,7 @@ from webie.learn.audit import Audit
 from webie.learn.endpoints import Answer, EndpointRules
 from webie.model import Call, ListRow, Page, Post, Route
 from webie.page import Html, hrefs, parse_html
+from webie.page.dynamic.parts import file_text
 from webie.page.dynamic.state import list_markup, markup_in
 from webie.page.dynamic.words import pattern
 from webie.store.crawl.frontier import PageState
@@ -210,7 +211,7 @@ class PageParser:
 
     def _post_of_document(self, item: PageItem, html: Html) -> Post:
         """A list knows a file's headline and date better than the file does."""
-        lines = [line.text for line in html.root.select("p")]
+        lines = file_text(html)
         row = self._files.pop(item.url, None) or ListRow(item.url, last_post=item.state.last_post, precision="day")
         title = row.headline if row.headline and not row.headline.endswith(("…", "...")) else html.title or row.headline
         published = row.published or row.last_post

@@ -32,7 +32,7 @@ def document_page(source: Source) -> Html | None:
         document = read_as(format, source)
     except (InputError, LimitError):
         document = Document(format=format)
-    paragraphs = "".join(f"<p>{escape(line)}</p>" for line in document.body.splitlines())
+    paragraphs = "".join(f"<p data-file>{escape(line)}</p>" for line in document.body.splitlines())
     page = f"<title>{escape(opening_line(document.body) or document.title or '')}</title><body>{paragraphs}"
     return replace(parse_html(page, source.url, dynamic=False), is_document=True)
 

@@ -12,7 +12,7 @@ from webie.errors import InputError
 from webie.extraction.drift import detect_drift
 from webie.model import ListRow, Obstacle, Page, PageKind, Post, Route, SiteKind
 from webie.page import Html, bare_host, declared_url, parse_html, text_of
-from webie.page.dynamic.parts import attachments
+from webie.page.dynamic.parts import attachments, file_text
 from webie.templates import Library, Site, Template
 from webie.templates.explanation import Explanation, explain_match
 from webie.templates.library import build_library, template_files
@@ -228,7 +228,11 @@ def page_from(attempt: TemplateMatch, kind: SiteKind | None) -> Page:
         page = _read_without_template(attempt, kind or (attempt.site.kind if attempt.site and route else None))
     page.read_text = partial(text_of, html.root)
     if page.kind == "article" and page.posts and (files := attachments(html)):
-        page.posts[0].links = list(dict.fromkeys([*page.posts[0].links, *files]))
+        post = page.posts[0]
+        post.links = list(dict.fromkeys([*post.links, *files]))
+        # A file that is linked outside the article's box is still its text.
+        left_out = [line for line in file_text(html) if line not in post.text and line != post.title]
+        post.text = "\n".join(filter(None, (post.text, *left_out)))
     label = attempt.site.label if attempt.site and attempt.site.label else bare_host(html.url or declared_url(html))
     for post in page.posts:
         post.site, post.url = label, post.url or html.url

@@ -26,7 +26,7 @@ def parse_html(
 
 
 def _apply_records(html: Html) -> None:
-    for holder in html.root.select("script[type$='/xml' i], xml"):
+    for holder in html.root.select("script[type$='/xml' i], datastore"):
         if rows := records_in(holder.text if holder.tag == "script" else html.source):
             holder.insert_adjacent_html("afterend", rows)
 

@@ -1,6 +1,7 @@
 """Signs that a page loads more by a script that is not on it: an empty list, a dead pager, an empty comment box."""
 
 import re
+from itertools import islice
 from typing import Literal
 
 from webie.page.dynamic.scripts import HEADLINE, is_bare
@@ -11,7 +12,9 @@ from webie.text.normalize import size_of
 Gap = Literal["content", "more", "comments"]
 _FULL_PAGE = 10  # rows, from which an empty pager may be one that a script fills
 _MOST_BOXES = 3000
-_TURNS = re.compile(r"\w\([^)]*[2-9]|__doPostBack|[Nn]ext\w*\(")
+_LABEL = 200
+_CONTROLS = "a, button, [onclick], [class*=more i], [id*=more i]"
+_NAMES_LATER_PAGE = re.compile(r"\w\([^)]*[2-9]|__doPostBack|[Nn]ext\w*\(")
 _UNFILLED = "[v-for], [ng-repeat], [x-for]"
 
 
@@ -26,24 +29,36 @@ def find_gap(html: Html, *, is_post: bool) -> Gap | None:
         return "comments" if pattern("gap", "comments").search(empty) and not is_elsewhere else None
     if html.root.select_one(_UNFILLED) or (pattern("gap", "content").search(empty) and is_bare(html)):
         return "content"
-    links: set[str] = set()
-    dead: set[str] = set()
-    rows = 0
-    for control in html.root.select("a, button, [onclick], [class*=more i], [id*=more i]"):
-        label = " ".join(control.text[:_MOST_BOXES].split())
-        is_link = not (control.attr("href") or "#").lower().startswith(("#", "javascript:")) or control.select_one("a")
-        turns = _TURNS.search(f"{control.attr('href')} {control.attr('onclick')}") and pattern("gap", "next").fullmatch(
-            label
-        )
-        (links if is_link else dead).add("2" if turns and not is_link else label)
-        rows += control.tag == "a" and size_of(label) >= HEADLINE
-    if not rows or any(label == "2" or pattern("gap", "next").fullmatch(label) for label in links):
+    controls = {control: " ".join(control.text[:_LABEL].split()) for control in html.root.select(_CONTROLS)}
+    rows = sum(control.tag == "a" and size_of(label) >= HEADLINE for control, label in controls.items())
+    turning = {
+        x: label for x, label in controls.items() if label in ("1", "2") or pattern("gap", "next").fullmatch(label)
+    }
+    if not rows or any(map(_is_link, turning)):
         return None
-    # A last or only page has a dead "next" too, but no dead "2", and no call that names a later page.
-    if "2" in dead or any(map(pattern("gap", "load_more").fullmatch, dead)):
+    # A last or only page has a dead "next" too, and a slide show has a dead "2".
+    names_page = (
+        _NAMES_LATER_PAGE.search(f"{x.attr('href')} {x.attr('onclick')}") for x in turning if not turning[x].isdecimal()
+    )
+    if any(names_page) or any(label == "2" and _is_in_pager(control) for control, label in turning.items()):
+        return "more"
+    if any(pattern("gap", "load_more").fullmatch(label) and not _is_link(x) for x, label in controls.items()):
         return "more"
     has_pager_script = any(re.search(r"(?i)pag(?:e|in)[^/]*$", script.attr("src") or "") for script in scripts)
     return "more" if rows >= _FULL_PAGE and has_pager_script and pattern("gap", "pager").search(empty) else None
+
+
+def _is_link(control: Element) -> bool:
+    is_dead = (control.attr("href") or "#").lower().startswith(("#", "javascript:"))
+    return not is_dead or control.select_one("a") is not None
+
+
+def _is_in_pager(control: Element) -> bool:
+    around = (box for box in islice(control.ancestors, 3) if isinstance(box, Element))
+    names = " ".join(
+        f"{x.attr('id')} {x.attr('class')} {x.attr('href')} {x.attr('onclick')}" for x in (control, *around)
+    )
+    return pattern("gap", "pager").search(names) is not None
 
 
 def _empty_boxes(html: Html) -> list[Element]:

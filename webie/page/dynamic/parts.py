@@ -37,7 +37,7 @@ def find_parts(html: Html, *, is_list: bool = False) -> list[Part]:
         return [part for part in parts if host_of(part.url) == host_of(html.url)][:MOST_PARTS]
     parts = [part for element in html.root.select(_EMBEDS) if (part := _embedded(element, html, resolve))]
     if not is_list and not parts:
-        files = [part for part in _attachments(html) if part.is_document]
+        files = [part for part in _attachments(html) if part.is_document and _is_offered(part.element)]
         parts = [] if len(files) > MOST_PARTS or any(_is_row(part.element) for part in files) else files
     parts = list({part.url: part for part in parts if not _is_boilerplate(part.element)}.values())
     return parts[:MOST_PARTS] if parts and not has_text(html) else []
@@ -75,6 +75,17 @@ def attachments(html: Html) -> list[str]:
     shown = (_embedded(element, html, resolve) for element in html.root.select(_EMBEDS))
     parts = [*_attachments(html), *(part for part in shown if part and part.is_document)]
     return [part.url for part in parts if not _is_boilerplate(part.element)]
+
+
+def file_text(html: Html) -> list[str]:
+    """The paragraphs of the documents that have been put into a page."""
+    return [line.text for line in html.root.select("p[data-file]")]
+
+
+def _is_offered(link: Element) -> bool:
+    """Whether a link stands by itself or is called an attachment, unlike one that a sentence merely mentions."""
+    line = (link.closest("p, li, td, div") or link).text
+    return size_of(line.strip()) - size_of(link.text) < HEADLINE or bool(pattern("file", "offer").search(line))
 
 
 def _is_row(link: Element) -> bool:

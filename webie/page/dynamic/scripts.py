@@ -34,7 +34,9 @@ _WRITES_PAGER = re.compile(r"[下后]一?[页頁]|PageHTML|[cC]ountPage|[pP]ageC
 _BUTTON = re.compile(r"(?i)\b(?:share|tweet|report|print|reply|sign|log|follow)\b.{0,20}$")
 _PAGER_ARGUMENTS = re.compile(r"""["']\.?(?:[sjx]?html?|jsp|aspx?|php)["']""")
 _GOES_WITHIN_SITE = re.compile(r"""location(?:\.href)?\s*=\s*["'](?!http)[^"'?]*["']\s*(?:;|$)""")
-_ASKS = re.compile(r"fetch|ajax|axios|XMLHttp|jpage|\.(?:get|post|load|getJSON|getScript|jsonp)\s*\(", re.IGNORECASE)
+_ASKS = re.compile(
+    r"fetch|ajax|axios|XMLHttp|jpage|\.(?:get|post|load|getJSON|getScript|jsonp|submit)\s*\(", re.IGNORECASE
+)
 _ADDRESS = re.compile(r"(?:https?:/|\.{0,2})/[^\s<>]+|[\w./-]+\.(?:[sjx]?html?|jsp|aspx?|php|do|action|pdf|docx?)\b\S*")
 _RECORD = re.compile(r"<record>\s*<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
 _NEXT_GROUP = re.compile(r"""<nextgroup>\s*<!\[CDATA\[\s*<a href=["']([^"']+)""")
@@ -207,7 +209,9 @@ def named_calls(html: Html) -> list[Call]:
         handlers = [pair for effects in done for pair in effects.handlers]
         handlers += [(element, _handler(element)) for element in html.root.select(_CLICKABLE)[:_MOST_HANDLERS]]
         for element, handler in handlers:
-            if len(label := _label(element)) < HEADLINE * 2 and pattern("script", "more").search(label):
+            if len(label := _label(element)) < HEADLINE * 2 and (
+                label == "2" or pattern("script", "more").search(label)
+            ):
                 done.append(window.click(element, handler))
         calls = [call for effects in done for call in effects.calls]
     if groups := _NEXT_GROUP.findall(html.source):
@@ -217,13 +221,14 @@ def named_calls(html: Html) -> list[Call]:
         if isinstance(query, dict):
             query["paramJson"] = '{"pageNo":1,"pageSize":15}'
             calls.append(Call(f"{script.attr('url')}?{urlencode(query)}"))
+    calls += [Call(script.attr("src") or "") for script in html.root.select("script[src*='callback=' i]")]  # JSONP
     for name in _ENDPOINT_ATTRIBUTES:
         boxes = (box for box in html.root.select(f":is(div, ul, section, button)[{name}]") if not box.select_one("img"))
         calls += [Call(href) for box in boxes if _ADDRESS.fullmatch(href := box.attr(name) or "")]
     resolve = Resolver(html.base_url)
     cleaned = (Call(resolve(_without_noise(url)), body and _without_noise(body)) for url, body in calls)
     known = (call for call in cleaned if not re.search(r"\0|\\u0000", f"{call.url} {call.body}"))
-    return [call for call in dict.fromkeys(known) if call.url not in ("", html.url) and not is_action(call.url)]
+    return [call for call in dict.fromkeys(known) if call.url and call != (html.url, None) and not is_action(call.url)]
 
 
 def _without_noise(address: str) -> str:

@@ -20,6 +20,7 @@ LONGEST_WAIT = 5000  # milliseconds; a later timer refreshes a page that is alre
 _PAGER_LINKS = 5  # on each side of the current page
 _JPAGE_GROUP = 3  # pages of rows in one answer
 _ELEMENT = re.compile(r"(?:\$|jQuery|document\.querySelector|document\.getElementBy(Id))\((.+)\)(?:\.(\w+))?")
+_FORM = re.compile(r"(?:document\.(?:forms\.|getElementById\()?)?(\w+)\)?(?:\.(?:elements\.)?(\w+)\.value|\.submit)")
 _LOCATION = re.compile(r"(?:document\.)?location(?:\.(\w+))?|document\.URL")
 _TEXT_SETTERS = ("innerText", "textContent", "text")
 _MARKUP_SETTERS = ("innerHTML", "html", "append")
@@ -35,6 +36,7 @@ class Effects:
     cookies: list[str] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     handlers: list[tuple[Element, Function | str]] = field(default_factory=list)  # for clicks
+    fields: dict[str, str] = field(default_factory=dict)  # the values that it puts into forms
     passed: list[str] = field(default_factory=list)  # the strings given to functions that are not on the page
 
 
@@ -95,6 +97,8 @@ class Window:
             self._go("?" + text(value).lstrip("?") if location[1] == "search" else text(value))
         elif path == "document.cookie":
             self._effects.cookies += [text(value)] * (HOLE not in text(value).partition(";")[0])
+        elif path.endswith(".value") and (fields := self._elements(path)):
+            self._effects.fields[fields[0].attr("name") or ""] = text(value)
         elif path == "onload" and isinstance(value, Function):
             self._evaluator.run(value)
         elif (name := path.rpartition(".")[2]) in (*_TEXT_SETTERS, *_MARKUP_SETTERS):
@@ -111,6 +115,10 @@ class Window:
             self._go(text(first))
         elif _LOCATION.fullmatch(path) and name == "reload":
             self._go("")
+        elif name == "submit" and not arguments:
+            self._submit(self._elements(path))
+        elif name == "val" and arguments:
+            self.assign(f"{path.removesuffix('val')}value", first)
         elif name in ("val", "attr", "getAttribute", "data") and (found := self._elements(path)):
             return found[0].attr({"val": "value", "data": f"data-{first}"}.get(name, text(first)))
         elif name in (*_TEXT_SETTERS, *_MARKUP_SETTERS, "click") and arguments:
@@ -127,7 +135,20 @@ class Window:
         if HOLE not in target:
             self._effects.target = target
 
+    def _submit(self, forms: list[Element]) -> None:
+        """A pager may put its number into a form. One in which a reader writes or signs in is never sent."""
+        if forms and forms[0].tag == "form" and forms[0].select_one("textarea, [type=password]") is None:
+            action, values = forms[0].attr("action") or self._html.url or "", dict(forms[0].form_data())
+            if (forms[0].attr("method") or "").lower() == "post":
+                self._effects.calls.append(_call_to(action, values | self._effects.fields, is_post=True))
+            else:
+                self._go(_call_to(action.partition("?")[0], values | self._effects.fields, is_post=False).url)
+
     def _elements(self, path: str) -> list[Element]:
+        if found := _FORM.fullmatch(path):
+            forms = self._html.root.select("form")
+            named = [x for at, x in enumerate(forms) if found[1] in (str(at), x.attr("name"), x.attr("id"))]
+            return named[0].select(f"[name={json.dumps(found[2])}]") if named and found[2] else named
         if found := _ELEMENT.fullmatch(path):
             if found[2] == "this":
                 return [self._this] if self._this else []
