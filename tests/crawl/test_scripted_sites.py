@@ -6,7 +6,17 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from tests.support.programs import require_program
-from tests.support.scripted_sites import BROWSER, PLAIN, ScriptedSite, epaper, news, scanned_file
+from tests.support.scripted_sites import (
+    BROWSER,
+    PLAIN,
+    ScriptedSite,
+    articles,
+    epaper,
+    files_in_pages,
+    news,
+    page,
+    scanned_file,
+)
 from tests.support.site import Server
 
 
@@ -50,7 +60,9 @@ def test_each_kind_is_read_whole_with_no_browser_and_again_by_its_saved_rules(ho
         crawl(*starts)
         posts = assert_whole(cli, sites, PLAIN)
         asked = [(name, path) for name, site in sites.items() for path in site.paths]
-        assert [each for each in set(asked) if asked.count(each) > 1 or each[1].startswith(("/hits", "/clock"))] == []
+        assert [
+            each for each in set(asked) if asked.count(each) > 1 or each[1].startswith(("/hits", "/clock", "/jquery"))
+        ] == []
         assert sum(bool(x["links"]) for x in posts if x["url"].startswith(sites["files_in_pages"].url)) == 4
         assert [site["warnings"] for site in map(json.loads, cli("status", "--json").stdout.splitlines())] == [
             []
@@ -81,6 +93,35 @@ def test_with_no_browser_the_warning_says_what_one_would_gain(home, crawl, monke
     with serving(BROWSER) as sites:
         said = crawl(*(site.start for site in sites.values()), code=1)
     assert "turn their pages by a script" in said and said.count("install a browser") == 3
+
+
+def test_a_revisit_follows_a_list_endpoint_as_far_as_it_has_news(home, cli, crawl):
+    def feed(items):
+        """Its cursor is the id of the last row shown."""
+        groups = [items[at : at + 3] for at in range(0, len(items), 3)]
+        cursors = ["", *(group[-1].id for group in groups)]
+        answers = ({"list": [{"title": x.title, "url": x.path, "time": x.day} for x in group]} for group in groups)
+        front = page("新闻", '<ul class="list"></ul><script>fetch("/feed?cursor=").then(show)</script>')
+        pages = {
+            f"/feed?cursor={a}": x | {"nextCursor": b} for a, b, x in zip(cursors, cursors[1:], answers, strict=False)
+        }
+        return {"/": front} | pages | articles(items)
+
+    with ScriptedSite(lambda: feed(news(22)[4:]), "127.0.0.1") as site:
+        crawl(site.start)
+        site.pages, site.log = feed(news(22)), []
+        assert "4 new posts" in crawl(site.start)
+    assert faults(exported(cli), site, 22, has_comments=False) == []
+    assert sum(path.startswith("/feed") for path in site.paths) <= 3
+
+
+def test_a_notice_whose_file_cannot_be_had_yet_stays_due(home, cli, crawl):
+    with ScriptedSite(files_in_pages, "127.0.0.1") as site:
+        site.routes["/f/5200.pdf"] = (500, {}, "busy")
+        assert "1 failed" in crawl(site.start)
+        site.routes.clear()
+        crawl(site.start)
+    assert faults(exported(cli), site, 16, has_comments=False) == []
 
 
 def test_an_epaper_goes_back_to_the_date_limit(home, cli, crawl):

@@ -1,5 +1,6 @@
 import json
 import time
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given, settings
@@ -102,6 +103,7 @@ def test_a_byline_that_scripts_write_is_read():
 
 STORY = {"id": 4411, "title": TITLE, "publishTime": 1741051800, "author": {"name": "沈一苇"}, "content": BODY}
 OTHER = {"id": 4400, "title": "另一条更长的新闻的标题", "content": "<p>" + "别的事情，与本文无关。" * 40}
+RICH_TEXT = {"content": [{"type": "paragraph", "children": [{"text": x[:9]}, {"text": x[9:]}]} for x in LINES]}
 FLAT = [
     ["Reactive", 1],
     {"data": 2},
@@ -125,8 +127,9 @@ FLAT = [
         f'<script>window.__NUXT__=(function(a,b){{return {{data:[{{post:{{title:a,author:b,pubTime:"2025-03-04 09:30",content:{json.dumps(BODY)}}}}}]}}}}("{TITLE}","沈一苇"));</script>',
         f'<script id="__NUXT_DATA__" type="application/json">{json.dumps(FLAT)}</script>',
         f"<script>window.__DATA__ = {json.dumps(STORY | {'content': [{'type': 'text', 'value': x} for x in LINES]})}</script>",
+        f'<script type="application/json">{quote(json.dumps(STORY | {"content": RICH_TEXT}))}</script>',
     ],
-    ids=["json", "parsed", "nuxt2", "nuxt3", "blocks"],
+    ids=["json", "parsed", "nuxt2", "nuxt3", "blocks", "rich text"],
 )
 def test_the_article_in_embedded_state_wins_over_a_shell_or_a_teaser(shown, state):
     (post,) = webie.extract(page(shown + state).source, "http://x.test/p/4411").posts

@@ -61,7 +61,13 @@ class ScriptedSite(Server):
             return 200, {"Content-Type": "application/json"}, json.dumps(body)
         if isinstance(body, str):
             body = body.replace("ORIGIN/", self.url)
-        kind = "application/octet-stream" if isinstance(body, bytes) else "text/javascript" if ".js" in path else None
+        kind = (
+            "application/octet-stream"
+            if isinstance(body, bytes)
+            else "text/javascript"
+            if path.endswith(".js")
+            else None
+        )
         return (404, {}, "not found") if body is None else (200, {"Content-Type": kind} if kind else {}, body)
 
 
@@ -135,6 +141,21 @@ def pager_by_form():
     return {"/q.jsp" + f" pageNo={n}" * (n > 1): listing(some, pager(n)) for n, some in chunks(news(12), 4)} | articles(
         news(12)
     )
+
+
+@plain(12)
+def functions_in_a_script_file():
+    script = (
+        "function open_(id) { window.open('/info/' + id + '.htm') } function turn(n) { location.href = '/?p=' + n }"
+    )
+    pager = '<div class="pager"><a href="javascript:turn(1)">1</a> <a href="javascript:turn(2)">2</a></div><script src="/jquery.min.js"></script><script src="/js/site.js"></script>'
+    pages = {
+        "/" + f"?p={n}" * (n > 1): page(
+            "学院新闻", f"<ul>{rows(some, lambda x: f'javascript:open_({x.id})')}</ul>{pager}"
+        )
+        for n, some in chunks(news(12), 6)
+    }
+    return pages | {"/js/site.js": script, "/?p=1": pages["/"]} | articles(news(12))
 
 
 @plain(15)
@@ -346,7 +367,7 @@ def an_application():
 
 @browser(12)
 def pager_and_comments_from_another_file():
-    script = """function go(n) { location.href = '/?page=' + n } const box = document.getElementById('comment-box');
+    script = """function go(n) { location.href = '/?page=' + Number(n).toFixed() } const box = document.getElementById('comment-box');
       if (box) fetch(`/talk?topic=${box.dataset.key}&page=1`).then(r => r.json()).then(r => box.innerText = r.list.map(x => x.body))"""
     pager = '<div class="pages"><a href="javascript:go(2)">2</a> <a href="javascript:go(3)">3</a></div><script src="/site.js"></script>'
     pages = {"/" + f"?page={n}" * (n > 1): listing(some, pager) for n, some in chunks(news(12), 4)} | {
@@ -362,5 +383,5 @@ def pager_and_comments_from_another_file():
 
 @browser(4)
 def signed_requests():
-    script = "fetch('/api/all?sign=' + (6 * 7)).then(r => r.json()).then(r => document.getElementById('app').innerHTML = r.map(x => `<li><a href='/info/${x.id}.htm'>${x.headline}</a> ${x.releaseTime}</li>`).join(''))"
+    script = "fetch('/api/all?sign=' + (6 * 7).toFixed()).then(r => r.json()).then(r => document.getElementById('app').innerHTML = r.map(x => `<li><a href='/info/${x.id}.htm'>${x.headline}</a> ${x.releaseTime}</li>`).join(''))"
     return {"/": APP, "/app.js": script, "/api/all?sign=42": records(news(4))} | articles(news(4))

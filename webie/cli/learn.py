@@ -21,7 +21,7 @@ SHOWN_POSTS = 3
 _OBSTACLES = {
     "blocked": "The site answers with a block or captcha page.",
     "login": "The site asks for a login; put your own cookie in a URL template for it.",
-    "shell": 'Its pages are built by script; write a URL template with render="true".',
+    "shell": 'Its pages are built by script; install a browser (pip install "webie[browser]", and Chromium).',
     "missing": "The site says that there is no such page.",
     "maintenance": "The site is down for maintenance. Try again later.",
 }

@@ -112,7 +112,7 @@ def _leads_somewhere(site: Site, html: Html) -> bool:
         return True
     route = route or Route("list", "", "")
     endpoints = site.follow_ups(html, Page(url=html.url, kind="list"), route) or site.rows(html, utc_now(), route)
-    return bool(endpoints or find_parts(html, is_list=True))
+    return bool(endpoints or site.parts(html, route) or find_parts(html, is_list=True))
 
 
 def _engine_behind(landing: Html, sampled: list[Html], library: Library) -> Site | None:
@@ -140,7 +140,7 @@ async def _learn(
     began = requests.report.started_at if requests.report else utc_now()
     deadline = began + timedelta(seconds=options.max_seconds) if options.max_seconds else None
     saved = load_sample(first.url)
-    answers: Answers = {first.url: first} | saved
+    answers: Answers = dict.fromkeys([*first.meta.get("redirect_urls", ()), first.url], first) | saved
     is_whole = await sample(sampler, explorer, answers, deadline, pause_at=_ENGINE_PAGES)
     if not (engine := _engine_behind(html, sampler.pages[1:], library)):
         is_whole &= await sample(sampler, explorer, answers, deadline)

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Coroutine
+from dataclasses import replace
 from typing import Any
 
 from scrapy.http import Response
@@ -11,16 +12,16 @@ from webie import config
 from webie.crawl.download.browser import has_browser
 from webie.crawl.download.recording import RECORDING, Recording
 from webie.crawl.failures import FetchFailure
-from webie.crawl.parts import Completed, PartLoader, document_page, source_of, with_source
+from webie.crawl.parts import Completed, PartLoader, document_page, is_completed, source_of, with_source
 from webie.crawl.requests import RequestFactory, content_type_of, html_of
 from webie.crawl.syndication import is_feed, read_entries
 from webie.extraction import find_obstacle
 from webie.learn.endpoints import Answer, EndpointRules, candidates, kind_of, with_markup
 from webie.model import Call, Route
-from webie.page import Html, parse_html, text_of
+from webie.page import Html, hrefs, parse_html, text_of
 from webie.page.dynamic.gaps import Gap, find_gap
 from webie.page.dynamic.parts import find_parts, has_text
-from webie.page.dynamic.scripts import is_bare, named_calls
+from webie.page.dynamic.scripts import is_bare, named_calls, own_scripts
 from webie.page.dynamic.state import list_markup
 from webie.page.dynamic.words import pattern
 from webie.store.schema import utc_now
@@ -30,7 +31,12 @@ from webie.text.urls import is_same_site
 logger = logging.getLogger(__name__)
 _CALLS_PER_PAGE = 4
 _MOST_RENDERS = 16  # pages of one site that a browser explores
-_IDLE_RENDERS = {"content": 2, "more": 1, "comments": 2}  # that may show nothing, before the sign is taken for false
+_IDLE_RENDERS = {
+    "content": 2,
+    "more": 1,
+    "scroll": 1,
+    "comments": 2,
+}  # that may show nothing, before the sign is taken for false
 _MOST_ANSWERS = 200  # kept for the crawl, so that none is asked for twice
 _SMALL_TEXT = 60  # characters
 _SITEMAP_SAMPLE = 200
@@ -46,7 +52,6 @@ class Explorer:
         self.requests = requests
         self._useless: set[str] = set()  # the address patterns of endpoints that gave nothing
         self._served: set[str | None] = set()  # the pages whose own scripts named what they lacked
-        self._completed: set[str] = set()  # the sampled pages, which come to the crawl with their parts
         self._renders = 0
         self._idle: Counter[Gap] = Counter()
         self._needs_browser = False  # the site's requests cannot be repeated without one
@@ -60,8 +65,7 @@ class Explorer:
         if "html" not in (content_type_of(response) or "") and b"<html" not in response.body[:2048].lower():
             return None, None
         plain = html_of(response)
-        html, failure = await self.parts.completed(plain, self.rules.parts(plain))
-        self._completed.update([response.url] * (failure is None))
+        html, _ = await self.parts.completed(plain, self.rules.parts(plain))
         html = await self.explored(html)
         if gap := self._gap(html):
             response, html = await self._filled(response, html, gap)
@@ -69,7 +73,7 @@ class Explorer:
 
     def lacking(self, html: Html, route: Route, site: Site) -> Coroutine[Any, Any, Completed] | None:
         """The work that completes a page of the crawl. None, as for most pages, if it needs no request."""
-        if site.template.is_engine or html.is_document or html.url in self._completed:
+        if site.template.is_engine or html.is_document or is_completed(html):
             return None
         calls, is_list = (self.rules.site if site.template.learned else site).parts(html, route), route.role == "list"
         # A section that is new since the site was learned may have an endpoint of its own.
@@ -124,6 +128,8 @@ class Explorer:
         for call in self.rules.lists(html) if gap != "comments" else ():
             if (answer := await self._answer(call, html)) and (markup := self.rules.rows_in(answer)):
                 return response, with_markup(html, markup) if gap == "content" else html
+        if whole := await self._with_own_scripts(html, gap):
+            return response, whole
         if not has_browser(self.requests.settings):
             return response, html
         must_render = self._needs_browser and gap == "content"
@@ -148,6 +154,22 @@ class Explorer:
             return rendered, seen
         self._idle[gap] += not is_learned or (gap == "comments" and self.rules.has_comments())
         return response, html
+
+    async def _with_own_scripts(self, html: Html, gap: Gap) -> Html | None:
+        """The page with as many of the site's script files as it takes to fill its gap."""
+        whole, urls = parse_html(html.root.html, html.url), list(own_scripts(html))[:_CALLS_PER_PAGE]
+        if (tried := f"{gap} {urls}") in self._useless:
+            return None
+        for count, url in enumerate(urls, 1):
+            whole, _ = await self.parts.completed(whole, [Call(url)])
+            # An application's file has the requests of all its pages; a browser tells better which are this one's.
+            if not has_browser(self.requests.settings) and self.rules.are_new(named_calls(whole)):
+                whole = await self.explored(whole)
+            if whole.url in self._served or (gap != "comments" and set(hrefs(whole)) - set(hrefs(html))):
+                self.rules.learn_scripts(urls[:count], is_post=_is_post(whole))
+                return replace(whole, encoding=html.encoding)
+        self._useless.add(tried)
+        return None
 
     async def _feed_as_list(self, response: Response) -> Html:
         rows, sitemaps = read_entries(source_of(response), utc_now(), config.default_zone())
@@ -179,4 +201,4 @@ def _lacks(html: Html, seen: Html) -> bool:
 def _is_post(html: Html) -> bool:
     from webie.auto.classify import page_kind
 
-    return page_kind(html) in ("article", "thread")
+    return page_kind(html) in ("article", "thread") and (has_text(html) or html.root.select_one("h1") is not None)

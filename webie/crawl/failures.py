@@ -56,11 +56,7 @@ class FetchFailure:
 OBSTACLES: dict[Obstacle, FetchFailure] = {
     "blocked": FetchFailure("blocked", "it shows a block or captcha page"),
     "login": FetchFailure("login", "it asks for a login"),
-    "shell": FetchFailure(
-        "shell",
-        'it is an empty shell that scripts fill; to read it, install a browser (pip install "webie[browser]", and '
-        'Chromium), and if its template is your own, give the rule render="true"',
-    ),
+    "shell": FetchFailure("shell", "it is an empty shell that scripts fill"),
     "missing": FetchFailure("no-content", "the site says there is no such page", is_gone=True),
     "maintenance": FetchFailure("maintenance", "it shows a notice of maintenance"),
 }

@@ -16,6 +16,7 @@ from webie.model import ListRow, Route
 from webie.page import Html
 from webie.store.crawl.frontier import PageState
 from webie.store.crawl.recrawl import Link
+from webie.text.times import find_time
 
 
 class OpenPageParser(PageParser):
@@ -89,6 +90,16 @@ class OpenPageParser(PageParser):
             self._read_again_as_list(item)
         elif self._scope is None:
             item.links = [link_to(url, route) for url, route in rules.probes_of_hub(page).items()]
+
+    def _row_of_file(self, item: PageItem) -> ListRow:
+        """A sampled file may be read before its list is."""
+        row = super()._row_of_file(item)
+        if row.headline or not (link := self._rules.classifier.came_by.get(self._page.asked)):
+            return row
+        shown = find_time(link.row_text.replace(link.text, ""), now=item.fetched_at, zone=self._zone)
+        return ListRow(
+            item.url, None, shown.time if shown else None, shown.precision if shown else None, headline=link.text
+        )
 
     def _follow_pager(self, item: PageItem, html: Html) -> None:
         here = item.route

@@ -212,13 +212,16 @@ class PageParser:
     def _post_of_document(self, item: PageItem, html: Html) -> Post:
         """A list knows a file's headline and date better than the file does."""
         lines = file_text(html)
-        row = self._files.pop(item.url, None) or ListRow(item.url, last_post=item.state.last_post, precision="day")
+        row = self._row_of_file(item)
         title = row.headline if row.headline and not row.headline.endswith(("…", "...")) else html.title or row.headline
         published = row.published or row.last_post
         post = Post(kind="article", site=self.site.label, url=item.url, title=title, thread=item.route.thread)
         post.published, post.precision = published, (row.published_precision or row.precision) if published else None
         post.text, post.links = "\n".join(lines[lines[:1] == [title] :]), [item.url]
         return post
+
+    def _row_of_file(self, item: PageItem) -> ListRow:
+        return self._files.pop(item.url, None) or ListRow(item.url, last_post=item.state.last_post, precision="day")
 
     def _follow_post(self, item: PageItem, html: Html) -> None:
         route = item.route

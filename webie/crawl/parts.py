@@ -16,12 +16,14 @@ from webie.errors import InputError, LimitError
 from webie.model import Call
 from webie.page import Html, parse_html
 from webie.page.dynamic.parts import Part, find_parts, put_in
+from webie.page.dynamic.scripts import inline_script, own_scripts
 from webie.page.dynamic.state import show_answer
 
 DOCUMENTS = ("pdf", "docx", "doc", "rtf")
 Completed = tuple[Html, FetchFailure | None]
+_COMPLETED = "<!-- completed by webie -->"
 _DEPTH = 2  # frames within frames
-_REMEMBERED = 64
+_REMEMBERED, _LARGEST_REMEMBERED = 16, 100_000
 
 
 def document_page(source: Source) -> Html | None:
@@ -45,7 +47,11 @@ def with_source(response: Response, plain: Html, whole: Html) -> Response:
     """The answer with all that has been put into its page."""
     if whole.source is plain.source:
         return response
-    return response.replace(body=whole.source.encode(whole.encoding, "xmlcharrefreplace"))
+    return response.replace(body=(whole.source + _COMPLETED).encode(whole.encoding, "xmlcharrefreplace"))
+
+
+def is_completed(html: Html) -> bool:
+    return html.source.endswith(_COMPLETED)
 
 
 class PartLoader:
@@ -53,44 +59,50 @@ class PartLoader:
 
     def __init__(self, requests: RequestFactory) -> None:
         self._requests = requests
-        self._loaded: OrderedDict[str, asyncio.Future[str | FetchFailure]] = OrderedDict()
+        self._loaded: OrderedDict[Call, asyncio.Future[Response | FetchFailure]] = OrderedDict()
 
     async def completed(self, html: Html, calls: Iterable[Call] = (), *, is_list: bool = False) -> Completed:
         """The page with the parts that could be had, and a failure that may pass by the next visit."""
-        answers = [await self._requests.fetch(call.url, body=call.body, referer=html.url) for call in calls]
-        failures = [answer for answer in answers if isinstance(answer, FetchFailure)]
-        is_changed = False
-        for answer in (each for each in answers if isinstance(each, Response)):
-            is_changed |= show_answer(html, source_of(answer).decoded())
+        failures: list[FetchFailure] = []
+        for call in dict.fromkeys(calls):
+            answer, is_script = await self._load(call, html.url), call.url in own_scripts(html)
+            if isinstance(answer, FetchFailure):
+                failures.append(answer)
+            elif inline_script(html, call.url, text := answer.decoded()) or (not is_script and show_answer(html, text)):
+                html = replace(parse_html(html.root.html, html.url), encoding=html.encoding)
         for _ in range(_DEPTH):
             parts = find_parts(html, is_list=is_list)
-            loaded = await asyncio.gather(*(self._load(part, html.url) for part in parts))
+            loaded = await asyncio.gather(*(self._load(Call(part.url), html.url) for part in parts))
             failures += [each for each in loaded if isinstance(each, FetchFailure)]
-            shown = [(part, each) for part, each in zip(parts, loaded, strict=True) if isinstance(each, str) and each]
+            sources = ((part, each) for part, each in zip(parts, loaded, strict=True) if isinstance(each, Source))
+            shown = [(part, markup) for part, source in sources if (markup := _markup_of(part, source))]
             for part, markup in shown:
                 put_in(html, part, markup)
-            html = replace(html, source=html.root.html) if shown or is_changed else html  # with none of its caches
+            html = replace(html, source=html.root.html) if shown else html  # with none of its caches
             if all(part.is_document for part, _ in shown):
                 break
         return html, next((each for each in failures if each.cause == "unreachable" and not each.is_gone), None)
 
-    def _load(self, part: Part, referer: str | None) -> "asyncio.Future[str | FetchFailure]":
-        if part.url not in self._loaded:
-            self._loaded[part.url] = asyncio.ensure_future(self._markup_of(part, referer))
+    async def _load(self, call: Call, referer: str | None) -> Source | FetchFailure:
+        if call not in self._loaded:
+            self._loaded[call] = asyncio.ensure_future(self._requests.fetch(call.url, body=call.body, referer=referer))
             if len(self._loaded) > _REMEMBERED:
                 self._loaded.popitem(last=False)
-        return self._loaded[part.url]
-
-    async def _markup_of(self, part: Part, referer: str | None) -> str | FetchFailure:
-        answer = await self._requests.fetch(part.url, referer=referer)
+        self._loaded.move_to_end(call)
+        answer = await self._loaded[call]
         if isinstance(answer, FetchFailure):
             return answer
-        source = source_of(answer)
-        if (document := document_page(source)) or part.is_document:
-            return document.body.inner_html if document else ""  # a download script may answer with a captcha page
-        if format_of(source.body, source.content_type) != "html":
-            return ""
-        inner = parse_html(source.body, source.url, source.content_type)
-        inner.root.resolve_links(inner.base_url)
-        frames = "".join(f'<iframe src="{escape(x.attr("src") or "")}"></iframe>' for x in inner.root.select("frame"))
-        return frames or inner.body.inner_html
+        if len(answer.body) > _LARGEST_REMEMBERED:
+            self._loaded.pop(call, None)
+        return source_of(answer)
+
+
+def _markup_of(part: Part, source: Source) -> str:
+    if (document := document_page(source)) or part.is_document:
+        return document.body.inner_html if document else ""  # a download script may answer with a captcha page
+    if format_of(source.body, source.content_type) != "html":
+        return ""
+    inner = parse_html(source.body, source.url, source.content_type)
+    inner.root.resolve_links(inner.base_url)
+    frames = "".join(f'<iframe src="{escape(x.attr("src") or "")}"></iframe>' for x in inner.root.select("frame"))
+    return frames or inner.body.inner_html

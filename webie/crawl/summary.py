@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from webie.store.crawl.health import RunReport
+from webie.store.crawl.health import NEXT_STEPS, RunReport
 
 _COUNTS = "{:,} pages in {:,} requests, {:,} failed; {:,} new posts, {:,} updated, {:,} duplicate"
 
@@ -35,6 +35,8 @@ class Outcome:
             lines.append(f"{sites}{self.counts()}.")
         for report in self.reports:
             own = report.detail and (f"{report.cause}: {report.detail}" if report.cause else report.detail)
+            if own and report.cause == "shell" and NEXT_STEPS["shell"] not in own:
+                own += f". {NEXT_STEPS['shell']}"
             others = (f"{w.code}: {w.message}" for w in report.warnings if w.message != report.detail)
             lines += [f"{report.site}  {''.join(filter(str.isprintable, line))}" for line in (own, *others) if line]
         if self.error:

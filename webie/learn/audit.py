@@ -15,9 +15,6 @@ from webie.text.urls import host_of
 _FEWEST_PAGES = 10  # that a visit must read to show that a warning about pages no longer holds
 _NEARLY_ALL = 0.75  # a count may take in hidden and deleted replies
 _REMEMBERED = 20_000
-_BROWSER = (
-    'install a browser (pip install "webie[browser]", and Chromium), delete the learned templates and crawl again'
-)
 
 
 class Check(NamedTuple):
@@ -43,12 +40,14 @@ CHECKS = {
     "script-pager": Check(
         "headlines", 1, 0,
         "{count} lists turn their pages by a script that could not be followed, such as {url}. "
-        f"To reach their older posts, {_BROWSER}, or write a <follow> for them.",
+        'To reach their older posts, install a browser (pip install "webie[browser]", and Chromium), '
+        "delete the site's learned templates and crawl again; or write a <follow> for them.",
     ),
     "script-list": Check(
         "headlines", 1, 0,
         "{count} lists are filled by a script that could not be followed, such as {url}. "
-        f"To reach their posts, {_BROWSER}, or write a <follow> for them.",
+        'To reach their posts, install a browser (pip install "webie[browser]", and Chromium), '
+        "delete the site's learned templates and crawl again; or write a <follow> for them.",
     ),
     "empty-headlines": Check(
         "pages", 3, 0.05,
@@ -102,7 +101,7 @@ class Audit:
 
     def note_last_page(self, html: Html) -> None:
         """The first page of a list, from which the crawl found no way to a second."""
-        if gap := find_gap(html, is_post=False):
+        if (gap := find_gap(html, is_post=False)) in ("more", "content"):
             self._note("script-pager" if gap == "more" else "script-list", html.url or "")
 
     def note_page(self, url: str, posts: list[Post], *, is_listed: bool) -> None:

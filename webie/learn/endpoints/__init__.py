@@ -108,14 +108,21 @@ class EndpointRules:
         saved = read_xml_text(path) if path.exists() else _EMPTY
         return Template(path.stem, self._xml(name, saved)).save(home, learned=True)
 
+    def learn_scripts(self, urls: list[str], *, is_post: bool) -> None:
+        for url in urls:
+            self._add("topic" if is_post else "list", writing.follow_script(url))
+
     def parts(self, html: Html) -> list[Call]:
-        return parts_of(self.layouts("topic"), html, Route("content", "", ""), {})
+        return parts_of(self.layouts("topic") + self.layouts("list"), html, Route("content", "", ""), {})
 
     def lists(self, html: Html) -> list[Call]:
         """The lists that the rules would ask for from this page, and from no page before it."""
         found = follow_ups(self.layouts("list"), html, Page(url=html.url, kind="list"), Route("list", "", ""), {})
         calls = (Call(url, route.body) for url, route in found if not str(route.module).endswith("_list"))
         return [call for call in calls if call not in self._lists]
+
+    def are_new(self, calls: list[Call]) -> bool:
+        return self._lists.isdisjoint(calls)
 
     def knows(self, call: Call) -> bool:
         return bool(self.layouts(f"{kind_of(call)}_rows") or self.layouts(f"{kind_of(call)}_reply"))
@@ -141,8 +148,9 @@ class EndpointRules:
         if is_post:
             return None
         is_list = answer.data is None and len(hrefs(parse_html(markup_in(answer.text)))) > 1
-        if not is_list and not has_text(html) and show_answer(html, answer.text):
-            self._add("topic", self._follow(answer, html, "part", None))
+        follow = self._follow(answer, html, "part", None)
+        if not is_list and _varies(follow) and not has_text(html) and show_answer(html, answer.text):
+            self._add("topic", follow)
             return replace(html, source=html.root.html)
         return self._learn_rows(answer, html)
 
@@ -157,8 +165,8 @@ class EndpointRules:
         if not (comments or re.search(r"\[\s*\]", answer.text)):
             return False
         module, follow = f"{kind_of(answer.call)}_reply", self._follow(answer, html, None, "MODULE")
-        if "{" not in "".join(follow) and answer.seen:
-            return False  # nothing on the page says whose comments these are
+        if not _varies(follow):
+            return False
         self._add("topic", [line.replace("MODULE", module) for line in follow])
         if not (self.learn_layout(module, answer) or self.knows(answer.call)):
             self._add(module, [])
@@ -204,6 +212,11 @@ class EndpointRules:
         for url in menu[:_MOST_SECTIONS]:
             self._add("list", writing.follow_page(url.removeprefix(resolve.origin), f"{_SITE}_list"))
         return f"<nav>{''.join(anchor(url, links[url]) for url in menu)}</nav>"
+
+
+def _varies(follow: list[str]) -> bool:
+    """A rule that asks the same on every page would give them all one article's text or comments."""
+    return len(follow) > 1 or any(mark in follow[0] for mark in (" script=", ' url="./'))
 
 
 def with_markup(html: Html, markup: str) -> Html:

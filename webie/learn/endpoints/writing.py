@@ -70,6 +70,11 @@ def follow_named(call: Call, role: str | None, module: str | None) -> list[str]:
     return _tag("follow", {"role": role, "module": module, "script": address_pattern(call)})
 
 
+def follow_script(src: str) -> list[str]:
+    name = src.partition("?")[0].rpartition("/")[2]
+    return _tag("follow", {"role": "part", "select": f"css:script[src*={json.dumps(name)}]"})
+
+
 def follow_page(path: str, module: str) -> list[str]:
     return _tag("follow", {"role": "list", "module": module, "url": path})
 
@@ -86,7 +91,7 @@ def follow_built(call: Call, html: Html, role: str | None, module: str | None) -
     found = {key: value for key, value in parameters(call).items() if key not in paging}
     steps = urlsplit(url).path.split("/")
     found |= {
-        "id" + str(len(steps) - at).lstrip("1"): step.partition(".")[0]
+        "key" + str(len(steps) - at).lstrip("1"): step.partition(".")[0]
         for at, step in enumerate(steps)
         if at == len(steps) - 1 or re.search(r"\d", step)
     }

@@ -4,12 +4,13 @@ import re
 from itertools import islice
 from typing import Literal
 
-from webie.page.dynamic.scripts import HEADLINE, is_bare
+from webie.page.dynamic.scripts import HEADLINE, PAGER_ARGUMENTS, is_bare
 from webie.page.dynamic.words import pattern
+from webie.page.render import text_of
 from webie.page.tree import Element, Html
 from webie.text.normalize import size_of
 
-Gap = Literal["content", "more", "comments"]
+Gap = Literal["content", "more", "scroll", "comments"]
 _FULL_PAGE = 10  # rows, from which an empty pager may be one that a script fills
 _MOST_BOXES = 3000
 _LABEL = 200
@@ -23,7 +24,8 @@ def find_gap(html: Html, *, is_post: bool) -> Gap | None:
     scripts = html.root.select("script")
     if not scripts:
         return None
-    empty = " ".join(f"{box.attr('id')} {box.attr('class')}" for box in _empty_boxes(html))
+    boxes = {box: f"{box.attr('id')} {box.attr('class')}" for box in _empty_boxes(html)}
+    empty = " ".join(boxes.values())
     if is_post:
         is_elsewhere = pattern("gap", "comment_service").search(html.source)
         return "comments" if pattern("gap", "comments").search(empty) and not is_elsewhere else None
@@ -34,6 +36,8 @@ def find_gap(html: Html, *, is_post: bool) -> Gap | None:
     turning = {
         x: label for x, label in controls.items() if label in ("1", "2") or pattern("gap", "next").fullmatch(label)
     }
+    if sum(size_of(label) >= HEADLINE and _is_dead_link(x) for x, label in controls.items()) > rows / 2 > 1:
+        return "content"
     if not rows or any(map(_is_link, turning)):
         return None
     # A last or only page has a dead "next" too, and a slide show has a dead "2".
@@ -44,13 +48,24 @@ def find_gap(html: Html, *, is_post: bool) -> Gap | None:
         return "more"
     if any(pattern("gap", "load_more").fullmatch(label) and not _is_link(x) for x, label in controls.items()):
         return "more"
-    has_pager_script = any(re.search(r"(?i)pag(?:e|in)[^/]*$", script.attr("src") or "") for script in scripts)
-    return "more" if rows >= _FULL_PAGE and has_pager_script and pattern("gap", "pager").search(empty) else None
+    if rows < _FULL_PAGE or any(PAGER_ARGUMENTS.search(script.text) for script in scripts):
+        return None
+    has_script = any(re.search(r"(?i)pag(?:e|in)[^/]*$", script.attr("src") or "") for script in scripts)
+    pagers = (box for box, names in boxes.items() if pattern("gap", "pager").search(names))
+    if any(
+        (has_script or pattern("gap", "pager").search(box.text)) and "document.write" not in box.text for box in pagers
+    ):
+        return "more"
+    return "scroll" if any(text_of(box) for box in boxes) else None  # "loading"
 
 
 def _is_link(control: Element) -> bool:
     is_dead = (control.attr("href") or "#").lower().startswith(("#", "javascript:"))
     return not is_dead or control.select_one("a") is not None
+
+
+def _is_dead_link(control: Element) -> bool:
+    return "(" in f"{control.attr('href')} {control.attr('onclick')}" and not _is_link(control)
 
 
 def _is_in_pager(control: Element) -> bool:
@@ -63,5 +78,5 @@ def _is_in_pager(control: Element) -> bool:
 
 def _empty_boxes(html: Html) -> list[Element]:
     boxes = html.root.select(":is(div, ul, ol, tbody, section, main):is([id], [class])")[:_MOST_BOXES]
-    leaves = (box for box in boxes if box.select_one("div, ul, li, p, a, img, iframe, input, script") is None)
-    return [box for box in leaves if pattern("gap", "placeholder").fullmatch(box.text.strip())]
+    leaves = (box for box in boxes if box.select_one("div, ul, li, p, a, img, iframe, input") is None)
+    return [box for box in leaves if pattern("gap", "placeholder").fullmatch(text_of(box))]

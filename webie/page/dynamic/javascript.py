@@ -79,6 +79,8 @@ def text(value: Any) -> str:
 
 _GLOBALS: dict[str, Callable[..., Any]] = {
     "parseInt": lambda value, *_: float(int(float(value))),
+    "Array": lambda *items: list(items) if len(items) > 1 else [],
+    "Object": dict,
     "Number": float,
     "String": text,
     "Math.ceil": lambda value: float(math.ceil(value)),

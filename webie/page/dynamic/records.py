@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -13,6 +13,7 @@ from webie.text.times import looks_like_time
 
 MOST_VALUES = 200_000  # looked at in one answer
 _SAMPLE = 20  # records from which the keys are chosen
+_FEWEST_ALIKE = 3
 _DEPTH = 12
 _EPOCH = re.compile(r"1\d{9}(?:\d{3})?")
 _JSON_START = re.compile(r"[{\[]")
@@ -79,6 +80,13 @@ _TESTS: dict[str, Callable[[Any], bool]] = {
 }
 
 
+_VALUE_TESTS: dict[str, Callable[[str], object]] = {
+    "link": re.compile(r"(?!.*\.(?:jpe?g|png|gif|webp|svg|mp[34])\b)(?:https?:|\.{0,2}/|\w+\.s?htm)\S*").fullmatch,
+    "published": lambda value: len(value) < 30 and _is_time(value),
+    "title": re.compile(r"(?=.*(?: |[^\0-\xff]))[^<>\n]{6,120}").fullmatch,
+}
+
+
 @lru_cache(8192)
 def rank_of(key: str, field: str) -> int | None:
     """How likely a key is to hold a field, 0 being likeliest; None if it does not."""
@@ -123,9 +131,21 @@ def _arrays(data: Any) -> Iterator[Records]:
             yield Records((*path, "*") if is_by_id else path, items, fields_of(items))
 
 
+def _by_values(records: Records) -> Records:
+    """Where the keys have no known names, the values tell which is the headline, the link and the time."""
+    fields, sample = dict(records.fields), records.items[:_SAMPLE]
+    for field, test in _VALUE_TESTS.items():
+        keys = (
+            key for key in sample[0] if (key,) not in fields.values() and all(test(str(x.get(key))) for x in sample)
+        )
+        if field not in fields and len(sample) >= _FEWEST_ALIKE and (key := next(keys, None)):
+            fields[field] = (key,)
+    return replace(records, fields=fields) if "link" in fields else records
+
+
 def find_rows(data: Any) -> Records | None:
     """The longest array of headlines. Those with links come first, and then those with times, which menus lack."""
-    found = [each for each in _arrays(data) if "title" in each.fields]
+    found = [each for each in map(_by_values, _arrays(data)) if "title" in each.fields]
     best = max(found, key=lambda x: ("published" in x.fields, "link" in x.fields, len(x.items)), default=None)
     if best and best.fields.get("author") == best.fields["title"]:
         del best.fields["author"]

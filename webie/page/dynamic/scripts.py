@@ -13,6 +13,7 @@ from webie.page.links import Resolver
 from webie.page.render import text_of
 from webie.page.tree import Element, Html, parse_html
 from webie.text.normalize import size_of, squash
+from webie.text.urls import is_same_site
 
 if TYPE_CHECKING:
     from webie.page.dynamic.window import Window
@@ -32,12 +33,14 @@ _NOT_CONTENT = re.compile(
 )
 _WRITES_PAGER = re.compile(r"[下后]一?[页頁]|PageHTML|[cC]ountPage|[pP]ageCount|[tT]otalPage")
 _BUTTON = re.compile(r"(?i)\b(?:share|tweet|report|print|reply|sign|log|follow)\b.{0,20}$")
-_PAGER_ARGUMENTS = re.compile(r"""["']\.?(?:[sjx]?html?|jsp|aspx?|php)["']""")
+PAGER_ARGUMENTS = re.compile(r"""["']\.?(?:[sjx]?html?|jsp|aspx?|php)["']""")
 _GOES_WITHIN_SITE = re.compile(r"""location(?:\.href)?\s*=\s*["'](?!http)[^"'?]*["']\s*(?:;|$)""")
 _ASKS = re.compile(
     r"fetch|ajax|axios|XMLHttp|jpage|\.(?:get|post|load|getJSON|getScript|jsonp|submit)\s*\(", re.IGNORECASE
 )
 _ADDRESS = re.compile(r"(?:https?:/|\.{0,2})/[^\s<>]+|[\w./-]+\.(?:[sjx]?html?|jsp|aspx?|php|do|action|pdf|docx?)\b\S*")
+# An address in a script's settings: commentUrl: "/api/comments/7", or any static JSON file.
+_STATED = re.compile(r"""[:=]\s*["']([\w:.\\/-]*(?:\.json|/comments?[\w\\/.?=&-]*\d))["'](?!\s*\+)""")
 _RECORD = re.compile(r"<record>\s*<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
 _NEXT_GROUP = re.compile(r"""<nextgroup>\s*<!\[CDATA\[\s*<a href=["']([^"']+)""")
 _UNKNOWN_ATTRIBUTE = re.compile(r"""\s(?:href|src)=(?:"[^"]*\0[^"]*"|'[^']*\0[^']*')""")
@@ -99,7 +102,7 @@ def _writers(scripts: dict[Element, str], bare: bool) -> list[Element]:
         writes = "document.write" in code
         if len(code) < _SHORT_SCRIPT or bare:
             is_content = (writes or _FILLS.search(code)) and not _NOT_CONTENT.search(code)
-            is_chosen = bool(is_content or _PAGER_ARGUMENTS.search(code)) or ".pdf" in code
+            is_chosen = bool(is_content or PAGER_ARGUMENTS.search(code)) or ".pdf" in code
         else:
             is_chosen = "showVsbpdf" in code
         if is_chosen or ((writes or "innerHTML" in code) and _WRITES_PAGER.search(code)):
@@ -118,10 +121,12 @@ def _target(element: Element, window: Callable[[], "Window"]) -> str | None:
     if href.strip("#") and not href.lower().startswith("javascript:"):
         return None
     code, stated = _handler(element), element.attr("data-href") or element.attr("data-url")
-    if not (code or stated) or not (label := _label(element)):
+    if not (code or stated):
         return None
+    label = _label(element)
     is_headline = len(label) < _LONGEST_ROW and size_of(label) >= HEADLINE and not _BUTTON.search(label)
-    if not (is_headline or _turns_page(label) or _GOES_WITHIN_SITE.search(code)):
+    is_headline |= element.tag == "area"
+    if not (is_headline or _turns_page(label) or (label and _GOES_WITHIN_SITE.search(code))):
         return None
     if stated:
         return stated if _ADDRESS.fullmatch(stated) else None
@@ -159,12 +164,12 @@ def _turns_page(label: str) -> bool:
 
 def _link(element: Element, target: str) -> None:
     """Make an element a link, or the part of a row that has its headline."""
-    links = [element] if element.tag == "a" else element.select("a")
+    links = [element] if element.tag in ("a", "area") else element.select("a")
     if links:
         headline = max(links, key=lambda link: len(link.text))
         if (headline.attr("href") or "#").lower().startswith(("#", "javascript:")):
             headline.attrs["href"] = target
-    elif element.tag in ("input", "img", "area"):
+    elif element.tag in ("input", "img"):
         element.insert_adjacent_html("afterend", anchor(target, _label(element)))
     elif element.tag not in ("html", "body"):
         leaves = [each for each in element.select("*") if each.select_one("*") is None and each.tag != "script"]
@@ -183,6 +188,23 @@ def records_in(text: str) -> str:
     rows = "".join(_RECORD.findall(text))
     box = {"<tr": "table", "<li": "ul"}.get(rows.lstrip()[:3].lower(), "div")
     return f"<{box}>{rows}</{box}>" if rows else ""
+
+
+def own_scripts(html: Html) -> dict[str, Element]:
+    """The site's own script files that the page loads, by URL. Those named for lists, pages or comments come first."""
+    resolve, is_library = Resolver(html.base_url), pattern("script", "library").search
+    scripts = {resolve(script.attr("src") or ""): script for script in html.root.select("script[src]")}
+    own = (url for url in scripts if is_same_site(url, html.url) and not is_library(url.rpartition("/")[2]))
+    return {url: scripts[url] for url in sorted(own, key=lambda url: not pattern("script", "helpful").search(url))}
+
+
+def inline_script(html: Html, url: str, code: str) -> bool:
+    """Put a script file's code into the page. False if the page loads no such file, or it is too long to evaluate."""
+    if (script := own_scripts(html).get(url)) is None or len(code) >= _LONGEST_SCRIPT:
+        return False
+    del script.attrs["src"]
+    script.text = re.sub(r"(?i)<(/script|!--)", r"<\\\1", code)
+    return True
 
 
 def script_redirect(body: bytes, url: str, content_type: str | None) -> Redirect | None:
@@ -222,6 +244,7 @@ def named_calls(html: Html) -> list[Call]:
             query["paramJson"] = '{"pageNo":1,"pageSize":15}'
             calls.append(Call(f"{script.attr('url')}?{urlencode(query)}"))
     calls += [Call(script.attr("src") or "") for script in html.root.select("script[src*='callback=' i]")]  # JSONP
+    calls += [Call(url.replace("\\/", "/")) for code in scripts.values() for url in _STATED.findall(code)]
     for name in _ENDPOINT_ATTRIBUTES:
         boxes = (box for box in html.root.select(f":is(div, ul, section, button)[{name}]") if not box.select_one("img"))
         calls += [Call(href) for box in boxes if _ADDRESS.fullmatch(href := box.attr(name) or "")]

@@ -6,6 +6,7 @@ from datetime import datetime
 from html import escape
 from itertools import islice
 from typing import Any
+from urllib.parse import unquote
 
 from webie.config import default_zone
 from webie.model import ListRow
@@ -21,6 +22,8 @@ _SHORTEST_TEXT = 40
 _PROBE = 24  # characters of a text by which it is looked for on the page
 _SHOWN_SHARE = 0.6  # of a text's paragraphs; where the page shows fewer, it shows a teaser
 _LONGEST_CODE = 50_000
+_SHORTEST_TITLE = 4
+_DEEPEST_BLOCK, _MOST_BLOCKS, _MOST_SPANS = 6, 2000, 100
 _FOOTER_LINES = 3
 _MOST_STATES = 10  # in one script
 _STATE_STEPS = 400_000
@@ -72,9 +75,9 @@ def _may_hold_article(script: Element, code: str) -> bool:
 
 def _states(html: Html, script: Element, code: str, bare: bool) -> Iterator[Any]:
     if "json" in (script.attr("type") or ""):
-        data = json_in(code)
+        data = json_in(unquote(code) if code.startswith("%7B") else code)
         yield _hydrated(data) if script.attr("id") == "__NUXT_DATA__" and isinstance(data, list) else data
-    elif any(word in code for word in ("itle", "ITLE", "headline", "ontent")):
+    elif any(word in code for word in ("itle", "ITLE", "headline", "ontent", "/p", "u002Fp")):
         unread = []
         for name in islice(_ASSIGNMENT.finditer(code), _MOST_STATES):
             data = json_in(code, name.end()) if code[name.end()] in "{[" else None
@@ -117,28 +120,40 @@ def _own_article(states: list[Any], html: Html, *, is_shell: bool) -> tuple[dict
     for path, record in (pair for state in states for pair in containers(state)):
         if not isinstance(record, dict):
             continue
-        texts = [_markup(value) for key, value in record.items() if rank_of(key, "text") is not None]
-        if len(text := max(texts, key=len, default="")) < _SHORTEST_TEXT:
+        values = (value for key, value in record.items() if rank_of(key, "text") is not None or _is_markup(value))
+        if len(text := max(map(_markup, values), key=len, default="")) < _SHORTEST_TEXT:
             continue
         fields = {name: value_at(record, place) for name, place in fields_of([record]).items()}
-        if title := squash(fields.get("title") or ""):
-            is_named = (len(title) > 4 and title in named) or str(fields.get("post_id")) in ids
-            if is_named or (is_shell and not any(isinstance(key, int) for key in path)):
-                found.append((is_named, len(text), fields, text))
-    return max(found, key=lambda each: each[:2])[2:] if found else None
+        own = [
+            value for value in record.values() if isinstance(value, str) and _SHORTEST_TITLE < len(value) < _SHELL_TEXT
+        ]
+        is_titled = "title" in fields
+        fields["title"] = fields.get("title") or next((x for x in own if squash(x) in named), None)
+        is_named = (fields["title"] in own and squash(fields["title"]) in named) or str(fields.get("post_id")) in ids
+        # In an array, it may be another article or a comment.
+        is_alone = not any(isinstance(key, int) and (key or is_titled or "author" in fields) for key in path)
+        if is_named or (is_shell and is_alone and (is_titled or text.count("<p") > 1)):
+            found.append((is_named, is_titled, len(text), fields, text))
+    return max(found, key=lambda each: each[:3])[3:] if found else None
+
+
+def _is_markup(value: Any) -> bool:
+    return isinstance(value, str) and "</p>" in value
 
 
 def _markup(value: Any, depth: int = 0) -> str:
-    """A text as HTML, be it HTML, plain lines, or an array of blocks."""
+    """A text as HTML, be it HTML, plain lines, or a tree of blocks."""
     if isinstance(value, str):
         return value if _MARKUP.search(value) else "".join(f"<p>{escape(x)}</p>" for x in value.split("\n") if x)
-    if depth > 4 or not isinstance(value, dict | list):
+    if isinstance(value, list) and depth < _DEEPEST_BLOCK:
+        return "".join(_markup(block, depth + 1) for block in value[: _MOST_BLOCKS if depth < 3 else _MOST_SPANS])
+    if not isinstance(value, dict) or depth >= _DEEPEST_BLOCK or "title" in value:
         return ""
-    if isinstance(value, list):
-        return "".join(_markup(block, depth + 1) for block in value[:_WHOLE_PAGE]) if depth < 3 else ""
-    if str(value.get("type")).lower() in ("image", "img", "video") or "title" in value:
-        return ""
-    return next(filter(None, (_markup(value.get(key), depth + 1) for key in _BLOCK_KEYS)), "")
+    kind = str(value.get("type") or value.get("nodeType") or value.get("_type")).lower()
+    inner = next(filter(None, (_markup(value.get(key), depth + 1) for key in _BLOCK_KEYS)), "")
+    if kind.startswith(("paragraph", "block", "heading")):
+        return inner.replace("</p><p>", "")  # its children are runs of one line
+    return "" if kind in ("image", "img", "video") else inner
 
 
 def _show_article(fields: dict[str, Any], markup: str, body: Element, shown: str) -> None:
@@ -153,16 +168,21 @@ def _show_article(fields: dict[str, Any], markup: str, body: Element, shown: str
     if teasers and body.select_one("h1") is not None:
         teasers[0].insert_adjacent_html("beforebegin", markup)
     else:
-        title, published = escape(fields["title"]), _time_shown(fields.get("published"))
+        title, published = escape(fields["title"] or _headline(body)), _time_shown(fields.get("published"))
         credits = {"author": "", "source": "来源："}
         byline = [
             f'<span class="{x}">{label}{escape(fields[x])}</span> ' for x, label in credits.items() if x in fields
         ]
         byline.append(f'<time class="published">{published}</time>')
         article = f'<h1>{title}</h1><div class="byline">{"".join(byline)}</div><div class="article-body">{markup}</div>'
-        body.insert_adjacent_html("afterbegin", f"<article>{article}</article>")
+        body.insert_adjacent_html("afterbegin", f"<article>{article.removeprefix('<h1></h1>')}</article>")
     for teaser in teasers:
         teaser.extract()
+
+
+def _headline(body: Element) -> str:
+    headline = body.select_one("h1")
+    return "" if headline is None else headline.extract().text
 
 
 def _time_shown(value: Any) -> str:

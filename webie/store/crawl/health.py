@@ -33,7 +33,8 @@ Cause = Literal[
 NEXT_STEPS: dict[str, str] = {
     "blocked": "Crawl it more slowly, or ask its owner to let you in.",
     "login": "webie reads public pages only; leave others out with <skip> in the URL template.",
-    "shell": 'Add render="true" to its rule in the URL template.',
+    "shell": 'To read it, install a browser (pip install "webie[browser]", and Chromium). '
+    'In a template of your own, also add render="true" to its rule.',
     "maintenance": "Nothing to do: it is read as soon as it is back.",
     "redesign": "Open the page in the template editor, and correct the template.",
     "robots": "Only the site's owner can allow it.",
