@@ -182,3 +182,18 @@ def test_each_module_uses_exactly_the_numbers_that_it_is_given():
             assert set(re.findall(r"\bW\.(\w+)", source)) - {"score"} <= set(own.get("weights", {}))
             assert set(own.get("weights", {})) <= set(re.findall(r"\w+", source))
     assert not tables
+
+
+def test_a_topic_and_its_only_reply_keep_their_own_bylines():
+    byline = "<span>Submitted by <a href=/user/{0}>{0}</a> on Fri, 29/11/2013 - {1}</span>".format
+    topic = f"<div class=node>{byline('ann', '18:07')}<div class=content><p>Where is my data kept?</p></div></div>"
+    reply = f"<div class=comment>{byline('bob', '19:53')}<div class=content><p>{PROSE}</p></div></div>"
+    posts = read(f"<h1>My data</h1>{topic}<div id=comments>{reply}</div>", "My data", kind="forum").posts
+    assert [(post.author, when(post)[-5:]) for post in posts] == [("ann", "18:07"), ("bob", "19:53")]
+
+
+def test_a_post_of_links_in_a_column_is_no_menu():
+    links = "".join(f"<a href=http://b.test/{n}>http://b.test/page/{n}</a><br>" for n in range(14))
+    post = f"<div id=post_77><a href=/u/1>ann</a> <i>2025-06-25 10:00</i><div class=message>{links}</div></div>"
+    (found,) = read(f"<h1>Useful pages</h1><div class=side-left>{post}</div>", "Useful pages", kind="forum").posts
+    assert (found.author, len(found.links)) == ("ann", 14)

@@ -41,7 +41,8 @@ _MENU_ROLES = BOILERPLATE | COLUMN
 _FIELDS = AUTHOR | HEADING | SOURCE | TIME | TITLE
 # Attributes that few elements have, which the parser finds faster than the walk would.
 _RARE = "[id], [itemprop], [role], a[rel~=author], [style*=none i], [style*=hidden i], [hidden]"
-_NOT_IN_MENU = "h1, [class*=crumb], [class*=navlinks], [itemprop=itemListElement]"
+# A trail, or a post that happens to be mostly links.
+_NOT_IN_MENU = "h1, [class*=crumb], [class*=navlinks], [itemprop], [id^=post], [id^=comment], [class*=entry-content]"
 _TRAIL = re.compile("[›»>].+[›»>].")
 _DIGITS = re.compile(r"\d+")
 _SHORTEST_HIDDEN_TEXT, _MOST_HIDDEN = 200, 100

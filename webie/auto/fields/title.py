@@ -12,7 +12,7 @@ from webie.auto.records.teasers import is_mostly_time
 from webie.auto.weights import tables
 from webie.auto.words import any_of, is_phrase, mentions, pattern
 from webie.page import Html, text_of
-from webie.page.blocks import Block, PageBlocks
+from webie.page.blocks import Block, Line, PageBlocks
 from webie.page.links import leads_home
 from webie.page.roles import BOILERPLATE, COMMENT, CRUMBS, HEADING, HIDDEN, PREFIX, SITE, TIME, TITLE, USER_CARD, WRITER
 from webie.text.normalize import is_sentence, size_of, squeeze
@@ -47,6 +47,7 @@ class TitleHints:
         stated = [title for title in (*metadata.title, tab) if title]
         self.sites = {squeeze(site) for site in (*metadata.site, *self._mastheads(page))}
         self.titles = [self._without_site(title) for title in stated]
+        self.wordings = [*stated, *self.titles]  # with and without the site's name
         self.cores = {squeeze(title) for title in self.titles} - self.sites - {""}
         if not metadata.title and _INSTITUTION.fullmatch(tab):
             self.cores.clear()
@@ -167,20 +168,21 @@ def _labels(page: PageBlocks, heading: Block) -> list[Block]:
 def _agreeing(page: PageBlocks, hints: TitleHints) -> Iterator[_Span]:
     for number, line in enumerate(page.lines):
         if L.shortest_unmarked <= len(line.text) <= L.longest and hints.may_agree(line.text):
-            # The line may have a label before the title, as in "Topic: ...".
-            text = (
-                next((title for title in hints.titles if line.text.find(title) > 0), line.text)
-                if not line.linked or len(line) > 1
-                else line.text
-            )
+            text = next((title for title in hints.wordings if _follows_label(title, line)), line.text)
             yield line.block, range(number, number + 1), text, W.unmarked_link * line.linked
+
+
+def _follows_label(title: str, line: Line) -> bool:
+    """Whether a line has a label before the title, as in "Topic: ..."."""
+    label, found, _ = line.text.partition(title)
+    return bool(label and found) and (label.rstrip()[-1] in ":：" or any(leaf.text.startswith(title) for leaf in line))
 
 
 def _placed(page: PageBlocks, hints: TitleHints, headline: Headline) -> Headline:
     """The headline, scored by what stands around it too."""
     block, text, line = headline.block, headline.text.lstrip(ARROWS + " "), page.lines[headline.lines.start]
     assert block is not None
-    link = line[0].link if line and line.linked > W.mostly_linked else None
+    link = next((leaf.link for leaf in line if leaf.text in text), None) if line.linked > W.mostly_linked else None
     is_site = any(near.roles & SITE for near in block.ancestors(L.near) if near.height <= L.most_lines)
     byline = _byline_below(page, headline.lines.stop)
     score = headline.score + W.score(
@@ -191,6 +193,7 @@ def _placed(page: PageBlocks, hints: TitleHints, headline: Headline) -> Headline
         and text[-1:].isdigit()
         and is_mostly_time(text)
         and squeeze(text) not in hints.cores,
+        is_sentence="。" in text and squeeze(text) not in hints.cores,
         is_cut_short=text.endswith(("...", "…")),
         is_about_writer=block.within(WRITER | USER_CARD, 2) and not hints.may_agree(text),
         has_byline=byline is not None and not link,

@@ -46,7 +46,11 @@ class Search:
             if best and not (around or tighter) and best.score >= W.usual_share_of_best * best_score(boxes):
                 continue
             group = read_group(self.survey, boxes)
-            better = best is None or _merit(group) > W.margin * _merit(best) or (around and _is_written_in(best, group))
+            better = (
+                best is None
+                or _merit(group) > (1 if tighter else W.margin) * _merit(best)
+                or (around and _is_written_in(best, group))
+            )
             if better and len(group.records) > 1 and self._is_sound(group):
                 best = group
         return best

@@ -110,11 +110,14 @@ def _around(
     if author and body.block.holds(author) and not any(block.holds(author) for block in body.beside):
         author = None
     record = Record(_box([block for block in (body.block, author, date and date.block) if block]), body, author, date)
+    on_line = survey.dates_in(author.line[0].start, author.line[-1].end) if author else []
+    named_with = [each for each in on_line if each.score > 0]
     return best[0] + W.score(
         name=min(author_score, W.full_name_score),
         is_dated=bool(date),
         is_undated=not date,
         date=min(date.score, 2) if date else 0,
+        name_has_other_date=bool(date and named_with) and date not in named_with,
         is_aside=survey.is_aside(anchor),
         is_above_title=bool(heading and body.block.end <= heading.start),
         is_teaser=not (heading and record.box.holds(heading)) and record.has_headline(survey),
