@@ -75,7 +75,7 @@ class _Reader:
         article = find_article(html, now=self.now, zone=self.zone, day_first=self.day_first)
         if article is None:
             return self._empty("list" if is_evident_list(html) else "other")
-        if article.on_front_page or (not _is_plainly_an_article(article) and _is_listing(article, html)):
+        if article.on_front_page or (not _is_plainly_an_article(article, html) and _is_listing(article, html)):
             return self._empty("list")
         if kind and _is_only_navigation(article, html):
             return self._empty("other")
@@ -116,12 +116,17 @@ def _is_in_rows(thread: Thread, html: Html) -> bool:
     )
 
 
-def _is_plainly_an_article(article: Article) -> bool:
-    """A text under the headline that the <title> states, with no headline of another page before or in it."""
-    if article.evident or not article.is_titled or article.date_line is None or len(article.post.text) <= L.sure_text:
+def _is_plainly_an_article(article: Article, html: Html) -> bool:
+    """A dated text under the headline that the <title> states, with no headline of another page before or in it."""
+    post = article.post
+    if article.evident or not (article.is_titled and post.published and len(post.text) > L.sure_text):
         return article.evident
+    between = blocks_of(html).lines[article.headline_lines.stop : article.text_lines.start + 1]
+    has_teaser = any(
+        line and line.size * line.linked > L.shortest_teaser and line.linked > W.linked_teaser for line in between
+    )
     has_rows = len(article.body.select("h1 a, h2 a, h3 a, h4 a, li > a, dt > a")) > 1
-    return not has_rows and article.date_line - article.headline_lines.stop in (-1, 0)
+    return not (has_teaser or has_rows or mentions("listing_address", html.url or ""))
 
 
 def _is_listing(article: Article, html: Html) -> bool:

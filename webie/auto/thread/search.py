@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from functools import cached_property
+from itertools import permutations
 from statistics import fmean
 
 from webie.auto.records.find import guess_records
@@ -31,7 +32,7 @@ class Search:
         """Outermost first. Empty if nothing repeats as posts do."""
         guesses = self._guesses([date.block for date in self.survey.dates if date.score > W.least_date])
         best = self._best(guesses) or self._best(self._guesses(list(filter(_is_mark_of_post, self.survey.page.blocks))))
-        return self._with_nested(best, guesses) if best else []
+        return (self._split(best, guesses) or self._with_nested(best, guesses)) if best else []
 
     def _guesses(self, anchors: list[Block]) -> list[list[Block]]:
         guesses = ([box for box in boxes if box.start >= self.start] for boxes in guess_records(anchors))
@@ -105,6 +106,16 @@ class Search:
         is_signed = fmean(record.is_signed and bool(record.author) for record in records) > W.nearly_all
         follows = first.start > body.start and not single.box.holds(first)
         return follows and is_signed and group.score > W.needed_per_reply * len(records)
+
+    def _split(self, best: Group, guesses: list[list[Block]]) -> list[Group]:
+        """Replies and the comments on them may pass for one group, in which some lose their names."""
+        named = sum(bool(record.author) for record in best.records)
+        for outer, inner in permutations(guesses[: L.most_guesses], 2) if 0 < named < len(best.boxes) else ():
+            if len(outer) + len(inner) == len(best.boxes) and _enclosed(inner, outer):
+                groups = [read_group(self.survey, outer, inner), read_group(self.survey, inner)]
+                if sum(bool(record.author) for group in groups for record in group.records) > named:
+                    return groups
+        return []
 
     def _with_nested(self, best: Group, guesses: list[list[Block]]) -> list[Group]:
         """Comments on a reply often have markup of their own."""
