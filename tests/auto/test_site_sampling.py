@@ -1,5 +1,6 @@
 """The sampler ends, keeps to its site, and saves what it learned."""
 
+import json
 import re
 from urllib.parse import quote
 
@@ -7,11 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bench import learning
 from tests.support.made_sites import MadeSite, Scheme, crawl, sample
 from webie.learn.urls import Sampler
 from webie.learn.urls.addresses import address_of
 from webie.learn.urls.generalisation import generalise
 from webie.learn.urls.patterns import patterns_of
+from webie.learn.urls.sampled import FetchedPage
 from webie.page import parse_html
 from webie.templates import load_library
 
@@ -185,6 +188,20 @@ def test_replies_whose_subjects_link_to_themselves_are_no_rows():
     subject = r'\g<0><h3><a href="/p/\1#p\1">Re: something that was said before</a></h3>'
     site.pages = {url: re.sub(r"<div class=post id=p(\d+)>", subject, page) for url, page in site.pages.items()}
     assert {site.shows[url] for url in crawl(site.get, site.start)[2]} == set(site.shows.values())
+
+
+@pytest.mark.parametrize("name", ["discuz", "phpbb", "wordpress"])
+def test_learned_rules_reach_every_page_of_a_recorded_site(shared, name):
+    folder = shared / "corpus/sites" / name
+    about, recording = json.loads((folder / "site.json").read_text()), learning.Recording(folder)
+    routes = [route for _, route in learning.crawl(recording, *learning.learn(recording, about["start_url"]))]
+    assert sum(route.role == "content" for route in routes) >= about["content_pages"]
+    assert recording.requests <= 1.2 * (about["content_pages"] + about["list_pages"])
+
+
+def test_the_links_of_a_line_are_no_part_of_its_own_text():
+    page = FetchedPage.of(parse_html('<p>See <a href="/a">the bridge</a></p>', "http://a.test/"))
+    assert [line.unlinked_text for line in page.lines] == ["See"]
 
 
 def test_a_list_that_repeats_its_last_page_for_ever_is_not_walked_far():

@@ -9,6 +9,8 @@ import pytest
 import webie
 from tests.support.news_site import NewsSite, at, next_link, stories
 from tests.support.site import Forum
+from webie.learn.audit import Audit
+from webie.page import parse_html
 
 NEWS = "/news/{id}.html"
 QUICK = {"DOWNLOAD_DELAY": 0}
@@ -157,11 +159,13 @@ def test_a_persons_rules_stay_strict_and_what_they_miss_is_reported(home):
         assert report.warnings[0].example_url == f"{site.url}article/5004"
 
 
-def test_the_audit_tells_of_a_script_pager_and_of_headlines_on_another_host(home):
-    with NewsSite() as site:
-        listed = at(NEWS, stories(0, 5)) | at("http://elsewhere.invalid/{id}", stories(5, 17))
-        site.add_list("/", listed, """<a href="javascript:__doPostBack('pager','')">下一页</a>""")
-        assert codes(visit(site)) == {"offsite-headlines": 12, "script-pager": 1}
+def test_the_audit_tells_of_a_pager_that_only_a_script_turns():
+    rows = "".join(f'<li><a href="/{story.id}">{story.title}</a></li>' for story in stories(0, 5))
+    pager = """<script></script><a href="javascript:__doPostBack('pager','')">下一页</a>"""
+    audit = Audit(is_strict=False)
+    audit.note_last_page(parse_html(rows + pager, "http://a.test/news/"))
+    audit.note_last_page(parse_html(rows, "http://a.test/short/"))
+    assert [(x.code, x.count, x.example_url) for x in audit.warnings()] == [("script-pager", 1, "http://a.test/news/")]
 
 
 @pytest.mark.parametrize("is_closed", [False, True])
@@ -211,6 +215,7 @@ def test_a_trial_gives_a_verdict_for_each_site_and_keeps_nothing(home, cli):
         ]
         assert [len(trial["posts"]) for trial in trials] == [5, 5, 0]
         assert all(post["title"] and post["published"] for post in trials[0]["posts"])
+        assert [(x["code"], x["count"]) for x in trials[1]["warnings"]] == [("offsite-headlines", 12)]
         assert "404" in trials[2]["warnings"][0]["message"]
         assert len(good.paths) <= 31
         assert set(home.rglob("*")) == before

@@ -44,7 +44,7 @@ class PageClassifier:
             if _rows_key(page) in self._lists and own_rows(page, self.boilerplate):
                 return "other"  # another view of a list, as for phones
             role = self._role(page, link or Link(page.html.url or "", page.asked, "menu", "menu"))
-            return "list" if role == "list" or (role == "other" and self._is_only_way(page)) else "other"
+            return "list" if role == "list" or self._is_only_way(page) else "other"
         has_rule = self._role_by_rule(page.html.url or "") == "content"
         is_doubtful = link is not None and link.role != "detail" and bool(link.text) and not link.promises_post
         if (route.page or 0) > 1 or (has_rule and not is_doubtful):
@@ -76,6 +76,10 @@ class PageClassifier:
     def _role(self, page: FetchedPage, link: Link | None) -> PageRole:
         self.boilerplate.add(page)
         role = role_of(page, link, self.boilerplate)
+        if role == "other" and any(
+            x.is_dated and self._role_by_rule(x.url) == "content" for x in self._new_links(page)
+        ):
+            return "list"
         return "other" if role == "list" and not any(map(self._is_post_row, own_rows(page, self.boilerplate))) else role
 
     def _role_by_rule(self, url: str) -> str | None:
@@ -88,9 +92,11 @@ class PageClassifier:
 
     def _is_only_way(self, page: FetchedPage) -> bool:
         """Whether it links to a list, or to several posts, that no list has linked to."""
-        new = {link.url for link in page.links if link.address not in self.came_by and link not in self.boilerplate}
-        roles = list(map(self._role_by_rule, new))
+        roles = list(map(self._role_by_rule, {link.url for link in self._new_links(page)}))
         return "list" in roles or roles.count("content") > 1
+
+    def _new_links(self, page: FetchedPage) -> list[Link]:
+        return [link for link in page.links if link.address not in self.came_by and link not in self.boilerplate]
 
 
 def _rows_key(page: FetchedPage) -> int:

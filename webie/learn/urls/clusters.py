@@ -94,8 +94,8 @@ class UrlCluster:
         sample = self.sample
         if page is sample.start or is_index(page.asked.path, sample.folder) or sample.role(page) != "post":
             return False
-        if self.headline:
-            return True
+        if self.headline:  # one URL makes no rule, unless a list vouches for it
+            return bool(self.pattern.slots) or any(link.promises_post for link in self.links)
         if self.secondary or sample.filter.says(page.address, "listing"):
             return False
         text = next((link.text for link in self.links if link.address in (page.asked, page.address)), "")

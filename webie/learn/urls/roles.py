@@ -129,16 +129,16 @@ def _split_lines(page: FetchedPage, boilerplate: Boilerplate) -> tuple[list[Line
     columns = {squash(link.text): link.column for link in rows if link.text}
     places = defaultdict(list)
     for place, line in enumerate(page.lines):
-        if line.linked:
-            text = squash(line.text)
-            places[next((column for start, column in columns.items() if start in text), None)].append(place)
+        texts = (squash(leaf.link.element.text) for leaf in line if leaf.link)
+        if column := next(filter(None, map(columns.get, texts)), None):
+            places[column].append(place)
     taken: set[int] = set()
-    for column in (found for key, found in places.items() if key is not None):
-        spans = [range(top, end) for top, end in pairwise(column) if end - top <= _TALLEST_ROW]
-        last = range(column[-1], column[-1] + min(map(len, spans), default=1))
-        taken.update(column, last, *spans)
+    for tops in places.values():
+        spans = [range(top, end) for top, end in pairwise(tops) if end - top <= _TALLEST_ROW]
+        last = range(tops[-1], tops[-1] + min(map(len, spans), default=1))
+        taken.update(tops, last, *spans)
     row_texts = "\n".join(squash(link.row_text) for link in rows)
-    taken.update(place for place, line in enumerate(page.lines) if squash(line.text) in row_texts)
+    taken |= {place for place, line in enumerate(page.lines) if place not in taken and squash(line.text) in row_texts}
     # A row whose link has been taken away still looks like the others.
     looks = Counter(look(page.lines[place][0].element) for place in taken if place < len(page.lines))
     in_rows: list[Line] = []

@@ -9,7 +9,7 @@ from webie.learn.urls.addresses import Address, address_of
 from webie.learn.urls.links import Link, read_links
 from webie.model import PageKind
 from webie.page import Html
-from webie.page.blocks import Line, read_blocks
+from webie.page.blocks import Line, PageBlocks, read_blocks
 from webie.text.normalize import is_sentence
 
 
@@ -57,8 +57,13 @@ class FetchedPage:
         return read_links(self.html)
 
     @cached_property
+    def _blocks(self) -> PageBlocks:
+        """Kept, since its lines forget their links once it is freed."""
+        return read_blocks(self.html.body, skim=False)
+
+    @property
     def lines(self) -> list[Line]:
-        return read_blocks(self.html.body, skim=False).lines
+        return self._blocks.lines
 
     @cached_property
     def wording(self) -> set[str]:
