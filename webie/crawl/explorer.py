@@ -69,7 +69,7 @@ class Explorer:
         html = await self.explored(html)
         if gap := self._gap(html):
             response, html = await self._filled(response, html, gap)
-        return response if html.rendered else with_source(response, plain, html), html
+        return (response, html) if html.rendered else with_source(response, plain, html)
 
     def lacking(self, html: Html, route: Route, site: Site) -> Coroutine[Any, Any, Completed] | None:
         """The work that completes a page of the crawl. None, as for most pages, if it needs no request."""

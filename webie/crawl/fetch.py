@@ -75,7 +75,7 @@ def fetch_each(urls: Sequence[str], delay: float | None = None, render: bool = F
             return CrawlError(f"{name} could not be fetched: {answer.detail}.")
         if isinstance(answer, HtmlResponse):
             plain = html_of(answer)
-            answer = with_source(answer, plain, (await PartLoader(requests).completed(plain))[0])
+            answer, _ = with_source(answer, plain, (await PartLoader(requests).completed(plain))[0])
         return Fetched(answer.url, answer.body, content_type_of(answer), name)
 
     named = [(name, web_address(name)) for name in urls]

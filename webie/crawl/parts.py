@@ -43,11 +43,12 @@ def source_of(response: Response) -> Source:
     return Source(response.body, response.url, content_type_of(response))
 
 
-def with_source(response: Response, plain: Html, whole: Html) -> Response:
-    """The answer with all that has been put into its page."""
+def with_source(response: Response, plain: Html, whole: Html) -> tuple[Response, Html]:
+    """The answer with all that has been put into its page, and that page, both marked as needing no more."""
     if whole.source is plain.source:
-        return response
-    return response.replace(body=(whole.source + _COMPLETED).encode(whole.encoding, "xmlcharrefreplace"))
+        return response, whole
+    whole = replace(whole, source=whole.source + _COMPLETED)
+    return response.replace(body=whole.source.encode(whole.encoding, "xmlcharrefreplace")), whole
 
 
 def is_completed(html: Html) -> bool:

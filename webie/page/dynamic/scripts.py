@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote, urlencode
@@ -35,6 +35,7 @@ _WRITES_PAGER = re.compile(r"[下后]一?[页頁]|PageHTML|[cC]ountPage|[pP]ageC
 _BUTTON = re.compile(r"(?i)\b(?:share|tweet|report|print|reply|sign|log|follow)\b.{0,20}$")
 PAGER_ARGUMENTS = re.compile(r"""["']\.?(?:[sjx]?html?|jsp|aspx?|php)["']""")
 _GOES_WITHIN_SITE = re.compile(r"""location(?:\.href)?\s*=\s*["'](?!http)[^"'?]*["']\s*(?:;|$)""")
+_NAMES_TARGET = re.compile(r"""\d|["'][ -~]+["']|location|open""")  # an id or an address
 _ASKS = re.compile(
     r"fetch|ajax|axios|XMLHttp|jpage|\.(?:get|post|load|getJSON|getScript|jsonp|submit)\s*\(", re.IGNORECASE
 )
@@ -45,7 +46,11 @@ _RECORD = re.compile(r"<record>\s*<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
 _NEXT_GROUP = re.compile(r"""<nextgroup>\s*<!\[CDATA\[\s*<a href=["']([^"']+)""")
 _UNKNOWN_ATTRIBUTE = re.compile(r"""\s(?:href|src)=(?:"[^"]*\0[^"]*"|'[^']*\0[^']*')""")
 _ENDPOINT_ATTRIBUTES = ("data-api", "data-url", "data-src", "data-endpoint", "hx-get")
-_CLICKABLE = '[onclick], a[href^="javascript:" i], [data-href], :is(li, tr, a)[data-url]'
+# What a click would not take anywhere by itself.
+_CLICKABLE = (
+    ':is([onclick], [data-href], li[data-url], tr[data-url], a[data-url]):is(:not([href]), [href=""], [href="#"]), '
+    '[href^="javascript:" i]:is([onclick], [data-href], [data-url], [href*="("], [href*="="])'
+)
 
 
 class Redirect(NamedTuple):
@@ -112,21 +117,18 @@ def _writers(scripts: dict[Element, str], bare: bool) -> list[Element]:
         script
         for script, code in scripts.items()
         if script in chosen or (len(code) < _SHORT_SCRIPT and any(f"{name}(" in code for name in defined))
+        if not (code.lstrip().startswith("function") and code.rstrip().endswith("}"))  # it is run when it is needed
     ]
 
 
 def _target(element: Element, window: Callable[[], "Window"]) -> str | None:
     """Where a click leads, for a headline, a pager's control, or a menu's item that names a page of the site."""
-    href = (element.attr("href") or "").strip()
-    if href.strip("#") and not href.lower().startswith("javascript:"):
-        return None
     code, stated = _handler(element), element.attr("data-href") or element.attr("data-url")
     if not (code or stated):
         return None
     label = _label(element)
-    is_headline = len(label) < _LONGEST_ROW and size_of(label) >= HEADLINE and not _BUTTON.search(label)
-    is_headline |= element.tag == "area"
-    if not (is_headline or _turns_page(label) or (label and _GOES_WITHIN_SITE.search(code))):
+    is_headline = element.tag == "area" or (bool(stated or _NAMES_TARGET.search(code)) and _is_headline(label))
+    if not (is_headline or _turns_page(label) or (label and "location" in code and _GOES_WITHIN_SITE.search(code))):
         return None
     if stated:
         return stated if _ADDRESS.fullmatch(stated) else None
@@ -157,6 +159,12 @@ def _label(element: Element) -> str:
     return shown or element.attr("title") or element.attr("value") or element.attr("alt") or ""
 
 
+@lru_cache(1024)
+def _is_headline(label: str) -> bool:
+    return len(label) < _LONGEST_ROW and size_of(label) >= HEADLINE and not _BUTTON.search(label)
+
+
+@lru_cache(1024)
 def _turns_page(label: str) -> bool:
     turns = pattern("script", "page_label").fullmatch, pattern("script", "more").search
     return len(label) < HEADLINE and any(test(label) for test in turns)
