@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from webie.learn.evidence import resembles
 from webie.model import ListRow, Page, Post, SiteWarning
@@ -30,13 +31,19 @@ _CHECKS = {
 _STEP = "Run `webie extract --explain` on it, and correct the site's parse template."
 
 
+class _Owner(NamedTuple):
+    series: str
+    other_field: int
+    headline: str | None
+
+
 class FieldChecks:
     """Counts the posts of one visit that fail each check."""
 
     def __init__(self) -> None:
         self._checked: Counter[str] = Counter()
         self._failed: dict[str | None, list[str]] = {}  # by URL, so that a page which is read again starts afresh
-        self._first_seen: dict[tuple[str, int], tuple[str, int]] = {}
+        self._owners: dict[object, _Owner] = {}  # of each title and text
 
     def add(self, page: Page, series: str, row: ListRow | None, contradicted: dict[str, bool]) -> None:
         """`contradicted` tells for each field that the row gives whether the page's first post differs."""
@@ -56,15 +63,17 @@ class FieldChecks:
             yield "garbled", not _is_garbled(f"{post.title} {post.text[:_OPENING]}")
             headline = row.headline if row else None
             is_listed = bool(headline and resembles(post.title, headline))
-            yield "same-title", self._is_own("title", post.title, series, (post.text, headline)) or is_listed
-            yield "same-text", len(post.text) < _SHORTEST or self._is_own("text", post.text, series, post.title)
+            yield "same-title", self._is_own(post.title, _Owner(series, hash(post.text), headline)) or is_listed
+            if len(post.text) >= _SHORTEST:
+                yield "same-text", self._is_own(hash(post.text), _Owner(series, hash(post.title), headline))
 
-    def _is_own(self, field: str, value: str | None, series: str, other: object) -> bool:
-        """Whether no other post had this value. One that also shares the other field is the same post."""
-        if len(self._first_seen) > _REMEMBERED:
-            self._first_seen.clear()
-        first = self._first_seen.setdefault((field, hash(value)), (series, hash(other)))
-        return first[0] == series or first[1] == hash(other)
+    def _is_own(self, value: object, owner: _Owner) -> bool:
+        """Whether no other post had this value. One post may be at several addresses."""
+        if len(self._owners) > _REMEMBERED:
+            self._owners.clear()
+        first = self._owners.setdefault(value, owner)
+        is_copy = first.other_field == owner.other_field and len({first.headline, owner.headline} - {None}) < 2
+        return is_copy or first.series == owner.series
 
     @property
     def codes(self) -> set[str]:

@@ -77,12 +77,13 @@ def _cover(samples: list[LabelledPost]) -> tuple[float, str]:
     places = [(s.root, s.context.html.root) for s in samples if isinstance(s.root, Element)]
     paths = {path.css: path.cost for box, page in fields.distinct(places) for path in paths_to(box, page, "body")[:40]}
     paths |= {f"{css}:has({mark})": cost + 1 for css, cost in list(paths.items())[:12] for mark in _marks(samples[0])}
-    paths |= {
-        f"{css}:has({mark})": cost + 1 for css, cost in list(paths.items())[:12] for mark in _own_marks(css, samples)
-    }
     if len(wanted) > len(pages):  # the tenth row is a post only on this page
         paths = {css: cost for css, cost in paths.items() if not _BY_PLACE.search(css)}
     hits = {css: {box for page in pages for box in page.select(css)} for css in paths}
+    for css in sorted(paths, key=lambda css: (len(hits[css] ^ wanted), paths[css]))[:3]:
+        if 0 < len(strays := hits[css] - wanted) < 3 * len(wanted):
+            marked = f"{css}:has({_own_mark(samples, strays)})"
+            paths[marked], hits[marked] = paths[css] + 1, {box for page in pages for box in page.select(marked)}
     chosen: list[str] = []
     score, left = 0.0, set(wanted)
     while left and len(chosen) < 2:
@@ -109,16 +110,16 @@ def _marks(sample: LabelledPost) -> list[str]:
     return [step.css for element in inside if holds(sample.root, element) for step in steps_for(element)]
 
 
-def _own_marks(css: str, samples: list[LabelledPost]) -> list[str]:
+def _own_mark(samples: list[LabelledPost], strays: set[Element]) -> str:
     """What the posts have and the other boxes of a selector lack, where a decoy or an advert copies their markup."""
-    wanted = {sample.root for sample in samples}
-    strays = [box for page in _pages(samples) for box in page.select(css) if box not in wanted]
-    if not 0 < len(strays) < 3 * len(wanted):
-        return []
     inside = islice(samples[0].root.iter_elements(), _MOST_MARKS)
     marks = dict.fromkeys(best_step(each).css for each in inside if each.tag not in ("a", "img"))  # a guest lacks some
-    shared = (mark for mark in marks if all(box.select_one(mark) is not None for box in wanted))
-    return sorted(shared, key=lambda mark: sum(box.select_one(mark) is not None for box in strays))[:1]
+
+    def errors(mark: str) -> int:
+        lost = sum(sample.root.select_one(mark) is None for sample in samples)
+        return lost + sum(box.select_one(mark) is not None for box in strays)
+
+    return min(marks, key=errors, default="*")
 
 
 def _harm(strays: set[Element], bodies: list[FieldRule], wanted: set[Node]) -> float:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from webie.auto.words import any_of, word_list
 from webie.learn.selectors.paths import MARKUP, ancestors, best_step, holds, selectors_to, steps_for
-from webie.learn.selectors.rules import Expectation, FieldRule, choose, regex_for, with_attribute
+from webie.learn.selectors.rules import Expectation, FieldRule, choose, regex_for, support, with_attribute
 from webie.learn.selectors.training_pages import LabelledPost, TrainingPage
 from webie.page import Element, Node, Text, text_of
 from webie.text.counts import parse_count
@@ -152,7 +152,12 @@ def title_rules(known: Known) -> list[FieldRule]:
         others += [replace(rule, cost=rule.cost + 1.5) for rule in trails if rule.selector.endswith("[last()]")]
         if title and (window := root.select_one("title")) is not None and title in (text := text_of(window)):
             others.append(FieldRule("css:title", regex_for(text, title), cost=3.5))
-    return line_rules(known, "title", others)[:2]
+    rules, cases = line_rules(known, "title", others)[:2], [Expectation(root, title) for root, title, _ in known]
+    # Of the subjects of a thread's posts, the first is "Re: ..." on a later page.
+    if rules and any(len(set(rules[0].values(case.root))) > 1 for case in cases):
+        safer = [rule for rule in choose(others, cases)[:1] if support(rule, cases) >= support(rules[0], cases)]
+        return [*safer, *rules][:2]
+    return rules
 
 
 def _innermost(title: str | None, heading: Element | None) -> Element | None:
