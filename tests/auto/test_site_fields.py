@@ -164,7 +164,7 @@ def own(title, body):
 def test_a_person_s_template_is_not_changed_but_its_faults_are_told(home):
     visit = own("//h1", "css:div.slogan")
     assert {visit.read(notice(n), row(n)).title for n in range(1, 7)} == {"江城街道办事处"}
-    assert visit.warnings == {"same-title": 5, "published-differs": 6}
+    assert visit.warnings == {"same-title": 5, "same-text": 5, "published-differs": 6}
     assert not list(home.rglob("*.xml"))
 
 
