@@ -13,6 +13,7 @@ from tests.support.scripted_sites import (
     articles,
     epaper,
     files_in_pages,
+    more_as_html,
     news,
     page,
     scanned_file,
@@ -95,6 +96,12 @@ def test_with_no_browser_the_warning_says_what_one_would_gain(home, crawl, monke
     with serving(BROWSER) as sites:
         said = crawl(*(site.start for site in sites.values()), code=1)
     assert "turn their pages by a script" in said and said.count("install a browser") == 3
+
+
+def test_a_pager_whose_endpoint_is_gone_is_no_cause_for_a_browser(home, crawl):
+    with ScriptedSite(lambda: {k: v for k, v in more_as_html().items() if "more" not in k}, "127.0.0.1") as site:
+        assert "browser" not in crawl(site.start)
+    assert site.paths.count("/more.php?page=2") == 1
 
 
 def test_a_revisit_follows_a_list_endpoint_as_far_as_it_has_news(home, cli, crawl):

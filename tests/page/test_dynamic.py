@@ -197,6 +197,13 @@ def test_a_runaway_script_is_cut_short(script):
     assert time.process_time() - began < 2
 
 
+def test_state_that_refers_to_itself_is_cut_short():
+    table = [{"title": 1, "content": 2}, TITLE, [2] * 500]
+    began = time.process_time()
+    assert not text_of(page(f'<script id="__NUXT_DATA__" type="application/json">{json.dumps(table)}</script>').body)
+    assert time.process_time() - began < 2
+
+
 TOKENS = (
     "a b 1 'x' [ ] { } ( ) . , ; = + ++ ! ? : => ` ${ function return for if new this null $ length join push".split()
 )

@@ -17,7 +17,7 @@ from webie.crawl.requests import RequestFactory, content_type_of, html_of
 from webie.crawl.syndication import is_feed, read_entries
 from webie.extraction import find_obstacle
 from webie.learn.endpoints import Answer, EndpointRules, candidates, kind_of, with_markup
-from webie.model import Call, Route
+from webie.model import Call, Route, SiteWarning
 from webie.page import Html, hrefs, parse_html, text_of
 from webie.page.dynamic.gaps import Gap, find_gap
 from webie.page.dynamic.parts import find_parts, has_text
@@ -30,6 +30,7 @@ from webie.text.urls import is_same_site
 
 logger = logging.getLogger(__name__)
 _CALLS_PER_PAGE = 4
+_LOOKS = 2
 _MOST_RENDERS = 16  # pages of one site that a browser explores
 _IDLE_RENDERS = {
     "content": 2,
@@ -51,6 +52,7 @@ class Explorer:
         self.answers: dict[Call, Response] = {}
         self.requests = requests
         self._useless: set[str] = set()  # the address patterns of endpoints that gave nothing
+        self._gone: set[str] = set()  # and of those that answer 404
         self._served: set[str | None] = set()  # the pages whose own scripts named what they lacked
         self._renders = 0
         self._idle: Counter[Gap] = Counter()
@@ -110,6 +112,7 @@ class Explorer:
     async def _answer(self, call: Call, page: Html) -> Answer | None:
         response = self.answers.get(call) or await self.requests.fetch(call.url, body=call.body, referer=page.url)
         if isinstance(response, FetchFailure):
+            self._gone.update([kind_of(call)] * response.is_gone)
             return None
         if len(self.answers) < _MOST_ANSWERS:
             self.answers[call] = response
@@ -128,6 +131,8 @@ class Explorer:
         for call in self.rules.lists(html) if gap != "comments" else ():
             if (answer := await self._answer(call, html)) and (markup := self.rules.rows_in(answer)):
                 return response, with_markup(html, markup) if gap == "content" else html
+        if not _is_shell(html) and await self._scripts_are_gone(html):
+            return response, html
         if whole := await self._with_own_scripts(html, gap):
             return response, whole
         if not has_browser(self.requests.settings):
@@ -154,6 +159,26 @@ class Explorer:
             return rendered, seen
         self._idle[gap] += not is_learned or (gap == "comments" and self.rules.has_comments())
         return response, html
+
+    async def _scripts_are_gone(self, html: Html) -> bool:
+        """Whether the endpoints or script files that would fill a page answer 404, so that no reader sees more."""
+        calls = [call for call in named_calls(html) if is_same_site(call.url, html.url)]
+        for call in (calls := calls or list(map(Call, own_scripts(html))))[:_LOOKS]:
+            if kind_of(call) not in self._gone:
+                answer = await self.parts.load(call, html.url)
+                if not (isinstance(answer, FetchFailure) and answer.is_gone):
+                    return False
+                self._gone.add(kind_of(call))
+        return bool(calls)
+
+    async def confirmed(self, warnings: list[SiteWarning]) -> list[SiteWarning]:
+        """Without those that advise a browser for a page whose scripts are gone."""
+        kept = []
+        for warning in warnings:
+            page = await self.requests.fetch(warning.example_url or "") if warning.code.startswith("script-") else None
+            if not (isinstance(page, Response) and await self._scripts_are_gone(html_of(page))):
+                kept.append(warning)
+        return kept
 
     async def _with_own_scripts(self, html: Html, gap: Gap) -> Html | None:
         """The page with as many of the site's script files as it takes to fill its gap."""

@@ -66,14 +66,14 @@ class PartLoader:
         """The page with the parts that could be had, and a failure that may pass by the next visit."""
         failures: list[FetchFailure] = []
         for call in dict.fromkeys(calls):
-            answer, is_script = await self._load(call, html.url), call.url in own_scripts(html)
+            answer, is_script = await self.load(call, html.url), call.url in own_scripts(html)
             if isinstance(answer, FetchFailure):
                 failures.append(answer)
             elif inline_script(html, call.url, text := answer.decoded()) or (not is_script and show_answer(html, text)):
                 html = replace(parse_html(html.root.html, html.url), encoding=html.encoding)
         for _ in range(_DEPTH):
             parts = find_parts(html, is_list=is_list)
-            loaded = await asyncio.gather(*(self._load(Call(part.url), html.url) for part in parts))
+            loaded = await asyncio.gather(*(self.load(Call(part.url), html.url) for part in parts))
             failures += [each for each in loaded if isinstance(each, FetchFailure)]
             sources = ((part, each) for part, each in zip(parts, loaded, strict=True) if isinstance(each, Source))
             shown = [(part, markup) for part, source in sources if (markup := _markup_of(part, source))]
@@ -84,7 +84,7 @@ class PartLoader:
                 break
         return html, next((each for each in failures if each.cause == "unreachable" and not each.is_gone), None)
 
-    async def _load(self, call: Call, referer: str | None) -> Source | FetchFailure:
+    async def load(self, call: Call, referer: str | None) -> Source | FetchFailure:
         if call not in self._loaded:
             self._loaded[call] = asyncio.ensure_future(self._requests.fetch(call.url, body=call.body, referer=referer))
             if len(self._loaded) > _REMEMBERED:

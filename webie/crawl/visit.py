@@ -239,7 +239,7 @@ class SiteVisit:
             self.parser.audit.compare_reply_counts()
         earlier = self._earlier.warnings if self._earlier else []
         self.explorer.save()
-        report.warnings += self.parser.audit.warnings()
+        report.warnings += await self.explorer.confirmed(self.parser.audit.warnings())
         report.checked |= self.parser.audit.checked - self.parser.audit.unmended(self.parser.site, earlier)
         if limit and not (report.is_complete or report.detail):
             report.detail = "the limit of pages was reached, and the same command goes on from here"

@@ -26,15 +26,18 @@ def parse_html(
 
 
 def _apply_records(html: Html) -> None:
-    for holder in html.root.select("script[type$='/xml' i], datastore"):
-        if rows := records_in(holder.text if holder.tag == "script" else html.source):
-            holder.insert_adjacent_html("afterend", rows)
+    holders = {script: script.text for script in html.root.select("script[type$='/xml' i]")}
+    if bare := html.root.select_one("datastore"):  # outside a script, the parser takes its records for comments
+        holders[bare] = html.source
+    for holder, text in holders.items():
+        holder.insert_adjacent_html("afterend", records_in(text))
 
 
 def _apply_maps(html: Html) -> None:
     """A link beside an image map for each of its areas. On an e-paper's sheet, those lead to its articles."""
-    for image_map in html.root.select("map"):
-        linked = {"", "#", *hrefs(html)}
+    maps = html.root.select("map")
+    linked = {"", "#", *hrefs(html)} if maps else ()
+    for image_map in maps:
         areas = {area.attr("href") or "": area for area in image_map.select("area")}
         links = [
             anchor(href, area.attr("title") or area.attr("alt") or "", is_entry=bool(_ID.search(href)))

@@ -20,7 +20,8 @@ _OWN_TEXT = 330  # the size of sentences from which a page has a text of its own
 _SMALLEST_FRAME = 200  # pixels
 _LONGEST_ROW = 200
 _EMBEDS = "iframe[src], embed[src], object[data]"
-_FILE_LINKS = "a[href]"
+_FILE_MARKS = ".pdf .doc .wps .rtf .ofd .xls .et .ppt .zip .rar .7z down attach file".split()
+_FILE_LINKS = f"a:is({', '.join(f'[href*={mark!r} i]' for mark in _FILE_MARKS)})"
 
 
 class Part(NamedTuple):

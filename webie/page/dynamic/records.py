@@ -11,7 +11,7 @@ from typing import Any
 from webie.page.dynamic.words import bare_name, key_patterns
 from webie.text.times import looks_like_time
 
-MOST_VALUES = 200_000  # looked at in one answer
+_MOST_VALUES = 200_000  # looked at in one answer
 _SAMPLE = 20  # records from which the keys are chosen
 _FEWEST_ALIKE = 3
 _DEPTH = 12
@@ -53,7 +53,7 @@ def containers(data: Any) -> Iterator[tuple[Path, Any]]:
     waiting: list[tuple[Path, Any]] = [((), data)] * isinstance(data, dict | list)
     for path, value in waiting:
         yield path, value
-        if len(path) < _DEPTH and len(waiting) < MOST_VALUES:
+        if len(path) < _DEPTH and len(waiting) < _MOST_VALUES:
             inside = value.items() if isinstance(value, dict) else enumerate(value)
             waiting += [((*path, key), each) for key, each in inside if each and isinstance(each, dict | list)]
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 from html import escape
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote, urlencode
 
@@ -25,6 +26,7 @@ _SHORT_SCRIPT = 700  # characters: enough for a byline, a row, or a call of what
 _LONGEST_SCRIPT = 50_000  # a longer one is a library or an application
 _STUB_TEXT = 200  # characters that a page which only redirects may show
 _STUB_LINKS = 3
+_MOST_WRITTEN = 40  # nodes by one script
 _MOST_HANDLERS = 500
 _FILLS = re.compile(r"""\.(?:innerHTML|innerText|textContent)\s*=(?!=)|\.(?:html|text)\(\s*[^\s)]""")
 # Adverts, counters, clocks and greetings.
@@ -42,7 +44,7 @@ _ASKS = re.compile(
 _ADDRESS = re.compile(r"(?:https?:/|\.{0,2})/[^\s<>]+|[\w./-]+\.(?:[sjx]?html?|jsp|aspx?|php|do|action|pdf|docx?)\b\S*")
 # An address in a script's settings: commentUrl: "/api/comments/7", or any static JSON file.
 _STATED = re.compile(r"""[:=]\s*["']([\w:.\\/-]*(?:\.json|/comments?[\w\\/.?=&-]*\d))["'](?!\s*\+)""")
-_RECORD = re.compile(r"<record>\s*<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
+_RECORD = re.compile(r"<record>\s*<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _NEXT_GROUP = re.compile(r"""<nextgroup>\s*<!\[CDATA\[\s*<a href=["']([^"']+)""")
 _UNKNOWN_ATTRIBUTE = re.compile(r"""\s(?:href|src)=(?:"[^"]*\0[^"]*"|'[^']*\0[^']*')""")
 _ENDPOINT_ATTRIBUTES = ("data-api", "data-url", "data-src", "data-endpoint", "hx-get")
@@ -139,7 +141,11 @@ def _target(element: Element, window: Callable[[], "Window"]) -> str | None:
 def _is_shown(markup: str, script: Element) -> bool:
     """A page that a browser has rendered or saved has what its scripts wrote already."""
     words = squash(parse_html(markup).body.text)
-    following = (node.text for node in script.next_siblings if not (type(node) is Element and node.tag == "script"))
+    following = (
+        node.text
+        for node in islice(script.next_siblings, _MOST_WRITTEN)
+        if not (type(node) is Element and node.tag == "script")
+    )
     return bool(words) and squash("".join(following)).startswith(words)
 
 

@@ -23,7 +23,7 @@ _PROBE = 24  # characters of a text by which it is looked for on the page
 _SHOWN_SHARE = 0.6  # of a text's paragraphs; where the page shows fewer, it shows a teaser
 _LONGEST_CODE = 50_000
 _SHORTEST_TITLE = 4
-_DEEPEST_BLOCK, _MOST_BLOCKS, _MOST_SPANS = 6, 2000, 100
+_DEEPEST_BLOCK, _MOST_BLOCKS = 6, 50_000
 _FOOTER_LINES = 3
 _MOST_STATES = 10  # in one script
 _STATE_STEPS = 400_000
@@ -116,12 +116,12 @@ def _own_article(states: list[Any], html: Html, *, is_shell: bool) -> tuple[dict
     titles = html.root.select("title, h1, meta[property='og:title']")
     named = squash(" ".join(each.attr("content") or each.text for each in titles))
     ids = set(re.findall(r"[\w-]{3,}", (html.url or "").partition("//")[2].partition("/")[2]))
-    found = []
+    found, budget = [], iter(range(_MOST_BLOCKS))
     for path, record in (pair for state in states for pair in containers(state)):
         if not isinstance(record, dict):
             continue
         values = (value for key, value in record.items() if rank_of(key, "text") is not None or _is_markup(value))
-        if len(text := max(map(_markup, values), key=len, default="")) < _SHORTEST_TEXT:
+        if len(text := max((_markup(value, budget) for value in values), key=len, default="")) < _SHORTEST_TEXT:
             continue
         fields = {name: value_at(record, place) for name, place in fields_of([record]).items()}
         own = [
@@ -141,16 +141,18 @@ def _is_markup(value: Any) -> bool:
     return isinstance(value, str) and "</p>" in value
 
 
-def _markup(value: Any, depth: int = 0) -> str:
-    """A text as HTML, be it HTML, plain lines, or a tree of blocks."""
+def _markup(value: Any, budget: Iterator[int], depth: int = 0) -> str:
+    """A text as HTML, be it HTML, plain lines, or a tree of blocks. Blocks may be shared, so `budget` counts them."""
+    if next(budget, None) is None or depth > _DEEPEST_BLOCK:
+        return ""
     if isinstance(value, str):
         return value if _MARKUP.search(value) else "".join(f"<p>{escape(x)}</p>" for x in value.split("\n") if x)
-    if isinstance(value, list) and depth < _DEEPEST_BLOCK:
-        return "".join(_markup(block, depth + 1) for block in value[: _MOST_BLOCKS if depth < 3 else _MOST_SPANS])
-    if not isinstance(value, dict) or depth >= _DEEPEST_BLOCK or "title" in value:
+    if isinstance(value, list):
+        return "".join(_markup(block, budget, depth + 1) for block, _ in zip(value, budget, strict=False))
+    if not isinstance(value, dict) or "title" in value:
         return ""
     kind = str(value.get("type") or value.get("nodeType") or value.get("_type")).lower()
-    inner = next(filter(None, (_markup(value.get(key), depth + 1) for key in _BLOCK_KEYS)), "")
+    inner = next(filter(None, (_markup(value[key], budget, depth + 1) for key in _BLOCK_KEYS if key in value)), "")
     if kind.startswith(("paragraph", "block", "heading")):
         return inner.replace("</p><p>", "")  # its children are runs of one line
     return "" if kind in ("image", "img", "video") else inner

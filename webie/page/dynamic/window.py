@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from html import escape
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -47,6 +48,7 @@ class Window:
         self._html, self._unrun = html, dict(scripts)
         self._evaluator = Evaluator(self, steps)
         self._effects = Effects()
+        self._select = cache(html.root.select)
         self._this: Element | None = None
         self._looked_up = {"document", "location", "navigator", "jQuery", "Math", "JSON", "Date"}
 
@@ -146,14 +148,14 @@ class Window:
 
     def _elements(self, path: str) -> list[Element]:
         if found := _FORM.fullmatch(path):
-            forms = self._html.root.select("form")
+            forms = self._select("form")
             named = [x for at, x in enumerate(forms) if found[1] in (str(at), x.attr("name"), x.attr("id"))]
             return named[0].select(f"[name={json.dumps(found[2])}]") if named and found[2] else named
         if found := _ELEMENT.fullmatch(path):
             if found[2] == "this":
                 return [self._this] if self._this else []
             with suppress(ValueError):
-                return self._html.root.select(f"[id={json.dumps(found[2])}]" if found[1] else found[2])
+                return self._select(f"[id={json.dumps(found[2])}]" if found[1] else found[2])
         return []
 
     def _run_callbacks(self, path: str, arguments: list[Any]) -> bool:
