@@ -189,10 +189,10 @@ def test_a_listed_page_that_was_not_there_yet_is_asked_for_again(forum, crawl):
 
 
 def test_a_page_that_lost_a_post_is_never_asked_for_conditionally(home, crawl):
-    with Forum(threads=1, replies=7).write_templates(home) as forum:
-        forum.routes["/thread/1/2"] = lambda _: (200, {"ETag": '"1"'}, forum.answer("/thread/1/2")[2])
+    with Forum(threads=1, replies=12).write_templates(home) as forum:
+        forum.routes["/thread/1/3"] = lambda _: (200, {"ETag": '"1"'}, forum.answer("/thread/1/3")[2])
         crawl(forum.url)
-        del forum.threads[1].posts[6]
+        del forum.threads[1].posts[11]
         let_time_pass()
         crawl(forum.url)
         with open_store() as store, store.reading() as connection:

@@ -15,7 +15,7 @@ def test_the_promise_holds_on_mariadb(home, mariadb):
     assert simulate(24, home, mariadb.new_database("simulation")).breach is None
 
 
-@pytest.mark.parametrize(("fault", "seed"), [])
+@pytest.mark.parametrize(("fault", "seed"), [("404-spell-is-deletion", 14)])
 def test_a_fault_that_is_put_back_is_caught(home, fault, seed):
     with FAULTS[fault]():
         assert simulate(seed, home).breach

@@ -99,7 +99,7 @@ def _plan(connection: Connection, source: Source, results: list[tuple[PageResult
         if result.links:
             plan.follow(page, result.links, had_new_posts=outcome.new > 0)
         if _may_follow_news(result, outcome):
-            plan.step_back(page)
+            plan.step_back(page, has_lost_posts=_has_just_lost(result, outcome))
         if _runs_backwards(result):
             plan.read_from_the_front(page, had_new_posts=outcome.new > 0)
     return plan
@@ -110,10 +110,15 @@ def _runs_backwards(result: PageResult) -> bool:
 
 
 def _may_follow_news(result: PageResult, outcome: Stored) -> bool:
-    """Whether the thread has grown to this page, or deletions have moved all its posts to the one before."""
+    """Whether the thread has grown to this page, or deletions may have moved its posts to the one before."""
     if result.page.thread_key is None:
         return result.was_absent and outcome.new > 0
-    return result.page.state == "missing" or (outcome.lost_posts and not outcome.duplicate + outcome.updated)
+    return result.page.state == "missing" or outcome.lost_posts
+
+
+def _has_just_lost(result: PageResult, outcome: Stored) -> bool:
+    is_newly_missing = result.page.state == "missing" and result.page.failures == 1
+    return result.page.thread_key is not None and (is_newly_missing or outcome.lost_posts)
 
 
 def _judge(result: PageResult, outcome: Stored) -> PageState:

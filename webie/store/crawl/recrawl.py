@@ -114,10 +114,10 @@ class RecrawlPlanner:
         pages = (page for key in threads for page in self._series[key].values() if page.state == "done")
         return max(filter(None, (page.fetched_at for page in pages)), default=None)
 
-    def step_back(self, page: PageState) -> None:
-        """Read the page before one that has lost all its posts or only now has any: new ones may be there too."""
+    def step_back(self, page: PageState, *, has_lost_posts: bool) -> None:
+        """Read the page before one that has lost posts or only now has any. Lost ones may have just moved there."""
         earlier = [other for other in self._pages_of(page.series_key) if _order(other.number) < _order(page.number)]
-        if earlier and not self._is_fresh(earlier[-1]):
+        if earlier and (has_lost_posts or not self._is_fresh(earlier[-1])):
             self._make_due(earlier[-1], page.priority)
 
     def read_from_the_front(self, page: PageState, *, had_new_posts: bool) -> None:

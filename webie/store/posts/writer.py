@@ -176,9 +176,9 @@ class PostBatch:
             return
         if before := candidates.on_page(first["host_id"], first["thread_key"], first["page_key"]):
             paired = set(map(id, rows))
-            result.lost_posts = not (page.doubtful or page.partial or page.corrects) and any(
-                id(row) not in paired for row in before
-            )
+            left = (row for row in before if id(row) not in paired and row["page_key"] == first["page_key"])
+            is_whole = not (page.doubtful or page.partial or page.corrects)
+            result.lost_posts = is_whole and any(not row["gone_at"] for row in left)
         for post, row in zip(incoming, rows, strict=True):
             if self._is_too_large(post):
                 result.refused += 1
