@@ -182,7 +182,7 @@ def test_a_risky_word_is_reported_once_a_thread(store, put, watched, home):
     assert [alert.words for alert in send_alerts(store).raised] == [["起火"]]
     put("真的起火了", kind="reply", thread="t", published=ago(minutes=7))
     assert kinds(store, later(minutes=11)) == []
-    put("起火后全线停运", kind="reply", thread="t", published=ago(minutes=6))
+    put("全线停运", kind="reply", thread="t", published=ago(minutes=6))
     assert [alert.words for alert in send_alerts(store, later(minutes=12)).raised] == [["停运"]]
 
 

@@ -1,4 +1,6 @@
 import json
+from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -128,3 +130,42 @@ def test_the_commands(put, cli):
     cli("topics", "mark", "read", "2")
     assert "high complaint about 乱收费" in cli("topics", "inbox", TOPIC.name).stdout
     assert json.loads(cli("topics", "inbox", TOPIC.name, "--json").stdout)["risk"]["grade"] == "high"
+
+
+def watched_posts():
+    """Each line of the file as (topic, label, text)."""
+    for line in Path(__file__).with_name("data").joinpath("watched_posts.txt").read_text("utf-8").splitlines()[1:]:
+        if line.startswith("["):
+            name, *aliases = line.strip("[]").split()
+        else:
+            yield make_topic(name, aliases=aliases), *line.split(" ", 1)
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_other_kinds_of_subject(store, put):
+    cases = list(watched_posts())
+    put(*(text for _, _, text in cases))
+    spam, found = spam_ids(store), Counter()
+    for post, (topic, label, _) in enumerate(cases, 1):
+        is_risk = risks_of(store, topic, [post])[post].grade in ("high", "medium")
+        found[label, "spam" if post in spam else "risk" if is_risk else "other"] += 1
+    assert found["risk", "spam"] == 0 and found["other", "spam"] <= 1 and found["spam", "spam"] >= 7
+    assert found["risk", "other"] <= 3 and found["other", "risk"] <= 4
+
+
+def test_ordinary_replies_are_neither_spam_nor_risks(store, put):
+    talk = ["顶", "求资料，谢谢楼主", "有偿吗", "价格不错，已经下单了，还包邮", "楼主是骗子吧", "笑死，我要爆炸了"]
+    put(*talk, "乱收费，别去", "代挂号，加微信 abc123", kind="reply", thread="t", title="江城医院怎么样", like_count=0)
+    assert spam_ids(store) == [8]
+    risks = risks_of(store, TOPIC, range(1, 8))
+    assert [post for post, risk in risks.items() if risk.grade in ("high", "medium")] == [7]
+
+
+def test_posts_that_share_a_phrase_need_not_be_a_campaign(store, put):
+    for day in "一二三四五六":
+        put(f"周{day}开会。本院是一所集医疗教学科研于一体的医院。", kind="article", author="宣传科", like_count=0)
+        put(f"江城医院周{day}停水，给您带来的不便敬请谅解", author="江城医院", like_count=0)
+        put(f"周{day}路过，不知道有没有人和我一样", author="匿名用户", like_count=0)
+        put(f"周{day}了 来自我的华为手机客户端", author="小李", like_count=0)
+        put(f"电梯坏了一个月还不修，老人只能爬楼梯，周{day}", author="居民", like_count=0)
+    assert spam_ids(store) == []

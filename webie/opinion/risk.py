@@ -26,13 +26,13 @@ from webie.store.schema.topics import reposts, risks, topics
 Grade = Literal["high", "medium", "low"]
 GRADES: dict[Grade, float] = {"high": 0.8, "medium": 0.5, "low": 0.25}  # the least score of each
 
-_METHOD = 1  # raise it when the weights, the shipped words or the shipped model change: cached risks then lapse
+_METHOD = 2  # raise it when the weights, the shipped words or the shipped model change: cached risks then lapse
 # In log odds.
 _LOW = log(GRADES["low"] / (1 - GRADES["low"]))
 _BASE = -2.9
 _HARM = 1.8  # for each unit of attached weight
 _HOSTILE, _MAX_TONE = 0.6, 2.5  # for each unit by which the tone is negative rather than anything else
-_FRIENDLY = 0.15  # and the other way: bad news is often told calmly, or with sarcasm
+_FRIENDLY = 0.3  # and the other way: bad news is often told calmly, or with sarcasm
 _LENGTH, _SHORT = -0.3, 100  # for each e-fold of characters beyond: a long text holds some harm words by chance
 _OWN_WORD = 3.0  # the least, for a post with one of the user's words
 _REACH, _MAX_REACH = 0.2, 1.5  # for each e-fold of heat
@@ -40,6 +40,7 @@ _SPAM = -4.0
 _STARRED, _IRRELEVANT = 2.5, -5.0  # for a post just like one with that mark
 
 _LENIENCY = 2.5  # a missed risk costs more than a post read in vain
+_UNNAMED_LENIENCY = 1  # but most replies that name nobody are talk among their writers
 _WIDE = 50  # the heat from which reach is a reason
 _COPY_HEAT = 5
 _ATTACHED = 0.4  # how firmly a word must attach to be about the subject, not only beside it
@@ -121,10 +122,11 @@ def _assess(connection: Connection, topic: Topic, basis: int, ids: Sequence[int]
 def _weigh(stance: Stance) -> dict[str, Any]:
     hostility = min(_MAX_TONE, max(-_MAX_TONE, float(stance.tone[0] - stance.tone[1:].max())))
     tone = _HOSTILE * stance.role * hostility if hostility > 0 else _FRIENDLY * hostility
-    weight = total_harm(stance.harms, _LENIENCY)
+    leniency = _LENIENCY if stance.is_named else _UNNAMED_LENIENCY
+    weight = total_harm(stance.harms, leniency)
     log_odds = _BASE + _HARM * weight + tone + _LENGTH * log(max(1, len(stance.masked) / _SHORT))
     own = [each.harm for each in stance.harms if each.harm.kind == OWN]
-    firm = own + [each.harm for each in stance.harms if each.firmness(_LENIENCY) >= _ATTACHED and each.harm not in own]
+    firm = own + [each.harm for each in stance.harms if each.firmness(leniency) >= _ATTACHED and each.harm not in own]
     harms = firm or [each.harm for each in stance.harms]
     is_graded = log_odds >= _LOW  # else its weak words are no reason
     shown = ([harm for harm in harms if harm.weight > 1] or (harms if is_graded else []))[:_SHOWN_WORDS]

@@ -11,6 +11,7 @@ from webie.opinion.folding import data_sections
 from webie.opinion.learning import marked_texts, terms_of_text
 from webie.opinion.sentiment.features import normalize, own_text
 from webie.opinion.sentiment.harm import harm_words
+from webie.opinion.vocabulary import without_boilerplate
 from webie.store.bulk import Row, insert_rows, select_in
 from webie.store.posts.identity import key_of
 from webie.store.schema import posts
@@ -19,6 +20,8 @@ from webie.store.schema.topics import marks, unanswered_posts
 # Points, as in spam_words.txt.
 _SPAM = 4
 _SECOND_SIGN = 0.5  # of the first sign of its line
+_STRONG, _ONLY_WEAK_POINTS = 3, 1.5  # with no sign of that weight, a text may just speak of prices or products
+_REPLY_POINTS = 1  # a reply takes up the words of its thread
 _LONG_TEXT, _LONG_TEXT_POINTS = 500, 3  # characters; a long text holds some signs by chance
 _CAMPAIGN_POINTS, _MAX_CAMPAIGN_POINTS = 1.4, 7  # for each other post of a campaign
 _UNANSWERED_POINTS = 1
@@ -26,29 +29,39 @@ _MARK_POINTS = 8
 _GRIEVANCE = 3  # the weight of harm words from which a text is never spam, however often it is posted
 
 _OWN_LIKES = 1  # which an account can give itself
+_ORGANIZATION = 4  # characters of its name; a person's has fewer
 _EARLIER_POSTS = 30  # of an account, the latest
 _PHRASE = 8  # characters in a row that the posts of a campaign share
+_ANONYMOUS = re.compile(r"匿名|游客|佚名|网友$|^(?:anonymous|guest|\[deleted])", re.IGNORECASE)  # many people's name
+_LATIN_SIGN = re.compile(r"[a-z]{2}[a-z_?]*")
 _HASHTAG = re.compile(r"#[^#]{1,40}#")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 def wording_points(text: str) -> float:
     """How much a normalized text reads like an advert."""
-    points = 0.0
-    for weight, signs in _signs():
-        if signs.search(text):
-            points += weight * (1 + _SECOND_SIGN * (len(set(signs.findall(text))) > 1))
+    found = [(weight, len(set(signs.findall(text)))) for weight, signs in _signs() if signs.search(text)]
+    points = sum(weight * (1 + _SECOND_SIGN * (count > 1)) for weight, count in found)
+    if points > 0 and max(found)[0] < _STRONG:
+        points = max(0, points - _ONLY_WEAK_POINTS)
     return points - _LONG_TEXT_POINTS * (len(text) > _LONG_TEXT)
 
 
 @cache
 def _signs() -> list[tuple[int, re.Pattern[str]]]:
     lines = data_sections("spam_words.txt")
-    return [(int(weight), re.compile("|".join(line.split()).replace("_", " "))) for weight, line in lines]
+    return [(int(weight), re.compile("|".join(map(_pattern, line.split())))) for weight, line in lines]
+
+
+def _pattern(sign: str) -> str:
+    """Latin letters must stand as words: `mpa` is not in `company`."""
+    if _LATIN_SIGN.fullmatch(sign):  # with the first letter in front, `re` can skip ahead to it
+        sign = f"{sign[0]}(?<![a-z].){sign[1:]}(?![a-z])"
+    return sign.replace("_", " ")
 
 
 def flag_spam(connection: Connection, rows: Sequence[Row]) -> None:
-    """Set `spam` in these rows of `posts`, given in order of id."""
+    """Set `spam` in these rows of `posts`, which have their sentiment and are given in order of id."""
     in_range = marks.c.post.between(rows[0]["id"], rows[-1]["id"])
     marked = dict(connection.execute(select(marks.c.post, marks.c.value).where(in_range, marks.c.mark == "spam")).all())
     spam, not_spam = marked_texts(connection, "spam"), marked_texts(connection, "spam", value=False)
@@ -56,26 +69,33 @@ def flag_spam(connection: Connection, rows: Sequence[Row]) -> None:
     for row in rows:
         text = normalize(own_text(row))
         points = wording_points(text) + min(_MAX_CAMPAIGN_POINTS, _CAMPAIGN_POINTS * campaigns.get(row["id"], 0))
-        points += _UNANSWERED_POINTS * _is_unanswered(row)
+        points += _UNANSWERED_POINTS * _is_unanswered(row) - _REPLY_POINTS * (row["kind"] == "reply")
         if spam or not_spam:
             terms = terms_of_text(text)
             points += _MARK_POINTS * (spam.likeness(terms) - not_spam.likeness(terms))
-        row["spam"] = marked.get(row["id"], points >= _SPAM and not _is_grievance(text))
+        row["spam"] = marked.get(row["id"], points >= _SPAM and not _is_grievance(text, row["sentiment"]))
 
 
-def _is_grievance(text: str) -> bool:
-    weights = {harm.word: harm.weight for harm in harm_words().find(text) if harm.weight > 1}
+def _is_grievance(text: str, sentiment: str | None) -> bool:
+    harms = harm_words().find(text)
+    weights = {harm.word: harm.weight for harm in harms if harm.weight > 1 or sentiment == "negative"}
     return sum(weights.values()) >= _GRIEVANCE
 
 
 def _is_unanswered(row: Row) -> bool:
-    """Known to have had no reply and hardly a like. An outlet's articles share phrases too, but have readers."""
+    """Known to have had no reply and hardly a like."""
     is_unliked = row["like_count"] is not None and row["like_count"] <= _OWN_LIKES
-    return is_unliked and not row["reply_count"] and row["kind"] != "reply"
+    return is_unliked and not row["reply_count"] and row["kind"] == "topic"
 
 
 def _account_of(row: Row) -> int | None:
-    return key_of(f"{row['site']} {row['author']}") if row["author"] and _is_unanswered(row) else None
+    """None where a post can be in no campaign. An organization's notices share phrases too, but carry its name."""
+    author = row["author"]
+    if not (author and _is_unanswered(row)) or _ANONYMOUS.search(author):
+        return None
+    if len(author) >= _ORGANIZATION and author in row["text"]:
+        return None
+    return key_of(f"{row['site']} {author}")
 
 
 def _campaign_sizes(connection: Connection, rows: Sequence[Row]) -> dict[int, int]:
@@ -100,7 +120,7 @@ def _campaign_sizes(connection: Connection, rows: Sequence[Row]) -> dict[int, in
 
 def _phrases(text: str) -> set[str]:
     """Hashtags are left out, since anyone who follows a subject repeats its tags."""
-    letters = _NOT_LETTERS.sub("", _HASHTAG.sub("", normalize(text)))
+    letters = _NOT_LETTERS.sub("", _HASHTAG.sub("", normalize(without_boilerplate(text))))
     length = 3 * _PHRASE if letters.isascii() else _PHRASE
     return {letters[at : at + length] for at in range(len(letters) - length + 1)}
 

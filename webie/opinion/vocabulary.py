@@ -27,8 +27,7 @@ class Vocabulary:
         self.is_keyword = lru_cache(_CACHED_WORDS)(self._is_keyword)
 
     def cut(self, text: str) -> list[str]:
-        """Folded, and without links, mentions and what platforms add."""
-        return self._segmenter.cut(_boilerplate().sub("|", fold(text)))
+        return self._segmenter.cut(without_boilerplate(text))
 
     def keywords(self, text: str) -> list[str]:
         return list(filter(self.is_keyword, self.cut(text)))
@@ -43,6 +42,11 @@ class Vocabulary:
 def rarity(word: str) -> float:
     """A word's IDF in general text. The table is Chinese; in other scripts, common words are the short ones."""
     return min(2 + len(word), _RAREST) if word.isascii() else idf(word)
+
+
+def without_boilerplate(text: str) -> str:
+    """Folded, and without links, mentions and what platforms add."""
+    return _boilerplate().sub("|", fold(text))
 
 
 @cache

@@ -1,5 +1,6 @@
 """Words of complaint, accusation and accident: the shipped list and the user's."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -15,8 +16,11 @@ OWN = "own"  # the kind of the user's words
 _OWN_WEIGHT = 3
 _DENIALS = (
     *"没有 并无 未 无 不存在 未发现 未发生 不会 不是 不涉及 否认 防止 避免 预防 防范 谨防 杜绝 严禁 远离 拒绝".split(),
-    *("no ", "not ", "never ", "without "),
+    *"不 都没 也没 警惕 打击 抵御 免受 严防 严打 不再 从未 从没".split(),
+    *("no ", "not ", "never ", "without ", "prevent ", "prevents ", "against ", "zero "),
 )
+_PRETENDED = re.compile(r"[^,。!?;]{0,6}(?:演练|演习|防范|防控|防治|预防|科普)| (?:drill|prevention|awareness)")
+_ASKED = re.compile(r"[^,。!?;]{0,6}[吗么嘛]|[^,。!?;]{0,6}\?")
 
 
 class Harm(NamedTuple):
@@ -38,9 +42,9 @@ class HarmWords:
     own: tuple[str, ...]  # the entries of the user's file
 
     def find(self, text: str) -> list[Harm]:
-        """In folded text, less those that are denied, or wholly inside a harmless phrase."""
+        """In folded text, less those that are denied, only guarded against, or wholly inside a harmless phrase."""
         found = [Harm(start, end, *entry) for start, end, entry in self.words.find(text)]
-        return [harm for harm in found if not (text.endswith(_DENIALS, 0, harm.start) or self._is_excused(harm, text))]
+        return [harm for harm in found if not (_is_denied(harm, text) or self._is_excused(harm, text))]
 
     def _is_excused(self, harm: Harm, text: str) -> bool:
         return any(
@@ -48,6 +52,13 @@ class HarmWords:
             for phrase in self.harmless
             if harm.word in phrase and (start := harm.start - phrase.index(harm.word)) >= 0
         )
+
+
+def _is_denied(harm: Harm, text: str) -> bool:
+    """A question denies nothing: 这不是抢钱吗."""
+    if text.endswith(_DENIALS, 0, harm.start):
+        return not _ASKED.match(text, harm.end)
+    return harm.kind != OWN and bool(_PRETENDED.match(text, harm.end))
 
 
 def harm_words() -> HarmWords:

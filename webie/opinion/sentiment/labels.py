@@ -22,7 +22,6 @@ _SCORES = {"negative": -1, "neutral": 0, "positive": 1}
 
 def label_rows(connection: Connection, rows: Sequence[Row]) -> None:
     """Set the sentiment and the spam flag of these rows of `posts`, given in order of id."""
-    flag_spam(connection, rows)
     in_range = corrections.c.post.between(rows[0]["id"], rows[-1]["id"])
     corrected = dict(connection.execute(select(corrections.c.post, corrections.c.label).where(in_range)).all())
     for row, found in zip(rows, sentiments(map(own_text, rows)), strict=True):
@@ -30,6 +29,7 @@ def label_rows(connection: Connection, rows: Sequence[Row]) -> None:
             row.update(sentiment=label, sentiment_score=_SCORES[label])
         else:
             row.update(sentiment=found.label, sentiment_score=found.score and round(found.score, 2))
+    flag_spam(connection, rows)
 
 
 def save_labels(connection: Connection, rows: Sequence[Row]) -> None:

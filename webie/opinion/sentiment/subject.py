@@ -20,23 +20,28 @@ _MAX_LENGTH = 20_000  # characters read
 _MAX_MENTIONS = 12
 _MASK = "某某"  # stands for the subject, whose name must not sway the tone
 _SENTENCE_END = re.compile(r"[。!?;…\n]+|\. ")
-# What follows or leads a name that is cited as a source or an authority, or is only a place or someone's past.
+# What follows or leads a name that is cited as a source, an authority or a helper, or is only a place or a past.
 _CITED_AFTER = re.compile(
-    r"[^,。!?;\n]{0,22}?(?:报道|获悉|讯[ ):】]|消息[,:]|了解到|记者|数据显示|统计|辟谣| reports| according"
+    r"[^,。!?;\n]{0,22}?(?<![不没未])(?:报道|获悉|讯[ ):】]|消息[,:]|了解到|记者|数据显示|统计|辟谣"
     r"|提醒|提示|介绍|指出|认为|建议|研究(?:发现|表明|显示)|(?:团队|课题组).{0,12}(?:发现|发表)|科普|揭示|公布|解读|撰文"
-    r"|(?:教授|学者|专家|医生|主任):|接诊|收治|救治|成功|救起|救下|施救|见义勇为|捐|协助警方"
-    r"|演练|演习|研讨|讲座|宣传活动)|.{0,4}(?:附近|旁边|对面|周边|毕业的|校友)"
+    r"|(?:教授|学者|专家|医生|主任):|接诊|收治|救治|成功|救起|救下|施救"
+    r"|救了|救助|识破|制止|劝阻|拦截|找回|帮助|协助|联合警方|配合警方|见义勇为|捐"
+    r"|演练|演习|研讨|讲座|宣传活动|接受治疗|康复出院)|.{0,4}(?:附近|旁边|对面|周边|毕业的|校友)"
+    r"| (?:reports|reported|warns|advises|researchers|scientists|study|experts?"
+    r"|donate[sd]|rescue[sd]|treated|help(?:s|ed))\b"
 )
 _CITED_BEFORE = re.compile(
-    r"(?:据|来源:?|来自|//|according to |冒充|假冒"
+    r"(?:据|来源:?|来自|//|according to |冒充|假冒|感谢|多亏了?|还好|(?:taken|rushed) to |near "
     r"|毕业于|就读于|考上|考入|上岸|保研|送往|送到|送至|转到|转至|转入)[ 《@]?$"
 )
+_OTHER_POSTER = re.compile(r"楼主|楼上|楼下|层主|\b(?:lz|op)\b")
 
 # How close a harm word is to a mention, from 0 to 1.
 _CLAUSE, _PARAGRAPH = 12, 120  # characters over which each half of it falls to 1/e
 _OTHER_SENTENCE = 0.7
 _OTHER_WRITER = 0.1  # in a chain of reposts, // parts what each one wrote
 _WORD_FIRST = 0.6
+_LETTERS = 3  # of English, which say about as much as one Chinese character
 _UNNAMED = 0.6  # a text that names nobody, such as a reply, is taken to be about the subject
 _CITED = 0.3  # how much a mention counts where the subject is only cited
 _LOOSEST = 0.2
@@ -78,6 +83,7 @@ class Stance:
     tone: Floats  # the emotion shown around the subject, as log odds of each label
     scores: Floats  # log odds of each label, for the subject
     masked: str
+    is_named: bool
 
 
 def total_harm(harms: Sequence[Attached], leniency: float = 1) -> float:
@@ -102,7 +108,7 @@ def read_stance(text: str, names: Sequence[str], model: Model) -> Stance:
     role = max(mentions.values(), default=1)
     scores = tone + _BIAS + _PER_HARM * total_harm(harms) + _PER_LENGTH * log((len(whole) + 1) / _USUAL_LENGTH)
     scores += _NAMED * bool(mentions) + _ONLY_CITED * (role < 1)
-    stance = Stance(harms, role, tone, scores, masked)
+    stance = Stance(harms, role, tone, scores, masked, bool(mentions))
     if learned := model.parts.get("subject"):
         scores += _LEARNED_SHARE * learned.scores(Rows.weighted([stance_features(stance, names)]))[0]
     return stance
@@ -110,9 +116,10 @@ def read_stance(text: str, names: Sequence[str], model: Model) -> Stance:
 
 def _attach(text: str, words: list[Harm], mentions: dict[Span, float]) -> list[Attached]:
     found: list[Attached] = []
+    role = _CITED if not mentions and _OTHER_POSTER.search(text) else 1
     for harm in words:
         each = (Attached(harm, _closeness(text, harm, span), role) for span, role in mentions.items())
-        found.append(max(each, key=Attached.firmness, default=Attached(harm, _UNNAMED, 1)))
+        found.append(max(each, key=Attached.firmness, default=Attached(harm, _UNNAMED, role)))
     weightiest: dict[str, Attached] = {}
     for one in sorted(found, key=lambda one: -one.harm.weight * one.firmness()):
         weightiest.setdefault(one.harm.word, one)
@@ -135,7 +142,7 @@ def _is_cited(text: str, mention: Span, words: list[Harm]) -> bool:
 def _closeness(text: str, harm: Harm, mention: Span) -> float:
     is_first = harm.start < mention[0]
     start, end = (harm.end, mention[0]) if is_first else (mention[1], harm.start)
-    gap = max(0, end - start)
+    gap = max(0, end - start) / (_LETTERS if harm.word.isascii() else 1)
     closeness = (exp(-gap / _CLAUSE) + exp(-gap / _PARAGRAPH)) / 2 * (_WORD_FIRST if is_first else 1)
     if text.find("//@", start, end) >= 0:
         return closeness * _OTHER_WRITER
