@@ -24,6 +24,7 @@ from webie.store import Store
 from webie.store.bulk import Row, chunks
 from webie.store.schema import posts
 from webie.store.schema.opinion import index_segments, index_state
+from webie.text.garbage import collecting_later
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # posts done, posts in all
@@ -31,18 +32,8 @@ Progress = Callable[[int, int], None]  # posts done, posts in all
 SEGMENT_WEIGHT = 3_000_000  # characters; larger segments are searched faster, but need more memory to build
 _POST_WEIGHT = 50  # added for each post, which keeps a segment's posts countable in 16 bits
 _PAGE = 1000
-_NEEDED: tuple[str, ...] = (
-    "id",
-    "version",
-    "host_id",
-    "thread_key",
-    "title",
-    "text",
-    "published",
-    "time_precision",
-    *FACETS,
-)
-_NEEDED += ("author", "reply_count", "like_count", "extra")
+_NEEDED: tuple[str, ...] = ("id", "version", "host_id", "thread_key", "title", "text", "published", "time_precision")
+_NEEDED += (*FACETS, "author", "reply_count", "like_count", "extra")
 _ROWS = select(*(posts.c[name] for name in _NEEDED))
 _PENDING = posts.c.analysed == false()
 _LAST_PENDING = select(posts.c.id).where(_PENDING).order_by(posts.c.id.desc()).limit(1)
@@ -169,6 +160,7 @@ class _Batch:
         return True
 
 
+@collecting_later()
 def _next_batch(store: Store, after: int, last: int) -> _Batch | None:
     with read_index(store) as index:
         rows = _pending_rows(index.connection, after, last)

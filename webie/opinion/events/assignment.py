@@ -19,6 +19,7 @@ from webie.store import Store
 from webie.store.bulk import insert_rows, select_in
 from webie.store.schema import posts
 from webie.store.schema.events import event_state, event_threads
+from webie.text.garbage import collecting_later
 
 SILENCE = 7 * 86400  # seconds after which a story's next thread starts a new event
 _LONGEST_EVENT = 30 * 86400
@@ -62,15 +63,15 @@ def read_openings(connection: Connection, query: Select[Any]) -> list[Opening]:
     return [(row, count_terms(words, row.title, row.text or "")) for row in connection.execute(query).all()]
 
 
+@collecting_later()
 def _assign_batch(connection: Connection, openings: Sequence[Opening]) -> int:
     clusters = Clusters(connection)
     keys = (row.thread for row, _ in openings)
     events_now = dict(
         select_in(connection, select(event_threads.c.thread, event_threads.c.event), event_threads.c.thread, keys)
     )
-    openings = [
-        opening for opening in openings if not events_now[opening[0].thread]
-    ]  # another process may have been first
+    # Another process may have been first.
+    openings = [(row, terms) for row, terms in openings if events_now.get(row.thread, True) is None]
     vectors = [clusters.background.vector(terms) for _, terms in openings]
     clusters.prefetch(vectors)
     rows = []

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from heapq import nlargest
+from itertools import islice
 from math import hypot
 from operator import itemgetter
 from typing import Any
@@ -19,6 +20,7 @@ KEY_TERMS = 12  # of a vector, by which it finds its story and is found
 _CENTROID_TERMS = 60
 _LATEST, _STRONGEST = 6, 6  # stories kept for a term, which bounds the cost of a term that all use
 _CANDIDATES = 5  # stories compared with a thread
+_HEAVY = 0.6  # a term's weight in a story, which it takes several threads to reach
 _OPEN_EVENTS = 50  # read of one story
 _EVENTS_NEAR = (
     select(events)
@@ -60,6 +62,7 @@ class Cluster:
 
 
 _COLUMNS = [part.name for part in fields(Cluster)]
+_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
 def cluster_of(row: Any) -> Cluster:
@@ -90,7 +93,8 @@ class Clusters:
 
     def get(self, number: int) -> Cluster:
         """The cluster that has this id, or has taken it over."""
-        self._read_clusters([number])
+        if number not in self._read:
+            self._read_clusters([number])
         cluster = self._read[number]
         return self.get(cluster.merged_into) if cluster.merged_into else cluster
 
@@ -111,7 +115,7 @@ class Clusters:
 
     def prefetch(self, vectors: list[Vector]) -> None:
         """Read in a few statements what these vectors will ask for."""
-        terms = {term for vector in vectors for term in [*vector][:KEY_TERMS]} - self._postings.keys()
+        terms = {term for vector in vectors for term in islice(vector, KEY_TERMS)} - self._postings.keys()
         self._postings |= {term: {} for term in terms}
         for term, stories in select_in(self.connection, select(story_terms), story_terms.c.term, terms):
             self._postings[term] = dict(json.loads(stories))
@@ -123,17 +127,24 @@ class Clusters:
 
     def _candidates(self, vector: Vector) -> list[int]:
         scores: dict[int, float] = {}
-        for term in [*vector][:KEY_TERMS]:
-            for story in self._postings[term]:
-                scores[story] = scores.get(story, 0) + vector[term]
-        return nlargest(_CANDIDATES, scores, key=scores.__getitem__)
+        likely = set()  # one light term in common is chance, and not worth reading the story
+        for term, own in islice(vector.items(), KEY_TERMS):
+            for story, weight in self._postings[term].items():
+                if story in scores:
+                    scores[story] += own
+                    likely.add(story)
+                else:
+                    scores[story] = own
+                    if weight >= _HEAVY:
+                        likely.add(story)
+        return sorted(likely, key=lambda story: (-scores[story], story))[:_CANDIDATES]
 
     def post(self, story: Cluster, vector: Vector) -> None:
         """Let a prefetched vector's key terms lead to this story."""
-        for term in [*vector][:KEY_TERMS]:
+        for term in islice(vector, KEY_TERMS):
             stories = self._postings[term]
             stories.pop(story.id, None)
-            stories[story.id] = round(story.centroid.get(term, 0), 2)
+            stories[story.id] = story.centroid.get(term, 0) * 100 // 1 / 100  # several times quicker than `round`
             if len(stories) > _LATEST + _STRONGEST:
                 del stories[min([*stories][:-_LATEST], key=stories.__getitem__)]
             self._posted.add(term)
@@ -149,17 +160,14 @@ class Clusters:
         rows = []
         for cluster in sorted(self.changed, key=lambda cluster: cluster.id):
             cluster.story = cluster.story and self.get(cluster.story).id
-            centroid = {term: round(weight, 3) for term, weight in cluster.centroid.items()}
-            row = {name: getattr(cluster, name) for name in _COLUMNS}
-            rows.append(row | {"centroid": json.dumps(centroid, ensure_ascii=False, separators=(",", ":"))})
+            centroid = {term: (weight * 1000 + 0.5) // 1 / 1000 for term, weight in cluster.centroid.items()}
+            rows.append({name: getattr(cluster, name) for name in _COLUMNS} | {"centroid": _to_json(centroid)})
         insert_rows(self.connection, events, rows, update=_COLUMNS[1:])
         for merged in self._merged:
             column = event_threads.c.event if merged.story else events.c.story
             moved = update(column.table).where(column == merged.id).values({column: self.get(merged.id).id})
             self.connection.execute(moved)
-        terms = [
-            {"term": term, "stories": str([*map(list, self._postings[term].items())])} for term in sorted(self._posted)
-        ]
+        terms = [{"term": term, "stories": _to_json([*self._postings[term].items()])} for term in sorted(self._posted)]
         insert_rows(self.connection, story_terms, terms, update=("stories",))
         self.connection.execute(update(event_state).values(last_id=self.last_id, background=self.background.pack()))
         self.changed, self._merged, self._posted = set(), [], set()

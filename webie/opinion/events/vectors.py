@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
-from heapq import nlargest
 from math import hypot, log
 from zlib import crc32
 
@@ -48,7 +47,7 @@ class Background:
             if (spread := total / (counts[slot] + 1)) < _COMMON:
                 weight *= log(spread, _COMMON)
             weights.append((weight * (1 + log(count)) if count > 1 else weight, term))
-        top = nlargest(TERMS, weights)
+        top = sorted(weights, reverse=True)[:TERMS]
         length = hypot(*(weight for weight, _ in top))
         return {term: weight / length for weight, term in top}
 
@@ -59,4 +58,4 @@ def _slot_and_rarity(term: str) -> tuple[int, float]:
 
 
 def count_terms(words: Vocabulary, title: str | None, text: str) -> Counter[str]:
-    return Counter(words.keywords(title or "") * _TITLE_WEIGHT + words.keywords(text[:OPENING]))
+    return Counter((words.keywords(title) * _TITLE_WEIGHT if title else []) + words.keywords(text[:OPENING]))
