@@ -34,7 +34,7 @@ class PageClassifier:
 
     def _remember(self, links: Iterable[Link]) -> None:
         for link in links:
-            if _weight(link) > _weight(self.came_by.setdefault(link.address, link)):
+            if link.weight > self.came_by.setdefault(link.address, link).weight:
                 self.came_by[link.address] = link
 
     def before_reading(self, page: FetchedPage, route: Route) -> PageRole:
@@ -101,10 +101,3 @@ class PageClassifier:
 
 def _rows_key(page: FetchedPage) -> int:
     return hash(frozenset(link.address for link in page.headlines))
-
-
-def _weight(link: Link) -> int:
-    """How much a link says for its target being a post."""
-    if link.promises_post:
-        return 4 + link.is_dated
-    return {"headline": 3, "pager": 2, "menu": bool(link.text)}.get(link.role, 0)

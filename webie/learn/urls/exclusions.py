@@ -13,6 +13,7 @@ from webie.learn.urls.links import Link
 from webie.learn.urls.patterns import NUMBER, UrlPattern, escape, numbered, patterns_of
 from webie.learn.urls.rules import MOST_NAMED
 from webie.learn.urls.survey import Survey
+from webie.learn.urls.vocabulary import vocabulary
 from webie.learn.urls.writing import Draft
 
 USELESS = 10  # pages of a pattern that must lead to no post before the rest are left alone
@@ -38,8 +39,11 @@ def with_exclusions(draft: Draft, survey: Survey) -> Draft:
 def _ignored(survey: Survey) -> Iterator[str]:
     """The patterns that were tried and lead to nothing new, so that no crawl probes their links one by one."""
     kept = {*survey.content, *survey.lists}
+    if survey.repeated_categories:
+        words = vocabulary("url", "listing").pattern
+        yield rf'<ignore in="menus">.*\b(?:{words})\b.*</ignore>'
     for cluster in survey.clusters:
-        if cluster in kept or not cluster.pattern.slots:
+        if cluster in kept or cluster in survey.repeated_categories or not cluster.pattern.slots:
             continue
         regex = xml_text(cluster.pattern.regex)
         repeats = cluster.role == "list" and any(map(survey.names_posts, cluster.fetched))

@@ -73,6 +73,17 @@ class Link:
         return len(self.row_text) <= len(self.text) + 2 * _LONGEST_DATE and self.is_dated
 
     @property
+    def has_card(self) -> bool:
+        """Whether its row has a summary or a byline."""
+        return len(self.row_text) > len(self.text) + LONGEST_LABEL
+
+    @property
+    def weight(self) -> tuple[bool, ...]:
+        """How much it says for its target being a post, to choose among the links to one page."""
+        is_headline, is_named = self.role == "headline", self.role != "detail" and bool(self.text)
+        return self.promises_post, self.is_dated, self.has_card, is_headline, self.role == "pager", is_named
+
+    @property
     def is_dated(self) -> bool:
         return looks_like_time(self.row_text)
 

@@ -97,7 +97,7 @@ class OpenRules:
         """Whether nothing says to leave an unmatched link alone."""
         if any(skip.search(link.url) for skip in self.site.template.skip):
             return False
-        ignored = (pattern for place, pattern in self._ignored if not place or link.role != "headline")
+        ignored = (pattern for place, pattern in self._ignored if not (place and link.promises_post))
         if any(pattern.fullmatch(link.address.path) for pattern in ignored):
             return False
         if self.site.kind == "forum" and self._filter.says(link.address, "ranking"):

@@ -94,9 +94,12 @@ def role_of(page: FetchedPage, came_by: Link | None, boilerplate: Boilerplate) -
         return _role_behind_headline(page, came_by, own)
     is_label = came_by is not None and came_by.role != "headline" and bool(came_by.text)
     is_short_post = (own.has_byline and not is_label) or (page.kind == "thread" and own.dates > max(own.rows / 2, 1))
-    if own.rows and (page.kind == "list" or (own.promised and own.is_mostly_rows and not is_short_post)):
+    is_article = page.kind == "article" and own.prose >= _LIST_PROSE and bool(came_by and came_by.has_card)
+    if own.rows and (
+        page.kind == "list" or (own.promised and own.is_mostly_rows and not (is_short_post or is_article))
+    ):
         return "list"
-    has_card = came_by is None or len(came_by.row_text) > len(came_by.text) + LONGEST_LABEL
+    has_card = came_by is None or came_by.has_card
     if not (own.dates or page.html.root.select_one("time")):
         return "post" if has_card and page.kind != "list" and not _is_in_own_menu(page) else "other"
     is_static = _is_in_own_menu(page, is_dated=True) or (is_label and not own.prose)

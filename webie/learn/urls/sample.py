@@ -79,7 +79,7 @@ class Sample:
             return
         if self.filter.may_be_post(link):
             known = self.headlines.get(link.address)
-            if known is None or known.fragment or (link.promises_post > known.promises_post and not link.fragment):
+            if known is None or known.fragment or (link.weight > known.weight and not link.fragment):
                 self.headlines[link.address] = link
         elif self.filter.may_be_list(link, page) and not (page is self.start and self._is_below_start(link)):
             self.menus.setdefault(link.address, link)

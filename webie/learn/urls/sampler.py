@@ -90,7 +90,7 @@ class Sampler:
 
 def _first_stage(survey: Survey, *, posts_first: bool) -> list[Candidate]:
     """Lists show which links to posts are the usual ones, so they come first while half of the budget is left."""
-    lists, posts = (_new_menus, _more_lists, _list_pagers), (_more_posts, _post_pagers)
+    lists, posts = (_front_pager, _new_menus, _more_lists, _list_pagers), (_more_posts, _post_pagers)
     for stage in (_new_headlines, *(posts[::-1] + lists if posts_first else lists + posts), _last_resorts):
         candidates = [candidate for candidate in stage(survey) if candidate.link.address not in survey.sample.fetched]
         if candidates:
@@ -112,9 +112,17 @@ def _new_headlines(survey: Survey) -> Iterator[Candidate]:
             yield from _probe(cluster)
 
 
+def _front_pager(survey: Survey) -> Iterator[Candidate]:
+    for cluster in survey.candidates:
+        for pager in survey.pagers(cluster) if cluster.is_entry and survey.names_posts(cluster.fetched[0]) else ():
+            yield from _walk(cluster, pager)
+
+
 def _new_menus(survey: Survey) -> Iterator[Candidate]:
     menus = [cluster for cluster in survey.clusters if not (cluster.headline or cluster.secondary)]
-    menus = [cluster for cluster in menus if not survey.is_later_pages(cluster)]
+    menus = [
+        cluster for cluster in menus if not (survey.is_later_pages(cluster) or cluster in survey.repeated_categories)
+    ]
     if survey.is_forum:
         menus = [cluster for cluster in menus if not survey.sample.filter.says(cluster.links[0].address, "ranking")]
     useful = {*survey.lists, *survey.content}
@@ -135,7 +143,7 @@ def _more_lists(survey: Survey) -> Iterator[Candidate]:
         names_posts = any(map(survey.names_posts, cluster.fetched))
         if cluster in survey.lists:  # these pages are needed anyway
             wanted = LISTS if survey.pagers(cluster) and len(survey.content) < 2 else LISTS * 3
-        elif cluster.secondary:
+        elif cluster.secondary or cluster in survey.repeated_categories:
             wanted = 0
         else:
             wanted = USELESS if names_posts or cluster.headline or not (survey.is_forum and survey.content) else USUAL

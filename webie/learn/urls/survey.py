@@ -9,7 +9,7 @@ from functools import cached_property
 from webie.learn.urls.addresses import Address
 from webie.learn.urls.clusters import UrlCluster, clusters_of, is_alias, redirect_targets
 from webie.learn.urls.pagination import PaginationRule, id_slot, pagers_of
-from webie.learn.urls.patterns import UrlPattern
+from webie.learn.urls.patterns import USUAL, UrlPattern
 from webie.learn.urls.sample import Sample
 from webie.learn.urls.sampled import FetchedPage
 from webie.learn.urls.vocabulary import vocabulary
@@ -96,6 +96,15 @@ class Survey:
     def lists_everything(self) -> bool:
         """Whether all posts are on the main list, as on a blog whose front page has a pager."""
         return any(self.pagers(cluster) for cluster in self.candidates if cluster.is_entry)
+
+    @cached_property
+    def repeated_categories(self) -> list[UrlCluster]:
+        """The clusters of categories, once a few of their pages have only named posts that the main list does."""
+        found = [x for x in self.clusters if not x.is_entry and self.sample.filter.says(x.links[0].address, "listing")]
+        named = [posts for x in found for page in x.fetched if (posts := set(self.posts_named_by(page)))]
+        listed = {post for x in self.candidates if x.is_entry for post in self._posts_named(x)}
+        is_repeated = self.lists_everything and len(named) >= USUAL and all(posts <= listed for posts in named)
+        return [cluster for cluster in found if cluster not in self.content] if is_repeated else []
 
     def _index_pages(self, kept: list[UrlCluster]) -> list[UrlCluster]:
         """Indexes with no posts of their own, which are the only way to some of the lists."""
