@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from webie.config import MAX_PAGE_BYTES
 from webie.errors import LimitError
 from webie.page import Resolver, bare_host, clean_text, content_of, hrefs, parse_html, stated_zone, text_of
+from webie.page.blocks import MENU, read_blocks
 from webie.templates.xpath import compile_xpath
 
 
@@ -161,3 +162,9 @@ def test_pages_with_encoding_and_markup_traps(shared):
 def test_a_page_with_too_many_elements_is_refused():
     with pytest.raises(LimitError, match="300,000 elements"):
         parse_html("<p>a" * 300_001)
+
+
+def test_lines_outlive_their_page_with_their_links():
+    html = parse_html("<p>See <a href=/a>this</a> now<ul>" + "<li><a href=/b>menu</a>" * 9)
+    first, menu = read_blocks(html.body).lines
+    assert (first.text, first.unlinked_text, menu.text) == ("See this now", "See now", MENU)

@@ -165,10 +165,14 @@ class PageBlocks:
     hidden: list[Element] = field(default_factory=list)  # what was passed over because it is not shown
 
     def __del__(self) -> None:
-        """Without their cycles the blocks are freed at once, which is far cheaper than collecting them."""
+        """Without their cycles the blocks are freed at once, which is far cheaper than collecting them.
+
+        A line or block that outlives its page keeps its text, link and ancestors, but not its children or neighbours.
+        """
         for block in self.blocks:
             block.children = block.line = ()
-            block.link = None
+            if block.link is block:
+                block.link = None
 
     def within(self, block: Block) -> list[Block]:
         return self.blocks[block.start : block.end]
