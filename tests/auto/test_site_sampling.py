@@ -235,3 +235,10 @@ def test_a_wider_pattern_covers_several_and_no_counterexample(paths, others):
     for wider in generalise(patterns, 2, others):
         assert sum(all(map(wider.matches, members)) for members in patterns.values()) >= 2
         assert not any(map(wider.matches, others))
+
+
+def test_a_link_to_page_one_of_a_thread_is_no_other_thread():
+    scheme = Scheme("/t/{slug}.html", None, "/f/{b}", "/f/{b}?page={n}", jump="/t/{slug}-page-1.html")
+    site = MadeSite(scheme, forum=True, size=40)
+    read = crawl(site.get, site.start)[2]
+    assert sorted(site.shows[url] for url in read) == sorted(set(site.shows.values()))

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
+from urllib.parse import urljoin
 
 from webie.auto.article import read_article
 from webie.learn.urls.clusters import UrlCluster
 from webie.learn.urls.pagination import PaginationRule, id_slot
-from webie.learn.urls.patterns import NUMBER, Placeholder, UrlPattern, escape
+from webie.learn.urls.patterns import NUMBER, USUAL, Placeholder, UrlPattern, escape
 from webie.learn.urls.survey import Survey
 
 MOST_NAMED = 60  # addresses that one rule may spell out
+_PAGE_ONE = re.compile(r"(.+)((?:%3F|[-_,])p(?:age)?[-_=]?)1")
 
 
 @dataclass
@@ -56,8 +58,27 @@ def _content_rules(cluster: UrlCluster, survey: Survey) -> Iterator[DraftRule]:
             not survey.is_forum and pager.pattern != cluster.pattern and _repeats_article(pager, survey)
         )
         yield later
+    if not pagers:
+        yield from _numbered_first_pages(rule, cluster)
     if not paging:
         yield rule if pagers else _with_usual_pager(rule, survey)
+
+
+def _numbered_first_pages(rule: DraftRule, cluster: UrlCluster) -> Iterator[DraftRule]:
+    """Links that call a post's only page "page 1" show the form of its later pages, and are no other posts."""
+    *head, ending = rule.pattern.parts
+    if not isinstance(ending, str):
+        return
+    names = {address.path.removesuffix(ending) for address in cluster.addresses}
+    found = ((_PAGE_ONE.fullmatch(address.path.removesuffix(ending)), address) for address in cluster.sample.linked)
+    joints = [(match[2], address) for match, address in found if match and match[1] in names]
+    if len(joints) >= USUAL:
+        joint, address = joints[0]
+        paged = UrlPattern.of([*head, joint, NUMBER, ending])
+        example = urljoin(rule.example, address.path)
+        yield replace(
+            rule, pattern=paged, names=rule.names | {len(paged.slots) - 1: "page"}, first_page=1, example=example
+        )
 
 
 def _post_names(cluster: UrlCluster, forum: bool) -> dict[int, str]:
