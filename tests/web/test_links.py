@@ -14,9 +14,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import webie
+from webie.extraction import field_checks
+from webie.learn.audit import CHECKS
 from webie.opinion.alerts import send_alerts
 from webie.store.crawl.health import NEXT_STEPS, RunReport, save_report
-from webie.web.messages import CATALOGUE, HOLE, to_chinese, translate
+from webie.web.messages import CATALOGUE, HOLE, translate
 
 ENGLISH = re.compile(r"\b[A-Za-z]{2,},? [a-z]+,? [a-z]{2,}\b")
 LINKS = "//a/@*[contains(name(), 'href')] | //@data-load | //iframe/@src"
@@ -118,8 +120,11 @@ def test_each_translation_is_of_a_message_that_the_source_has():
         assert not ENGLISH.search(chinese.format(*"一二三四五六七八"[: len(HOLE.findall(english))])), english
 
 
-def test_each_next_step_has_a_translation():
-    assert [step for step in NEXT_STEPS.values() if not to_chinese(step)] == []
+def test_each_warning_about_a_site_has_a_translation():
+    sentences = [check.message for check in CHECKS.values()] + [text for _, text in field_checks._CHECKS.values()]
+    warnings = [text.format(count=3, url="http://a.test/1", step=field_checks._STEP) for text in sentences]
+    outages = [f"http://a.test/: it answers 503. {step}" for step in NEXT_STEPS.values()]
+    assert [text for text in warnings + outages if ENGLISH.search(translate(text, "zh"))] == []
 
 
 def test_a_cause_inside_a_message_is_translated_and_an_unknown_one_is_marked():

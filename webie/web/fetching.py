@@ -8,8 +8,10 @@ from threading import BoundedSemaphore
 from typing import TypeVar
 
 from webie.crawl import trial
+from webie.crawl.fetch import drive, fetch_all, fetch_each
 from webie.crawl.targets import web_address
 from webie.errors import CrawlError
+from webie.learn.urls import Sampler
 from webie.model import Fetched
 
 A = TypeVar("A")
@@ -23,46 +25,30 @@ def address(typed: str) -> str | None:
 
 
 def fetch(url: str) -> Fetched:
-    return in_subprocess(_fetch, address(url) or web_address(url))
+    return _in_subprocess(fetch_all, [address(url) or web_address(url)])[0]
 
 
 def fetch_available(urls: list[str]) -> list[Fetched]:
     """Those of these pages that can be had."""
-    return in_subprocess(_fetch_available, urls) if urls else []
+    return [each for each in _in_subprocess(fetch_each, urls) if isinstance(each, Fetched)] if urls else []
 
 
 def try_sites(addresses: list[str], delay: float | None) -> list[trial.Trial]:
-    return in_subprocess(partial(trial.try_sites, delay=delay), addresses)
+    return _in_subprocess(partial(trial.try_sites, delay=delay), addresses)
 
 
 def learn_rules(url: str) -> str:
     """The XML of a URL template for the site of this page."""
-    return in_subprocess(_learn_rules, url)
+    return _in_subprocess(_learn_rules, url)
 
 
-def in_subprocess(job: Callable[[A], T], argument: A) -> T:
+def _in_subprocess(job: Callable[[A], T], argument: A) -> T:
     with _AT_ONCE, ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(job, argument).result()
 
 
-def _fetch(url: str) -> Fetched:
-    from webie.crawl.fetch import fetch_all
-
-    return fetch_all([url])[0]
-
-
-def _fetch_available(urls: list[str]) -> list[Fetched]:
-    from webie.crawl.fetch import fetch_each
-
-    return [answer for answer in fetch_each(urls) if isinstance(answer, Fetched)]
-
-
 def _learn_rules(url: str) -> str:
-    from webie.crawl.fetch import drive
-    from webie.learn.urls import Sampler
-
-    sampler = Sampler(url, None)
-    drive(sampler)
+    drive(sampler := Sampler(url, None))
     if (learned := sampler.result()) is None:
         raise CrawlError(f"Sampling from {url} found no thread or article. Write the URL template by hand.")
     return learned.url_xml

@@ -16,7 +16,7 @@ CATALOGUE = Path(__file__).with_name("messages.toml")
 HOLE = re.compile(r"\{\w*\}")
 _LONGEST = 1000  # characters of a message that are looked at
 _MOST_SENTENCES = 4
-_SENTENCE_END = re.compile(r"(?<=[.?])\s+(?=[A-Z`])|\n|; ")
+_SENTENCE_END = re.compile(r"(?<=[.?])\s+(?=[A-Z`]|webie)|\n|; ")
 _PLACE = re.compile(r"(\S*[./:]\S*): (.+)", re.DOTALL)
 _ENGLISH = re.compile(r"[A-Za-z]{2,},? [A-Za-z]+,? [A-Za-z]{2,}")
 _UNKNOWN = "出现了未预料的问题。技术细节：{}"
@@ -57,7 +57,7 @@ def to_chinese(text: str) -> str | None:
 
 def _readings(text: str) -> Iterator[str]:
     """As a message with a file or a URL before it, as one message, or as several in a row."""
-    if (placed := _PLACE.fullmatch(text)) and (cause := _one_message(placed[2])):
+    if (placed := _PLACE.fullmatch(text)) and (cause := to_chinese(placed[2])):
         yield f"{placed[1]}：{cause}"
     if whole := _one_message(text):
         yield whole

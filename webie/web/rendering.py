@@ -78,10 +78,10 @@ def render(request: Request, page: str, /, **context: Any) -> HTMLResponse:
         pair for pair in request.query_params.multi_items() if pair[0] not in (*vars(params), "lang", "page", "offset")
     ]
 
+    path = "/" + quote(request.scope["path"].lstrip("/"))  # never //host, which would lead elsewhere
+
     def here(**changes: Any) -> str:
-        return f"{request.scope['path']}?" + urlencode(
-            [*params.pairs(**changes), *(pair for pair in own if pair[0] not in changes)]
-        )
+        return f"{path}?" + urlencode([*params.pairs(**changes), *(pair for pair in own if pair[0] not in changes)])
 
     # The menu carries the question on. One with no period is about all time, whatever another view's default is.
     carried = params_in(request).pairs() and params.pairs(since=params.since or ("" if params.until else ALL_TIME))
@@ -99,7 +99,7 @@ def render(request: Request, page: str, /, **context: Any) -> HTMLResponse:
         "say": partial(translate, language=language),
         "lang": language,
         "view": page,
-        "path": request.scope["path"],
+        "path": path,
         "params": params,
         "carried": f"?{urlencode(carried)}" if carried else "",
         "own_params": own,

@@ -53,9 +53,7 @@ class Selection:
 
     def match(self, index: Index, where: PostFilter | None = None, *, any_words: bool = False) -> Matches:
         """With `any_words` the query is left out, for a ranking that finds near matches itself."""
-        where = where or self.where
-        if where.since and not where.until:
-            where = replace(where, until=max(where.since, utc_now() + _CLOCK_ERROR))
+        where = up_to_now(where or self.where)
         matches = match(index, _EVERYTHING if any_words else self.query, where, threads=self.params.threads)
         if self.topic:
             matches = in_both(matches, self.topic.match(index, where))
@@ -95,6 +93,10 @@ class Selection:
 
 
 Selected = Annotated[Selection, Depends()]
+
+
+def up_to_now(where: PostFilter) -> PostFilter:
+    return replace(where, until=where.until or max(where.since, utc_now() + _CLOCK_ERROR)) if where.since else where
 
 
 def _filter_of(store: Store, params: SearchParams) -> PostFilter:

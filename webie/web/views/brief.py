@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from webie.opinion.report import Brief, daily_brief, render_brief, render_docx
 from webie.opinion.report.notes import Notes, Pick, PickKind, list_picks, remove_pick, save_notes, save_pick
-from webie.web.params import CurrentStore, RowId, Text
+from webie.web.params import CurrentStore, RowId, Text, blaming
 from webie.web.rendering import download, language_of, render
 from webie.web.selection import Selected
 
@@ -21,7 +21,8 @@ def _brief(selection: Selected, story: Annotated[int | None, Query(ge=1, lt=2**6
     """On the story, or else on what the question asks for. With no period, on the last day."""
     store, params = selection.store, selection.params
     if story or not (params.q.strip() or params.word):
-        return daily_brief(store, where=selection.where, topics=[params.topic] if params.topic else [], story=story)
+        with blaming("topic"):  # as when there are too many for one brief
+            return daily_brief(store, where=selection.where, topics=[params.topic] if params.topic else [], story=story)
     topic = selection.as_topic()
     return daily_brief(store, topic.query, topic.within(selection.where), threads=params.threads or bool(params.topic))
 

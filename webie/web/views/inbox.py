@@ -13,7 +13,7 @@ from webie.opinion.topics import list_topics
 from webie.web.listing import PAGE_SIZE, Offset, Window
 from webie.web.params import ALL_TIME, CurrentStore, RowIds, Text
 from webie.web.rendering import render
-from webie.web.selection import Selected, Selection
+from webie.web.selection import Selected, Selection, up_to_now
 from webie.web.views.thread import StoredId
 
 pages, api = APIRouter(), APIRouter()
@@ -65,9 +65,12 @@ def inbox_of(
     """The posts of `topic`, by risk unless `sort` is hottest or newest, with copies folded and spam aside."""
     if not selection.topic:
         raise InputError("An inbox belongs to a topic. Choose one.", field="topic")
-    within = selection.changed(topic="").find()  # the inbox can also show what was marked out of the topic
-    sort = _SORTS.get(selection.params.order, "risk")
-    return inbox(selection.store, selection.topic, within=within, show=show, sort=sort, limit=limit, offset=offset)
+    # Without the topic, since an inbox can also show what was marked out of it.
+    within = selection.changed(topic="").find() if selection.params.q or selection.word else None
+    where, sort = up_to_now(selection.where), _SORTS.get(selection.params.order, "risk")
+    return inbox(
+        selection.store, selection.topic, where, within=within, show=show, sort=sort, limit=limit, offset=offset
+    )
 
 
 def inbox_ids(selection: Selection, show: Show) -> list[int]:
