@@ -3,9 +3,10 @@
 import logging
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 
 from webie.crawl.trial import Trial
-from webie.errors import WebieError
+from webie.errors import StoreError, WebieError
 from webie.store import Store
 from webie.watch import Listed, visit_now, watched_sites
 from webie.web import fetching
@@ -39,11 +40,12 @@ class SiteTrials:
             try:
                 for trial in fetching.try_sites(addresses, self._delay):  # a template's name stands for its starts
                     self.results[trial.address if trial.address in addresses else trial.site] = trial
+            except Exception as error:  # the first visit will tell how the sites do
+                logger.warning("Trying new sites failed: %s", error, exc_info=not isinstance(error, WebieError))
+            with suppress(StoreError):  # then they are visited when their wait ends
                 for site in watched_sites(self._store):
                     if site.address in addresses and not site.paused:
                         visit_now(self._store, site.site_key)
-            except Exception as error:  # the first visit will tell how the sites do
-                logger.warning("Trying new sites failed: %s", error, exc_info=not isinstance(error, WebieError))
             with self._lock:
                 for address in addresses:
                     del self.waiting[address]

@@ -189,7 +189,7 @@ function showRows() {
       if (input !== document.activeElement && !("typing" in input.dataset)) input.value = row[input.name];
       input.ariaInvalid = null;
     }
-    line.classList.toggle("refined", Boolean(row.regex || row.drop));
+    if (row.regex || row.drop) line.classList.add("refined");
     output.value = row.of === null ? "" : `${row.filled}/${row.of}`;
     output.className = note.className = row.cause ? "warn" : "";
     note.textContent = row.cause ?? (row.field === "posts" ? "" : row.note);
@@ -202,7 +202,10 @@ function inputFor(row, name, label, placeholder) {
     input.dataset.typing = "";
     afterTyping(() => change(row, { [name]: input.value }, input));
   };
-  input.onfocus = () => highlight(row)?.scrollIntoView({ block: "nearest" });
+  input.onfocus = () => {
+    input.closest(".field").classList.add("refined"); // for good: rows that closed again would move under the pointer
+    highlight(row)?.scrollIntoView({ block: "nearest" });
+  };
   input.onblur = finishTyping;
   return input;
 }

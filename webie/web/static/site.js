@@ -135,4 +135,3 @@ async function poll() {
 setTimeout(poll, POLL_MS);
 all("[data-load]").forEach((panel) => loadPanel(panel));
 all("form[data-preview]").forEach(preview);
-document.querySelector(".side [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
