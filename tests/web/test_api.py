@@ -216,8 +216,8 @@ def test_groups_filter_every_answer_and_sites_go_by_their_names(town, client):
     assert get(client, "/api/counts", group="媒体")["sites"] == {"news.test": 1, "portal.test": 1}
     assert get(client, "/api/trend", group="媒体", site="bbs.test")["total"] == 0
     assert [event["size"] for event in get(client, "/api/events", group="媒体")["events"]] == [2]
-    for path in ("/search", "/trends", "/events", "/posts/26"):
-        text = get(client, path).find(".//main").text_content()
+    for path in ("/search", "/trends", "/events", "/posts/26", "/brief/preview"):
+        text = re.sub(r"http\S+", "", get(client, path).body.text_content())
         assert ("江城日报" in text, "news.test" in text) == (True, False), path
 
 

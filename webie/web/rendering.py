@@ -18,6 +18,7 @@ from webie.opinion.report.notes import list_picks
 from webie.opinion.topics import list_topics
 from webie.opinion.wording import LANGUAGES, shown_time, web_address, words_in
 from webie.store import Store
+from webie.store.crawl.watchlist import site_names
 from webie.store.queries import PostFilter
 from webie.watch import watched_sites
 from webie.watch.intervals import format_interval
@@ -118,12 +119,6 @@ def render(request: Request, page: str, /, **context: Any) -> HTMLResponse:
 def download(content: bytes, name: str, media_type: str) -> Response:
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
     return Response(content, media_type=media_type, headers={"Content-Disposition": disposition})
-
-
-def site_names(store: Store) -> dict[str, str]:
-    """What the user calls each site. Of several entries for one site, the shortest address is its front page."""
-    entries = sorted(watched_sites(store), key=lambda entry: -len(entry.address))
-    return {entry.site or entry.claim: entry.name for entry in entries if entry.name not in entry.address}
 
 
 def _choices(store: Store, sites: tuple[str, ...]) -> dict[str, list[str]]:

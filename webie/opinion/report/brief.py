@@ -22,6 +22,7 @@ from webie.opinion.search import Hit, read_hits
 from webie.opinion.subsets import among_ids, in_both
 from webie.opinion.topics import Topic, list_topics
 from webie.store import Store
+from webie.store.crawl.watchlist import site_names
 from webie.store.queries import PostFilter
 from webie.store.schema import utc_now
 
@@ -73,6 +74,7 @@ def daily_brief(
     key = brief_key(period, until, affair.id if affair else None)
     down = [] if affair else outages(store, since, until)
     return Brief(
+        site_names=site_names(store),
         key=key,
         period=period,
         story=affair,

@@ -74,6 +74,7 @@ class Brief:
     sections: list[Section]
     alerts: list[tuple[Alert, Count]]
     outages: list[Outage]
+    site_names: dict[str, str]  # that the user gave
 
     @property
     def file_stem(self) -> str:

@@ -54,7 +54,7 @@ def render_docx(brief: Brief, language: str = "zh") -> bytes:
 
     def ranking_chart(counts: dict[str, Count]) -> str:
         series = {wording.words["posts"]: (_BAR_COLOUR, [count.total for count in counts.values()])}
-        return add_chart([label[:_LONGEST_LABEL] for label in counts], series, bars=True)
+        return add_chart([wording.site(label)[:_LONGEST_LABEL] for label in counts], series, bars=True)
 
     with ZipFile(stream := BytesIO(), "w", ZIP_DEFLATED) as package:
         write("_rels/.rels", "relations", relations=[("officeDocument", "word/document.xml")])

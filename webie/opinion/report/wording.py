@@ -49,6 +49,9 @@ class Wording:
         """What the templates of both formats use."""
         return {"brief": self.brief, "wording": self, "words": self.words, "language": self.language, "now": utc_now()}
 
+    def site(self, label: str) -> str:
+        return self.brief.site_names.get(label, label)
+
     def cite(self, hit: Hit) -> int:
         """The post's number in the list of sources."""
         return self.cited.setdefault(hit.id, (len(self.cited) + 1, hit))[0]
@@ -81,7 +84,7 @@ class Wording:
         return str(joiner or self.words["and"]).join(self.words["reasons"][reason] for reason in risk.reasons)
 
     def origin(self, item: Item) -> str:
-        return self.say("origin", outlet=item.event.outlet, time=self.when(item.event.first))
+        return self.say("origin", outlet=self.site(item.event.outlet), time=self.when(item.event.first))
 
     def facts(self, item: Item) -> str:
         event = item.event
@@ -126,7 +129,7 @@ class Wording:
     def _figures(self, section: Section) -> Iterator[Sentence]:
         negative, step = section.sentiments["negative"], section.trend.step
         if story := self.brief.story:
-            text = self.say("began", name=story.label, outlet=story.outlet, time=self.when(story.first))
+            text = self.say("began", name=story.label, outlet=self.site(story.outlet), time=self.when(story.first))
             yield Sentence(text, [story.first])
         yield Sentence(self._volume(section), _cited(section, section.posts))
         if negative.total:

@@ -48,6 +48,12 @@ def watched_sites(store: Store) -> list[Watched]:
         return sorted(read_sites(connection), key=lambda site: (site.group_name, site.name, site.address))
 
 
+def site_names(store: Store) -> dict[str, str]:
+    """What the user calls each site. Of several entries for one site, the shortest address is its front page."""
+    entries = sorted(watched_sites(store), key=lambda entry: -len(entry.address))
+    return {entry.site or entry.claim: entry.name for entry in entries if entry.name not in entry.address}
+
+
 def read_sites(connection: Connection, *conditions: ColumnElement[bool]) -> list[Watched]:
     """The longest due come first."""
     query = select(watched).where(*conditions).order_by(watched.c.next_visit)

@@ -47,7 +47,7 @@
 {% macro post(hit) %}
 {% if hit.title.text %}{{ p("Cell", wording.headline(hit)) }}{% endif %}
 {{ p("Note" if hit.title.text else "Cell", hit.snippet.text) }}
-{{ p("Note", hit.site ~ " · " ~ wording.when(hit) ~ (" · " ~ words.removed if hit.gone_at else ""), hit) }}
+{{ p("Note", wording.site(hit.site) ~ " · " ~ wording.when(hit) ~ (" · " ~ words.removed if hit.gone_at else ""), hit) }}
 {% endmacro %}
 
 {% macro drawing(relation, height) %}
@@ -76,7 +76,7 @@
 {{ p("Heading2", loop.index ~ ". " ~ (pick.title or (item.event.label if item else wording.headline(hit))), hit) }}
 {{ p("BodyText", hit.snippet.text) }}
 {% if pick.comment %}{% call p("BodyText") %}{{ run(words.comment ~ words.colon, "<w:b/>") }}{{ run(pick.comment) }}{% endcall %}{% endif %}
-{{ p("Note", wording.facts(item) if item else hit.site ~ " · " ~ wording.when(hit)) }}
+{{ p("Note", wording.facts(item) if item else wording.site(hit.site) ~ " · " ~ wording.when(hit)) }}
 {% endfor %}
 
 {% for section in brief.sections if section.posts.total %}
@@ -144,7 +144,7 @@
 
 {% if wording.cited %}{{ chapter(words.sources) }}{% endif %}
 {% for number, hit in wording.cited.values() %}
-{% call p("Note", "[%d] %s · %s · %s " % (number, wording.headline(hit), hit.site, wording.when(hit))) %}{{ link(hit, web_address(hit.url) or "#%d" % hit.id) }}{% endcall %}
+{% call p("Note", "[%d] %s · %s · %s " % (number, wording.headline(hit), wording.site(hit.site), wording.when(hit))) %}{{ link(hit, web_address(hit.url) or "#%d" % hit.id) }}{% endcall %}
 {% endfor %}
 {{ p("Note", "\n" ~ wording.say("method", time=shown_time(now))) }}
 
