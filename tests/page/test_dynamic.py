@@ -101,6 +101,13 @@ def test_a_byline_that_scripts_write_is_read():
     assert (post.source, post.published.isoformat()[:16]) == ("滨江晚报", "2025-03-04T09:30")
 
 
+def test_an_index_card_with_two_dates_is_no_thread():
+    card = "<ul><li>文号：滨文〔2025〕3号</li><li>生成日期：2025-03-01</li><li>公开日期：2025-03-04</li></ul>"
+    assert [post.kind for post in webie.extract(page(f"{card}<h1>{TITLE}</h1><div>{BODY}</div>").source).posts] == [
+        "article"
+    ]
+
+
 STORY = {"id": 4411, "title": TITLE, "publishTime": 1741051800, "author": {"name": "沈一苇"}, "content": BODY}
 OTHER = {"id": 4400, "title": "另一条更长的新闻的标题", "content": "<p>" + "别的事情，与本文无关。" * 40}
 RICH_TEXT = {"content": [{"type": "paragraph", "children": [{"text": x[:9]}, {"text": x[9:]}]} for x in LINES]}

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import filterfalse, takewhile
+from itertools import filterfalse, pairwise, takewhile
 
 from webie.auto.classify.outline import Outline, outline_of, prose_size, unlinked_size
 from webie.auto.fields.metadata import SEPARATOR
@@ -17,6 +17,7 @@ from webie.text.normalize import is_sentence
 
 W, L = tables("page_type")
 _TYPE = re.compile(r'"@type"\s*:\s*"(\w+)"')
+_DATE_LABEL = re.compile(r"\w{2}(?:日期|时间|時間)")
 _REPLY_CLASS = re.compile(r"repl(?:y|ies)|floor|answer|postbit|message")
 
 
@@ -87,6 +88,17 @@ def _thread_cues(html: Html, outline: Outline) -> float:
     return W.score(**{name: bool(mentions(name, text)) for text, names in places for name in names})
 
 
+def _is_index_card(column: list[Line], outline: Outline) -> bool:
+    """An official paper names each of its dates (成文日期, 发布日期), whereas a thread's posts share one label."""
+    dates = set(map(id, column))
+    labels = [
+        found[0]
+        for before, line in pairwise(outline.own)
+        if id(line) in dates and (found := _DATE_LABEL.search(line.text) or _DATE_LABEL.search(before.text))
+    ]
+    return len(set(labels)) == len(labels) > max(1, len(column) / 2)
+
+
 def _layout_score(outline: Outline) -> float:
     """A thread is dated posts from its start; an article has none, or has them as comments after its text."""
     columns: dict[tuple[str, ...], list[Line]] = defaultdict(list)
@@ -94,7 +106,7 @@ def _layout_score(outline: Outline) -> float:
         if len(line.text) < L.longest_byline and not line[0].element.closest("p:not([class]), blockquote"):
             columns[look(line[0].element)].append(line)
     column = max(columns.values(), key=len, default=[])
-    if len({line[0].element for line in column}) <= 1:
+    if len({line[0].element for line in column}) <= 1 or _is_index_card(column, outline):
         return W.no_column_of_dates
     lead = prose_size(takewhile(lambda line: line is not column[0], outline.own))
     markup = " ".join(
