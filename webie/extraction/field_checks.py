@@ -34,7 +34,7 @@ _STEP = "Run `webie extract --explain` on it, and correct the site's parse templ
 class _Owner(NamedTuple):
     series: str
     other_field: int
-    headline: str | None
+    headline: str | None  # its row's, if that is unlike its title
 
 
 class FieldChecks:
@@ -63,6 +63,7 @@ class FieldChecks:
             yield "garbled", not _is_garbled(f"{post.title} {post.text[:_OPENING]}")
             headline = row.headline if row else None
             is_listed = bool(headline and resembles(post.title, headline))
+            headline = None if is_listed else headline
             yield "same-title", self._is_own(post.title, _Owner(series, hash(post.text), headline)) or is_listed
             if len(post.text) >= _SHORTEST:
                 yield "same-text", self._is_own(hash(post.text), _Owner(series, hash(post.title), headline))

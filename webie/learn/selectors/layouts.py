@@ -164,7 +164,9 @@ def _signature(sample: LabelledPost) -> tuple[str, str]:
 
 def _thread_layout(pages: list[TrainingPage]) -> LearnedLayout | None:
     blocks = _blocks(pages)
-    return LearnedLayout({"title": _title_rules(pages), "board": board_rules(pages)}, blocks, pages) if blocks else None
+    if all(block.role in ("reply", "nested") for block in blocks):  # it would fit first pages, and lose their topics
+        return None
+    return LearnedLayout({"title": _title_rules(pages), "board": board_rules(pages)}, blocks, pages)
 
 
 def _blocks(pages: list[TrainingPage]) -> list[LearnedBlock]:
