@@ -204,6 +204,11 @@ def test_a_bad_request_names_its_cause_in_chinese_and_its_field(local_client, pa
     assert cause in lxml.html.fromstring(page.text).xpath(place)[0].text_content()
 
 
+@pytest.mark.parametrize("window", [{"limit": 99999}, {"limit": -1}, {"offset": -1}])
+def test_a_page_of_posts_has_limits(local_client, window):
+    assert local_client.get("/api/search", params=window).status_code == 400
+
+
 def test_a_search_is_saved_as_a_topic_whole(local_town, local_client):
     local_town.fill().watch()
     found = get(local_client, "/search", q="异味 OR 投诉", word="失望", group="论坛")

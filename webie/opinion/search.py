@@ -68,10 +68,6 @@ def search(
     """The number of matching posts, and one page of them. Only `sort="relevance"` counts near matches too."""
     if sort not in get_args(Sort):
         raise InputError(f"Posts cannot be sorted by '{sort}'. Choose from {', '.join(get_args(Sort))}.", field="sort")
-    if limit < 0 or offset < 0:
-        raise InputError("The limit and the offset cannot be negative.")
-    if limit > MAX_HITS:
-        raise LimitError(f"A search shows at most {MAX_HITS:,} posts at a time. Use an offset, or `webie export`.")
     parsed = parse_query(query)
     with searching(store) as index:
         order: Sort = "oldest" if oldest else sort
@@ -87,6 +83,10 @@ def page_of(
     index: Index, matches: Matches, query: Query, sort: Sort, limit: int, offset: int, *, threads: bool = False
 ) -> Results:
     """A page of these posts. By relevance, of those among them that match the query or nearly do."""
+    if limit < 0 or offset < 0:
+        raise InputError("The limit and the offset cannot be negative.")
+    if limit > MAX_HITS:
+        raise LimitError(f"A search shows at most {MAX_HITS:,} posts at a time. Use an offset, or `webie export`.")
     if sort == "relevance":
         ranking = by_relevance(index, query, matches, threads=threads)
         matches, ids = ranking.matches, ranking.best_ids(offset + limit)
