@@ -214,7 +214,7 @@ def test_editing_a_topic_sends_nothing_again(store, put, watched):
 def test_a_spike_names_its_thread_and_quotes_what_tells(store, put, watched, hook):
     put("下月起执行", title="地铁新线开通", thread="t", published=ago(minutes=30))
     put("以后从家到公司只要二十分钟", kind="reply", thread="t", published=ago(minutes=20))
-    put(*["1", "【"] * 6, kind="reply", thread="t", published=ago(minutes=10))
+    put(*["1", "【", "沙发"] * 4, kind="reply", thread="t", published=ago(minutes=10))
     assert kinds(store) == ["spike"]
     body = json.loads(hook.requests[0][2])
     assert "主要来自：地铁新线开通" in body["text"]

@@ -226,3 +226,16 @@ def test_a_headline_is_a_clean_line(title, text, line):
 def test_any_post_has_a_short_headline_of_one_line(title, text):
     line = headline_of(title, text)
     assert len(line) <= 90 and "\n" not in line
+
+
+def test_a_thread_that_spam_opens_is_in_no_event(store, put):
+    advert, notice = {"title": "单间转租，有意者私信", "thread": "a"}, {"title": "小区明天停水", "thread": "b"}
+    put("拎包入住", **advert)
+    put("从早八点到晚六点", **notice)
+    for _ in range(2):  # with the opening post, and then in a later batch
+        for thread in (advert, notice):
+            put("几楼", "知道了", kind="reply", **thread)
+        assert [event.label for event in find_events(store).events] == ["小区明天停水"]
+    set_marks(store, [2], spam=True)
+    set_marks(store, [1], spam=False)
+    assert [event.first.id for event in find_events(store).events] == [1]

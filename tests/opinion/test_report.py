@@ -251,3 +251,10 @@ def test_a_scheduled_brief_is_sent_once_and_says_why_not(store, put, monkeypatch
     assert text_of(message.attachment[1]).startswith("舆情日报")
     remove_schedule(store, "早报")
     assert list_schedules(store) == []
+
+
+def test_notes_stay_with_the_topics_that_they_were_written_on(store):
+    add_topic(store, Topic("甲", "甲"), Topic("乙", "乙"))
+    save_notes(store, daily_brief(store, topics=["甲"]).key, Notes(assessment="只给甲看"))
+    scopes = [{"topics": ["甲"]}, {"topics": ["乙"]}, {"query": "丙"}, {}]
+    assert [daily_brief(store, **scope).notes.assessment for scope in scopes] == ["只给甲看", "", "", ""]

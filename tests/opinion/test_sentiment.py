@@ -15,7 +15,9 @@ from webie.opinion.indexer import catch_up, rebuild
 from webie.opinion.sentiment import Sentiment, sentiments
 from webie.opinion.sentiment.examples import Example, read_examples
 from webie.opinion.sentiment.labels import correct, corrected_examples
+from webie.opinion.sentiment.model import Model
 from webie.opinion.sentiment.retraining import measure, retrain
+from webie.opinion.sentiment.training import fit_part
 from webie.store.schema import posts
 
 PLAIN_CASES = {
@@ -144,3 +146,12 @@ def test_examples_with_a_subject_teach_only_that(home):
 def test_shipped_model_on_the_corpus(shared, corpus, floor):
     rows = map(json.loads, (shared / "corpus" / corpus / "cases.jsonl").read_bytes().splitlines())
     assert measure([Example(row["text"], row["gold"]["label"]) for row in rows]).macro_f1 >= floor
+
+
+def test_a_domain_with_one_label_tilts_the_model_less():
+    said = [f"第{at}号{word}" for at in range(300) for word in ("房间", "包裹")]
+    labelled = [(text, "positive", "a") for text in said] + [(f"{text}呢", "neutral", "b") for text in said]
+    plain, by_domain = (
+        Model({"zh": fit_part("zh", [Example(*each[:width]) for each in labelled], Model())}) for width in (2, 3)
+    )
+    assert 0 < sentiments(["房间"], by_domain)[0].score < sentiments(["房间"], plain)[0].score

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, delete, exists, select
 
-from webie.store.bulk import Row, insert_rows, select_in
+from webie.store.bulk import Row, chunks, insert_rows, select_in
 from webie.store.posts.identity import thread_of
 from webie.store.schema import posts, utc_now
 from webie.store.schema.events import event_threads, events
@@ -15,7 +15,7 @@ IS_DROPPED = events.c.dropped | stories.c.dropped
 
 
 def queue_threads(connection: Connection, rows: Sequence[Row]) -> None:
-    """Queue these posts' new threads for `update_events`. Spam and untitled replies start none."""
+    """Queue these posts' new threads for `update_events`. A thread that spam opens is in no event."""
     now = utc_now()
     openings: dict[int, Row] = {}
     replies: dict[int, Row] = {}
@@ -24,8 +24,20 @@ def queue_threads(connection: Connection, rows: Sequence[Row]) -> None:
         if not row["spam"] and (row["title"] or queued is openings) and (thread := thread_of(row)) not in queued:
             time = int(min(row["published"] or now, now).timestamp())
             queued[thread] = {"thread": thread, "post": row["id"], "time": time}
+    adverts = {thread_of(row) for row in rows if row["spam"] and row["kind"] != "reply"} - openings.keys()
+    for some in chunks(sorted(adverts)):
+        connection.execute(delete(event_threads).where(event_threads.c.thread.in_(some)))
+    unopened = replies.keys() - openings - adverts
+    unopened -= _opened_by_spam(connection, [replies[key]["post"] for key in unopened])
     insert_rows(connection, event_threads, [openings[key] for key in sorted(openings)], update=("post", "time"))
-    insert_rows(connection, event_threads, [replies[key] for key in sorted(replies.keys() - openings)], update=())
+    insert_rows(connection, event_threads, [replies[key] for key in sorted(unopened)], update=())
+
+
+def _opened_by_spam(connection: Connection, replies: list[int]) -> set[int]:
+    other = posts.alias()
+    is_opening = other.c.host_id == posts.c.host_id, other.c.thread_key == posts.c.thread_key, other.c.kind != "reply"
+    query = select(posts.c.id, posts.c.host_id, posts.c.thread_key).where(exists().where(*is_opening, other.c.spam))
+    return {thread_of(row._mapping) for row in select_in(connection, query, posts.c.id, replies)}
 
 
 def thread_keys(connection: Connection, ids: Iterable[int]) -> dict[int, int]:

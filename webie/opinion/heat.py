@@ -8,16 +8,7 @@ from typing import Any
 from webie.text.counts import parse_count
 
 _THREAD, _REPOST, _LIKE = 4, 2, 0.25  # against a reply
-_REPOST_FIELDS = (
-    "repost_count",
-    "reposts_count",
-    "reposts",
-    "retweet_count",
-    "share_count",
-    "转发",
-    "转发数",
-    "转发量",
-)
+_REPOST_FIELDS = "repost_count reposts_count reposts retweet_count share_count 转发 转发数 转发量".split()
 
 
 def post_heat(row: Mapping[Any, Any], stored_replies: int = 0) -> float:

@@ -67,7 +67,7 @@ def inbox(
         connection, newest = index.connection, max((entry.last_post for entry in index.entries), default=0)
         shown, spam = _select(index, topic, where, within, show)
         ids = shown.first_ids(MAX_RANKED)
-        originals = originals_of(connection, sorted(ids))
+        originals = originals_of(connection, ids)
         ranks: dict[int, float] = {}
         if sort == "heat":
             ranks = dict(zip(shown.column("id").tolist(), by_heat(index, shown).scores.tolist(), strict=True))

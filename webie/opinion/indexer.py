@@ -21,7 +21,7 @@ from webie.opinion.reposts.linking import Links, link_reposts
 from webie.opinion.segments import FACETS, FORMAT, Segment, build_segment
 from webie.opinion.sentiment.labels import drop_stray_corrections, label_rows, save_labels
 from webie.store import Store
-from webie.store.bulk import Row, chunks
+from webie.store.bulk import Row, select_in
 from webie.store.schema import posts
 from webie.store.schema.opinion import index_segments, index_state
 from webie.text.garbage import collecting_later
@@ -193,8 +193,7 @@ def _pending_rows(connection: Connection, after: int, last: int) -> list[Row]:
 
 
 def _read_rows(connection: Connection, ids: list[int]) -> list[Row]:
-    pages = (connection.execute(_ROWS.where(posts.c.id.in_(some))) for some in chunks(ids))
-    return [dict(zip(_NEEDED, values, strict=True)) for page in pages for values in page]
+    return [dict(zip(_NEEDED, values, strict=True)) for values in select_in(connection, _ROWS, posts.c.id, ids)]
 
 
 def _weight(rows: Sequence[Row]) -> int:
@@ -227,8 +226,6 @@ def _worth_absorbing(entries: list[Entry], thinned: dict[Entry, NDArray[np.bool_
 
 def _unchanged(connection: Connection, rows: list[Row]) -> list[Row]:
     """The rows that nobody has edited since they were read, locked until the commit."""
-    versions: dict[int, int] = {}
-    for some in chunks([row["id"] for row in rows]):
-        query = select(posts.c.id, posts.c.version).where(posts.c.id.in_(some)).with_for_update()
-        versions.update(connection.execute(query).all())
+    query = select(posts.c.id, posts.c.version).with_for_update()
+    versions = dict(select_in(connection, query, posts.c.id, (row["id"] for row in rows)))
     return [row for row in rows if versions.get(row["id"]) == row["version"]]

@@ -24,9 +24,7 @@ from webie.store.schema.topics import alerts, channels, deliveries, messages
 Text = str | Mapping[str, str]  # the latter by language
 
 MAX_ATTACHMENT = 7 * 2**20  # bytes; MySQL takes twice that in one statement
-_MESSAGES_A_MINUTE = (
-    15  # messages a channel; DingTalk and WeCom take 20, and DingTalk then bars the robot for ten minutes
-)
+_MESSAGES_A_MINUTE = 15  # a channel; DingTalk and WeCom take 20, and DingTalk then bars the robot for ten minutes
 _GAP = 0.25  # seconds; Feishu takes 5 messages a second
 _LEASE = timedelta(minutes=10)  # after which a process that was sending is taken to have died
 _RETRY_PERIOD = timedelta(days=1)

@@ -14,7 +14,7 @@ from webie.store.schema import posts
 from webie.store.schema.topics import topics
 
 _QUOTED = 5  # posts a message
-_ENOUGH_TERMS = 8  # a post with more tells no more
+_FEWEST_TERMS, _ENOUGH_TERMS = 2, 8  # a post with fewer tells nothing, and one with more tells no more
 
 
 def quotations(connection: Connection, alert: Alert) -> tuple[list[Hit], str | None]:
@@ -29,7 +29,8 @@ def quotations(connection: Connection, alert: Alert) -> tuple[list[Hit], str | N
         row = told[terms]
         return min(len(terms), _ENOUGH_TERMS), threads[row["host_id"], row["thread_key"]], post_heat(row)
 
-    ids = [told[terms]["id"] for terms in sorted(told, key=rank, reverse=True)[:_QUOTED]]
+    telling = [terms for terms in told if len(terms) >= _FEWEST_TERMS] or told
+    ids = [told[terms]["id"] for terms in sorted(telling, key=rank, reverse=True)[:_QUOTED]]
     query = connection.execute(select(topics.c.query).where(topics.c.name == alert.topic)).scalar()
     main = [thread for thread, count in threads.most_common(1) if count > 1]
     return read_hits(connection, ids, parse_query(query or "")), _title(connection, *main[0]) if main else None

@@ -18,7 +18,7 @@ from webie.opinion.risk import Risk, risks_of
 from webie.opinion.sentiment import LABELS
 from webie.opinion.topics import Topic
 from webie.store import Store
-from webie.store.bulk import chunks, select_in
+from webie.store.bulk import select_in
 from webie.store.posts.identity import key_of
 from webie.store.queries import PostFilter
 from webie.store.schema import posts
@@ -62,10 +62,8 @@ class CheckContext:
                 site, (post, time) = segment.names["site"][code], least[:, code].tolist()
                 known = first.get(site, (post, time))
                 first[site] = min(known[0], post), min(known[1], time)
-        seen: dict[int, datetime] = {}
-        for some in chunks([post for post, _ in first.values()]):
-            query = select(posts.c.id, posts.c.first_seen).where(posts.c.id.in_(some))
-            seen.update(self.index.connection.execute(query).all())
+        query = select(posts.c.id, posts.c.first_seen)
+        seen = dict(select_in(self.index.connection, query, posts.c.id, (post for post, _ in first.values())))
         joined = {site: int(seen.get(post, self.now).timestamp()) for site, (post, _) in first.items()}
         return {site: (joined[site], min(joined[site], time)) for site, (_, time) in first.items()}
 

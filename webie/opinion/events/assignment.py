@@ -21,7 +21,7 @@ from webie.store.schema import posts
 from webie.store.schema.events import event_state, event_threads
 from webie.text.garbage import collecting_later
 
-SILENCE = 7 * 86400  # seconds after which a story's next thread starts a new event
+SILENCE = 10 * 86400  # seconds after which a story's next thread starts a new event
 _LONGEST_EVENT = 30 * 86400
 # The least cosines of a thread with a story and an event, and of two stories or events that are really one.
 _SAME_STORY, _SAME_EVENT, _ONE_STORY, _ONE_EVENT = 0.15, 0.17, 0.3, 0.4

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from math import log1p
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -181,12 +182,9 @@ def timeline_among(
         if not is_dropped:
             grouped[event].append(thread)
     hottest = sorted(grouped, key=lambda event: -_heat(grouped[event]))[:limit]
-    clusters = sorted(
-        (find_cluster(index.connection, event) for event in hottest), key=lambda own: (own.first_time, own.id)
-    )
-    return [
-        _describe(index.connection, event, grouped[event.id], own, parse_query(""), zone) for event in clusters
-    ], len(grouped)
+    clusters = sorted((find_cluster(index.connection, event) for event in hottest), key=attrgetter("first_time", "id"))
+    listed = [_describe(index.connection, event, grouped[event.id], own, parse_query(""), zone) for event in clusters]
+    return listed, len(grouped)
 
 
 def event_matches(index: Index, number: int, among: Matches | None = None) -> Matches:
@@ -210,9 +208,8 @@ def _threads(connection: Connection, matches: Matches, *columns: Any) -> tuple[l
     facts = keys, np.concatenate([[], *sites])[firsts], sizes, heats, latest
     threads = {own[0]: _Thread(*own) for own in zip(*(column.tolist() for column in facts), strict=True)}
     query = select(event_threads.c.thread, *columns).select_from(THREADS)
-    return [(threads[row[0]], row[1:]) for row in select_in(connection, query, event_threads.c.thread, threads)], len(
-        keys
-    )
+    rows = select_in(connection, query, event_threads.c.thread, threads)
+    return [(threads[row[0]], row[1:]) for row in rows], len(keys)
 
 
 def _heat(threads: list[_Thread]) -> int:

@@ -72,7 +72,6 @@ def matching_ids(
 def read_rows(store: Store, where: PostFilter, ids: Sequence[int] | None, topic: str | None) -> Iterator[Row]:
     """These rows of `posts`, or else the filter's, with `event`, `story`, and for a topic `risk`."""
     rows = map(dict, stream_rows(store, posts, *where.conditions())) if ids is None else _by_id(store, ids)
-    add_risks = None if topic is None else _risk_adder(store, topic)
     while page := list(islice(rows, _PAGE)):
         with store.reading() as connection:
             events = events_of(connection, [row["id"] for row in page])
@@ -82,8 +81,11 @@ def read_rows(store: Store, where: PostFilter, ids: Sequence[int] | None, topic:
                 label_rows(connection, pending)
         for row in page:
             row["event"], row["story"] = (None, None) if row["spam"] else events.get(row["id"], (None, None))
-        if add_risks:
-            add_risks(page)
+        if topic is not None:
+            from webie.opinion.risk import risks_of
+
+            risks = risks_of(store, topic, [row["id"] for row in page])
+            page = [row | {"risk": risks[row["id"]].score} for row in page if row["id"] in risks]
         yield from page
 
 
@@ -91,17 +93,3 @@ def _by_id(store: Store, ids: Sequence[int]) -> Iterator[Row]:
     for some in chunks(ids, _PAGE):
         found = {row["id"]: dict(row) for row in stream_rows(store, posts, posts.c.id.in_(some))}
         yield from (found[post] for post in some if post in found)
-
-
-def _risk_adder(store: Store, name: str) -> Callable[[list[Row]], None]:
-    from webie.opinion.risk import risks_of
-    from webie.opinion.topics import list_topics
-
-    (topic,) = list_topics(store, [name])
-
-    def add_risks(page: list[Row]) -> None:
-        risks = risks_of(store, topic, [row["id"] for row in page])
-        for row in page:
-            row["risk"] = risks[row["id"]].score
-
-    return add_risks

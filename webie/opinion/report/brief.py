@@ -71,7 +71,7 @@ def daily_brief(
         lists.read_posts()
     if not topics:  # those that were named keep their order
         sections.sort(key=lambda section: (-len(section.risks[:1]), -section.posts.total))
-    key = brief_key(period, until, affair.id if affair else None)
+    key = brief_key(period, until, affair.id if affair else None, topics or [query])
     down = [] if affair else outages(store, since, until)
     return Brief(
         site_names=site_names(store),

@@ -1,11 +1,13 @@
 """The period of a brief, and the key under which its notes are kept."""
 
 from calendar import monthrange
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Literal, get_args
 
 from webie.config import default_zone
 from webie.errors import InputError
+from webie.store.posts.identity import key_of
 from webie.store.schema import utc_now
 
 Period = Literal["day", "week", "month"]
@@ -31,9 +33,15 @@ def period_of(since: datetime, until: datetime) -> Period | None:
     return next((period for period, (least, most) in _DAYS.items() if least <= days <= most), None)
 
 
-def brief_key(period: Period | None, until: datetime | None = None, story: int | None = None) -> str:
-    """Briefs that end on the same day, or in the same week or month, share their notes, as do those on one story."""
+def brief_key(
+    period: Period | None, until: datetime | None = None, story: int | None = None, about: Iterable[str] = ()
+) -> str:
+    """Briefs share their notes if they are on one story, or else end in the same day, week or month.
+
+    Those `about` a query or some topics have notes of their own, since they may be for other readers.
+    """
     if story is not None:
         return f"story:{story}"
     last = until - timedelta(seconds=1) if until else utc_now()
-    return last.astimezone(default_zone()).strftime(_KEYS[period])
+    key, scope = last.astimezone(default_zone()).strftime(_KEYS[period]), "\n".join(sorted(set(about)))
+    return f"{key}-{key_of(scope) % 10**9}" if scope else key

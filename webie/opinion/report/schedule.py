@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import delete, select, update
@@ -39,6 +39,7 @@ class Schedule:
     topics: Sequence[str] = ()
     sent_at: datetime | None = None  # when its last brief was handed to the channels
     problem: str | None = None  # why the last one could not be made
+    saved_at: datetime | None = field(default=None, compare=False)
 
     def last_due(self, now: datetime) -> datetime:
         hour, minute = map(int, self.at.split(":"))
@@ -62,22 +63,18 @@ def save_schedule(store: Store, schedule: Schedule) -> None:
     store.write(lambda connection: insert_rows(connection, brief_schedules, [whole], update=list(whole)[1:]))
 
 
-def list_schedules(store: Store) -> list[Schedule]:
-    return [schedule for schedule, _ in _read_schedules(store)]
-
-
 def remove_schedule(store: Store, name: str) -> None:
     with store.writing() as connection:
         if not connection.execute(delete(brief_schedules).where(brief_schedules.c.name == name)).rowcount:
-            raise InputError(f"There is no schedule '{name}'. `webie report --schedules` lists them.")
+            raise InputError(f"There is no schedule '{name}'.")
 
 
 def send_due_briefs(store: Store, now: datetime | None = None) -> list[Schedule]:
     """Queue each brief that is due, for the next `send_alerts`. After a pause, only a schedule's latest is sent."""
     now = now or utc_now()
     sent = []
-    for schedule, saved_at in _read_schedules(store):
-        if (due := schedule.last_due(now)) <= max(saved_at, schedule.sent_at or saved_at):
+    for schedule in list_schedules(store):
+        if (due := schedule.last_due(now)) <= max(filter(None, (schedule.saved_at, schedule.sent_at))):
             continue
         try:
             _queue_brief(store, schedule, due)
@@ -93,22 +90,11 @@ def send_due_briefs(store: Store, now: datetime | None = None) -> list[Schedule]
     return sent
 
 
-def _read_schedules(store: Store) -> list[tuple[Schedule, datetime]]:
+def list_schedules(store: Store) -> list[Schedule]:
     with store.reading() as connection:
         rows = connection.execute(select(brief_schedules).order_by(brief_schedules.c.name)).all()
     return [
-        (
-            Schedule(
-                row.name,
-                row.period,
-                row.at,
-                tuple(json.loads(row.channels)),
-                tuple(json.loads(row.topics)),
-                row.sent_at,
-                row.problem,
-            ),
-            row.saved_at,
-        )
+        Schedule(**row._asdict() | {name: tuple(json.loads(getattr(row, name))) for name in ("channels", "topics")})
         for row in rows
     ]
 
@@ -122,15 +108,13 @@ def _queue_brief(store: Store, schedule: Schedule, due: datetime) -> None:
     brief = daily_brief(store, where=PostFilter(until=until), topics=schedule.topics, period=schedule.period)
     for language in sorted({channel.language for channel in channels}):
         wording = Wording(brief, language)
-        notes = [f"{heading}: {text}" for heading, text in wording.notes()]
+        texts = [sentence.text for paragraph in wording.summary() for sentence in paragraph]
+        texts += [f"{heading}: {text}" for heading, text in wording.notes()]
         queue_message(
             store,
             f"brief {schedule.name} {due.isoformat()} {language}",
             inert(f"{wording.title()} {wording.period()}"),
-            [
-                inert(text)
-                for text in (*(sentence.text for paragraph in wording.summary() for sentence in paragraph), *notes)
-            ],
+            list(map(inert, texts)),
             channels=[channel.name for channel in channels if channel.language == language],
             data={
                 "kind": "brief",

@@ -60,10 +60,8 @@ class Wording:
         return str(self.words[key]).format(**values)
 
     def title(self) -> str:
-        return (
-            self.brief.notes.title
-            or self.words["titles"]["story" if self.brief.story else self.brief.period or "other"]
-        )
+        kind = "story" if self.brief.story else self.brief.period or "other"
+        return self.brief.notes.title or self.words["titles"][kind]
 
     def period(self) -> str:
         return f"{shown_time(self.brief.since)} – {shown_time(self.brief.until - timedelta(seconds=1))}"
@@ -162,16 +160,9 @@ class Wording:
             key, name=section.name, posts=total, sites=len(section.trend.sites), events=section.events_in_all
         )
         if before:
-            trend = (
-                "none_before"
-                if not before.total
-                else "level"
-                if total == before.total
-                else "up"
-                if total > before.total
-                else "down_by"
-            )
-            text += self.say(trend, before=before.total, change=abs(total - before.total))
+            change = total - before.total
+            trend = "up" if change > 0 else "down_by" if change else "level"
+            text += self.say(trend if before.total else "none_before", before=before.total, change=abs(change))
         if section.spam.total:
             text += self.say("spam_left_out", posts=section.spam.total)
         return text + str(self.words["stop"])

@@ -1,7 +1,7 @@
 """Where a text first appeared, and where it went."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ from webie.opinion.matching import Matches, match, searching
 from webie.opinion.query import Query, parse_query
 from webie.opinion.search import Hit, read_hits
 from webie.store import Store
-from webie.store.bulk import chunks
+from webie.store.bulk import select_in
 from webie.store.queries import PostFilter
 from webie.store.schema import posts
 from webie.store.schema.topics import reposts
@@ -60,16 +60,15 @@ def count_copies(connection: Connection, matches: Matches) -> Counter[int]:
     """For each original, how many of these posts are copies of it."""
     ids = matches.column("id")
     if len(ids) <= _LOOKED_UP:
-        return Counter(originals_of(connection, np.sort(ids).tolist()).values())
+        return Counter(originals_of(connection, ids.tolist()).values())
     rows = connection.execute(select(reposts).where(reposts.c.post.between(int(ids.min()), int(ids.max()))))
     pairs = np.fromiter((value for row in rows for value in row), np.int64).reshape(-1, 2)
     return Counter(pairs[np.isin(pairs[:, 0], ids), 1].tolist())
 
 
-def originals_of(connection: Connection, ids: Sequence[int]) -> dict[int, int]:
+def originals_of(connection: Connection, ids: Iterable[int]) -> dict[int, int]:
     """Those of these posts that are copies, each with its original."""
-    pages = (connection.execute(select(reposts).where(reposts.c.post.in_(some))).all() for some in chunks(ids))
-    return {post: original for page in pages for post, original in page}
+    return dict(select_in(connection, select(reposts), reposts.c.post, ids))
 
 
 def spread_of(connection: Connection, original: int, query: Query, limit: int) -> Spread:

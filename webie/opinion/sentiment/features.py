@@ -132,9 +132,8 @@ def _find_cues(text: str, language: str) -> list[tuple[str, str]]:
             negation_end = match.end()
         elif kind in _OPPOSITE and negation_end is not None:
             gap = text[negation_end : match.start()]
-            if len(gap) <= _NEGATION_REACH[language] and _CLAUSE_ENDS.isdisjoint(
-                gap if language == "zh" else gap.replace(" ", "")
-            ):
+            is_one_clause = _CLAUSE_ENDS.isdisjoint(gap if language == "zh" else gap.replace(" ", ""))
+            if is_one_clause and len(gap) <= _NEGATION_REACH[language]:
                 kind = _OPPOSITE[kind]
             negation_end = None
         found.append((match[0], kind))

@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from webie.ml import Linear, Rows, Settings, fit
+from webie.ml import Floats, Linear, Rows, Settings, fit
 from webie.opinion.sentiment.examples import Example
 from webie.opinion.sentiment.features import CUE_VALUE, features_of, language_of, normalize
 from webie.opinion.sentiment.model import LABELS, Model
@@ -15,6 +15,7 @@ from webie.opinion.sentiment.subject import read_stance, stance_features
 SETTINGS = Settings(epochs=10, rate=0.4, batch=32, exclusive=True, dropout=0.4, damping=1)
 _SUBJECT_SETTINGS = SETTINGS._replace(epochs=8, rate=0.2, dropout=0.7)
 _FEW = 2000  # texts; with no more, a feature of one text alone is learned too
+_LEANING, _SMALL_DOMAIN = 0.5, 300  # the share that is allowed for; texts, below which a domain hardly leans
 
 
 def part_of(example: Example) -> str | None:
@@ -40,9 +41,20 @@ def fit_part(part: str, examples: Sequence[Example], base: Model, settings: Sett
     labels = np.array([LABELS.index(each.label) for each in examples])
     domains = np.unique([each.domain for each in examples], return_inverse=True)[1]
     importance = (_balancing(labels) * _balancing(domains)).astype(np.float32)
+    if part != "subject":
+        prior = prior + _leanings(labels, domains)
     settings = settings._replace(least_count=settings.least_count if len(examples) > _FEW else 1)
     learned = fit(rows, np.eye(len(LABELS), dtype=np.float32)[labels], settings, prior, importance)
     return learned + known if known else learned
+
+
+def _leanings(labels: NDArray[np.intp], domains: NDArray[np.intp]) -> Floats:
+    """How each text's domain leans, in log odds. Else the words of reviews would learn that none is neutral."""
+    counts = np.zeros((domains.max() + 1, len(LABELS)))
+    np.add.at(counts, (domains, labels), 1)
+    usual = (counts.sum(axis=0) + 1) / (len(labels) + len(LABELS))
+    shares = (counts + _SMALL_DOMAIN * usual) / (counts.sum(axis=1, keepdims=True) + _SMALL_DOMAIN)
+    return (_LEANING * np.log(shares / usual) * (len(counts) > 1)).astype(np.float32)[domains]  # type: ignore[no-any-return]
 
 
 def _balancing(groups: NDArray[np.intp]) -> NDArray[np.float64]:
