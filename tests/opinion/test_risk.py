@@ -153,6 +153,12 @@ def test_other_kinds_of_subject(store, put):
     assert found["risk", "other"] <= 3 and found["other", "risk"] <= 4
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_words_that_only_look_like_an_excuse(store, put):
+    put("不得不举报江医受贿", "江医火灾暴露防范漏洞", "江医协助骗保", "江医这不是诈骗吗", "江医 reported a data breach")
+    assert all(risk.score >= 0.5 for risk in risks_of(store, TOPIC, range(1, 6)).values())
+
+
 def test_ordinary_replies_are_neither_spam_nor_risks(store, put):
     talk = ["顶", "求资料，谢谢楼主", "有偿吗", "价格不错，已经下单了，还包邮", "楼主是骗子吧", "笑死，我要爆炸了"]
     put(*talk, "乱收费，别去", "代挂号，加微信 abc123", kind="reply", thread="t", title="江城医院怎么样", like_count=0)

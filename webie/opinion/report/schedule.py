@@ -94,7 +94,7 @@ def list_schedules(store: Store) -> list[Schedule]:
     with store.reading() as connection:
         rows = connection.execute(select(brief_schedules).order_by(brief_schedules.c.name)).all()
     return [
-        Schedule(**row._asdict() | {name: tuple(json.loads(getattr(row, name))) for name in ("channels", "topics")})
+        replace(Schedule(**row._asdict()), channels=(*json.loads(row.channels),), topics=(*json.loads(row.topics),))
         for row in rows
     ]
 

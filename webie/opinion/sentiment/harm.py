@@ -19,7 +19,10 @@ _DENIALS = (
     *"不 都没 也没 警惕 打击 抵御 免受 严防 严打 不再 从未 从没".split(),
     *("no ", "not ", "never ", "without ", "prevent ", "prevents ", "against ", "zero "),
 )
-_PRETENDED = re.compile(r"[^,。!?;]{0,6}(?:演练|演习|防范|防控|防治|预防|科普)| (?:drill|prevention|awareness)")
+_AFFIRMATIONS = ("不得不", "不能不", "无不")
+_PRETENDED = re.compile(
+    r"(?:应急|疏散|处置|消防|救援|逃生|实战)*演[练习]|(?:防范|防治|预防)(?!不)| (?:drill|prevention|awareness)"
+)
 _ASKED = re.compile(r"[^,。!?;]{0,6}[吗么嘛]|[^,。!?;]{0,6}\?")
 
 
@@ -56,7 +59,7 @@ class HarmWords:
 
 def _is_denied(harm: Harm, text: str) -> bool:
     """A question denies nothing: 这不是抢钱吗."""
-    if text.endswith(_DENIALS, 0, harm.start):
+    if text.endswith(_DENIALS, 0, harm.start) and not text.endswith(_AFFIRMATIONS, 0, harm.start):
         return not _ASKED.match(text, harm.end)
     return harm.kind != OWN and bool(_PRETENDED.match(text, harm.end))
 

@@ -25,10 +25,9 @@ _CITED_AFTER = re.compile(
     r"[^,。!?;\n]{0,22}?(?<![不没未])(?:报道|获悉|讯[ ):】]|消息[,:]|了解到|记者|数据显示|统计|辟谣"
     r"|提醒|提示|介绍|指出|认为|建议|研究(?:发现|表明|显示)|(?:团队|课题组).{0,12}(?:发现|发表)|科普|揭示|公布|解读|撰文"
     r"|(?:教授|学者|专家|医生|主任):|接诊|收治|救治|成功|救起|救下|施救"
-    r"|救了|救助|识破|制止|劝阻|拦截|找回|帮助|协助|联合警方|配合警方|见义勇为|捐"
+    r"|救了|救助|识破|找回|协助警方|联合警方|见义勇为|捐"
     r"|演练|演习|研讨|讲座|宣传活动|接受治疗|康复出院)|.{0,4}(?:附近|旁边|对面|周边|毕业的|校友)"
-    r"| (?:reports|reported|warns|advises|researchers|scientists|study|experts?"
-    r"|donate[sd]|rescue[sd]|treated|help(?:s|ed))\b"
+    r"| (?:report(?:s|ed)(?:[.,:]| that)|warns customers|researchers|scientists|study|donate[sd]|help(?:s|ed) police)"
 )
 _CITED_BEFORE = re.compile(
     r"(?:据|来源:?|来自|//|according to |冒充|假冒|感谢|多亏了?|还好|(?:taken|rushed) to |near "
