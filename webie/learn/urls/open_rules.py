@@ -22,6 +22,7 @@ from webie.text.normalize import size_of
 logger = logging.getLogger(__name__)
 MOST_RULES = 400
 _PROBES = 100  # menu links of one pattern on one page
+_TRUSTED_PAGERS = 20  # of posts, that the rules must match before a visit stops looking for others
 _REMEMBERED_LINKS = 20_000
 
 
@@ -38,6 +39,7 @@ class OpenRules:
         self._patterns: dict[Address, UrlPattern] = {}  # of the headlines that no rule matches
         self._paged: set[Address] = set()  # the pages of lists that have been read or offered
         self._spellings: dict[Address, Address] = {}  # by its folder form, the address at which a list was read
+        self._right_pagers = 0
         self._hubs: dict[Address, str] = {}  # for a menu link of a probed page, that page
 
     @property
@@ -147,11 +149,14 @@ class OpenRules:
 
     def next_page(self, html: Html, here: Route) -> str | None:
         """The next page of a post, if its pager shows one that the rules miss or take for another post."""
-        link = next_page_of_post(html, here.thread, max(here.page or 0, 1)) if here.thread else None
+        is_open = here.thread and self._right_pagers < _TRUSTED_PAGERS
+        link = next_page_of_post(html, here.thread or "", max(here.page or 0, 1)) if is_open else None
         if link is None or self._filter.is_tool(link.address) or not self._catch_all.route(link.url):
             return None
         route = self.site.route(link.url)
-        return None if route and route.series == here.series and self._has_rule(link.url, here) else link.url
+        has_rule = route is not None and route.series == here.series and self._has_rule(link.url, here)
+        self._right_pagers += 1 if has_rule else -_TRUSTED_PAGERS
+        return None if has_rule else link.url
 
     def _has_rule(self, later_url: str, here: Route) -> bool:
         """A rule that takes a later page for the first was a wrong guess: some pagers count from zero, or backwards."""

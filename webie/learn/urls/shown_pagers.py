@@ -9,7 +9,7 @@ from webie.learn.urls.links import Link, read_link
 from webie.learn.urls.patterns import numbered
 from webie.learn.urls.sampled import FetchedPage
 from webie.learn.urls.vocabulary import vocabulary
-from webie.page import Html, Resolver, hrefs
+from webie.page import Html, Resolver
 
 
 def onward_links(page: FetchedPage, number: int, link_filter: LinkFilter, followed: set[Address]) -> list[Link]:
@@ -38,10 +38,14 @@ def onward_links(page: FetchedPage, number: int, link_filter: LinkFilter, follow
 def next_page_of_post(html: Html, thread: str, number: int) -> Link | None:
     """The pager's link to the page after this one. A link to the next post may say "next" too, but has another name."""
     name = quote(thread.removesuffix("/index").rpartition("/")[2], safe="%,=")
-    wanted = {href for href in hrefs(html) if name in href or href.startswith("?")}
-    resolve = Resolver(html.base_url)
-    for anchor in html.root.select("a[href]") if wanted else ():
-        link = read_link(anchor, resolve, html.encoding) if anchor.attr("href") in wanted else None
+    resolve, is_forward = Resolver(html.base_url), vocabulary("link", "forward").search
+    for anchor in html.root.select("a[href]"):
+        href = anchor.attr("href") or ""
+        if name not in href and not href.startswith("?"):
+            continue
+        text = anchor.text.strip().lower()
+        may_turn = not text or text.strip("[]第页頁 ") == str(number + 1) or is_forward(text)
+        link = read_link(anchor, resolve, html.encoding) if may_turn else None
         if not (link and link.role == "pager" and (beside := _numbers_beside(name, link.address.path))):
             continue
         if link.number == number + 1 or (link.leads_forward and not {number, number + 1}.isdisjoint(beside)):
