@@ -12,6 +12,7 @@ from webie.text.urls import host_of
 _SERIES = "added"  # keeps the threads of added rules apart from those of the first ones
 _ENDING = r"\.(?:s?html?|aspx?|jsp|php)"
 _ESCAPED_ENDING = re.compile(rf"(?:\\{_ENDING}|/)$")
+_PLAIN_QUERY = re.compile(r"([^?]+)\?((?:(?!page=)\w+=\w+(?:&|$))+)")
 _FIRST_RULE = re.compile(r"(?m)^[ \t]*<url[ >]")
 
 
@@ -42,13 +43,18 @@ def with_post_rule(xml: str, pattern: UrlPattern, example: str, module: str) -> 
     return "\n".join([head, *rule_lines(about, written, example), end + tail])
 
 
-def with_list_rule(xml: str, address: Address, example: str) -> str:
+def with_list_rule(xml: str, address: Address, example: str, *, is_forum: bool) -> str:
     """The template with a first rule for one list, so that a rule for posts no longer claims it."""
     name = address.folder_form.path
     is_folder = "." not in name.rpartition("/")[2] and "?" not in name
     written = escape(name) + (f"(?:/|/{INDEX_FILE})?" if is_folder else "")
     written = written if name else f"/(?:{INDEX_FILE})?"
     series = "_" + re.sub(r"[^A-Za-z0-9_-]", ".", name[1:])  # no sampled list's name starts so
-    lines = rule_lines({"role": "list", "series": series, "first-page": "1"}, written, example)
+    about = {"role": "list", "series": series, "first-page": "1"}
+    # With query=, the many other links of a forum's pages are turned away cheaply. Elsewhere, a further key may
+    # name a subsection, which this rule must not claim.
+    if is_forum and (plain := _PLAIN_QUERY.fullmatch(name)):
+        written, about["query"] = escape(plain[1]), plain[2].replace("&", " ") + " page={page}?"
+    lines = rule_lines(about, written, example)
     at = found.start() if (found := _FIRST_RULE.search(xml)) else xml.rindex("</site>")
     return "\n".join([xml[:at] + lines[0], *lines[1:], "", xml[at:]])

@@ -176,7 +176,7 @@ class OpenRules:
         if hub := self._hubs.pop(address_of(url), None):
             self.add_list(hub)
         if not ((route := self.site.route(url)) and route.role == "list"):
-            self._grow(growth.with_list_rule(self._xml, address_of(url), url), url)
+            self._grow(growth.with_list_rule(self._xml, address_of(url), url, is_forum=self.site.kind == "forum"), url)
             route = self.site.route(url)
         return route if route and route.role == "list" else Route("list", url, url)
 
