@@ -33,7 +33,7 @@ def crawl_recording(folder: Path) -> Crawl:
     with lzma.open(folder / "site.jsonl.xz", "rt", encoding="utf-8") as lines:
         bodies = {record["url"]: record["body_b64"] for record in map(json.loads, lines)}
     start, now = facts["start_url"], datetime.fromisoformat(facts["recorded_at"])
-    site = load_library().site_for_page(parse_html(base64.b64decode(bodies[start]), start))
+    site = load_library().site_for_page(parse_html(base64.b64decode(bodies[start]), start, dynamic=False))
     first = site.route(start) if site else None
     assert site and first
     crawl, queue, seen = Crawl(facts, site), deque([(start, first)]), {first.identity}
@@ -41,7 +41,7 @@ def crawl_recording(folder: Path) -> Crawl:
         url, route = queue.popleft()
         crawl.requests += 1
         body = base64.b64decode(bodies.get(url, ""))
-        html = parse_html(body, url, CONTENT_TYPE)
+        html = parse_html(body, url, CONTENT_TYPE, dynamic=False)
         crawl.posts |= {(post.kind, post.post_id) for post in read_page(html, now=now, site=site, route=route).posts}
         if route.role == "content":
             crawl.content[url] = body
@@ -56,7 +56,7 @@ def with_webie(crawl: Crawl) -> None:
     site = Site(crawl.site.template, crawl.site.base, crawl.site.layouts)  # with nothing remembered
     now = datetime.fromisoformat(crawl.facts["recorded_at"])
     for url, body in crawl.content.items():
-        html = parse_html(body, url, CONTENT_TYPE)
+        html = parse_html(body, url, CONTENT_TYPE, dynamic=False)
         read_page(html, now=now, site=site, route=site.route(url))
         site.links(html)
 
