@@ -21,9 +21,9 @@ from bench.search import END, real_texts
 from webie.model import Post
 from webie.opinion.alerts import send_alerts
 from webie.opinion.events import find_events
+from webie.opinion.fingerprints.linking import link_reposts
 from webie.opinion.indexer import catch_up
 from webie.opinion.report import daily_brief, render_brief
-from webie.opinion.reposts.linking import link_reposts
 from webie.opinion.topics import add_topic, make_topic
 from webie.store import Store, open_store
 from webie.store.bulk import insert_rows

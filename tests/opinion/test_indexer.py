@@ -4,9 +4,9 @@ from sqlalchemy import delete, func, select, update
 
 from webie.opinion import indexer
 from webie.opinion.indexer import catch_up, rebuild
+from webie.opinion.labels import correct
 from webie.opinion.matching import find, match, searching
 from webie.opinion.query import parse_query
-from webie.opinion.sentiment.labels import correct
 from webie.store import open_store
 from webie.store.schema import posts
 from webie.store.schema.opinion import index_segments, index_state

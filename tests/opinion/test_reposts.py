@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from sqlalchemy import func, select, update
 
 from webie.errors import InputError
+from webie.opinion.fingerprints.shingles import are_copies, fingerprints_of
 from webie.opinion.indexer import catch_up, rebuild
-from webie.opinion.reposts.shingles import are_copies, fingerprints_of
 from webie.opinion.reposts.spread import copies_of, most_reposted
 from webie.store.schema import posts
 from webie.store.schema.topics import repost_keys, reposts

@@ -12,9 +12,9 @@ from sqlalchemy import select
 import webie
 from webie.errors import InputError
 from webie.opinion.indexer import catch_up, rebuild
+from webie.opinion.labels import correct, corrected_examples
 from webie.opinion.sentiment import Sentiment, sentiments
 from webie.opinion.sentiment.examples import Example, read_examples
-from webie.opinion.sentiment.labels import correct, corrected_examples
 from webie.opinion.sentiment.model import Model
 from webie.opinion.sentiment.retraining import measure, retrain
 from webie.opinion.sentiment.training import fit_part

@@ -4,7 +4,7 @@ from urllib.parse import quote
 import pytest
 
 import webie
-from tests.templates.pages import NOW, PARSE, SITE, TEXTS, TOPIC_URL, install, thread
+from tests.templates.pages import NOW, PARSE, TEXTS, TOPIC_URL, install, thread
 from webie.extraction import explain, read_page
 from webie.page import parse_html
 from webie.templates import Template
@@ -202,13 +202,6 @@ def test_a_block_page_is_no_redesign(home):
     install(home)
     page = webie.extract("<title>403 Forbidden</title><h1>403 Forbidden</h1><p>Access denied", TOPIC_URL)
     assert (page.posts, page.drift, page.obstacle) == ([], None, "blocked")
-
-
-def test_a_repair_reads_what_the_template_no_longer_does():
-    site = Template("t", PARSE, SITE).site(TOPIC_URL).repaired(Template("fix", PARSE.replace("'post'", "'x9'")))
-    html = parse_html(thread().replace("post odd", "x9"), TOPIC_URL)
-    page = read_page(html, now=NOW, site=site, route=site.route(TOPIC_URL))
-    assert (len(page.posts), page.drift) == (3, None)
 
 
 def test_explain_says_why_a_field_is_empty(home):

@@ -175,7 +175,7 @@ def train(ontology: str, examples: Path) -> None:
 
     Example: webie ontology train films.owl examples.jsonl
     """
-    from webie.ontology.trained import training
+    from webie.ontology import training
     from webie.page import clean_text
 
     report = training.train(ontology, examples, lambda step: click.echo(step, err=True))

@@ -59,8 +59,8 @@ def correct_posts(label: str, ids: tuple[int, ...]) -> None:
 
     Example: webie sentiment correct negative 12 15
     """
+    from webie.opinion.labels import correct
     from webie.opinion.sentiment.examples import parse_label
-    from webie.opinion.sentiment.labels import correct
     from webie.store import open_store
 
     chosen = None if label.lower() == "auto" else parse_label(label)
@@ -79,8 +79,8 @@ def train(files: tuple[Path, ...]) -> None:
     Example: webie sentiment train labelled.csv
     """
     from webie.opinion.indexer import rebuild
+    from webie.opinion.labels import corrected_examples
     from webie.opinion.sentiment.examples import read_examples
-    from webie.opinion.sentiment.labels import corrected_examples
     from webie.opinion.sentiment.model import user_model_path
     from webie.opinion.sentiment.retraining import earlier_files, retrain
     from webie.store import open_store

@@ -10,7 +10,7 @@ from lxml import etree
 
 from webie.config import MAX_PAGE_BYTES
 from webie.documents import Source
-from webie.documents.xml import with_ampersands_escaped
+from webie.documents.xml_parser import with_ampersands_escaped
 from webie.errors import InputError
 from webie.model import ListRow
 from webie.page import Html, Resolver

@@ -12,7 +12,7 @@ from zipfile import BadZipFile, ZipFile
 from lxml.etree import _Element as Element
 
 from webie.documents.model import Anchor, Document, Rows, Source, one_line, opening_line, tidy
-from webie.documents.xml import parse
+from webie.documents.xml_parser import parse
 from webie.errors import InputError, LimitError
 
 MAX_UNPACKED = 100 * 1024 * 1024

@@ -13,7 +13,7 @@ from lxml import etree
 from webie.config import default_zone
 from webie.documents.html import whole_page
 from webie.documents.model import Anchor, Document, Source, one_line, tidy
-from webie.documents.xml import parse, with_ampersands_escaped, without_declaration
+from webie.documents.xml_parser import parse, with_ampersands_escaped, without_declaration
 from webie.errors import InputError
 from webie.page.links import Resolver
 from webie.page.tree import parse_html

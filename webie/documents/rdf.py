@@ -10,6 +10,7 @@ from pyoxigraph import Literal, NamedNode, RdfFormat
 
 from webie.documents import xml
 from webie.documents.model import Document, Source, one_line, tidy
+from webie.documents.xml_parser import parse, without_declaration
 from webie.errors import InputError
 
 _XML = re.compile(rb"<(?:[?!]|[\w.:-]+\s)")
@@ -17,9 +18,9 @@ _NAMING = ("label", "prefLabel", "name", "title")
 
 
 def read(source: Source) -> Document:
-    data, syntax = xml.without_declaration(source), RdfFormat.TURTLE
+    data, syntax = without_declaration(source), RdfFormat.TURTLE
     if _XML.match(data):
-        data, syntax = etree.tostring(xml.parse(data)), RdfFormat.RDF_XML  # with its entities safely expanded
+        data, syntax = etree.tostring(parse(data)), RdfFormat.RDF_XML  # with its entities safely expanded
     try:
         quads = list(pyoxigraph.parse(data, syntax, base_iri="http://example.org/", lenient=True))
     except (SyntaxError, ValueError) as error:

@@ -6,31 +6,10 @@ from collections.abc import Iterator
 from lxml import etree
 
 from webie.documents.model import Document, Source, one_line, opening_line, tidy
-from webie.errors import InputError
+from webie.documents.xml_parser import parse, without_declaration
 
-_DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
 _OF_XML_ITSELF = re.compile(r"\{http://www\.w3\.org/(?:XML/|2001/XMLSchema)")  # xml:lang, xsi:schemaLocation
-_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.DOTALL)
 _WORD = re.compile("wordprocessingml|/word/2003/")  # Word's own two flat formats
-
-
-def without_declaration(source: Source) -> bytes:
-    """The text in UTF-8, whatever it said of itself."""
-    return _DECLARATION.sub("", source.decoded()).strip().encode(errors="replace")
-
-
-def with_ampersands_escaped(xml: bytes) -> bytes:
-    """Addresses are often pasted into XML with a bare "&", which parsers drop or take for an entity."""
-    return _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", xml)
-
-
-def parse(data: bytes) -> etree._Element:
-    """lxml expands the file's own entities, and refuses external ones, expansion bombs and endless nesting."""
-    try:
-        return etree.fromstring(data, etree.XMLParser(remove_comments=True, remove_pis=True, no_network=True))
-    except etree.XMLSyntaxError as error:
-        hint = "Entities must be short and defined in the file itself." if "ntit" in error.msg else "Mend it there."
-        raise InputError(f"This is not well-formed XML ({error.msg}). {hint}") from None
 
 
 def read(source: Source) -> Document:

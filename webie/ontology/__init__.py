@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from webie.ontology.load import load_ontology as load_ontology
     from webie.ontology.model import Ontology as Ontology
     from webie.ontology.suggest import suggest_terms as suggest_terms
-    from webie.ontology.trained.training import train as train
+    from webie.ontology.training import train as train
     from webie.ontology.triples import Triple as Triple
     from webie.ontology.triples import extract_triples as extract_triples
 
@@ -21,7 +21,7 @@ _HOMES = {
     "extract_triples": "triples",
     "load_ontology": "load",
     "suggest_terms": "suggest",
-    "train": "trained.training",
+    "train": "training",
 }
 __all__ = sorted(_HOMES)
 

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, false, func, select, update
 
 from webie.opinion.event_threads import queue_threads
+from webie.opinion.fingerprints.linking import Links, link_reposts
 from webie.opinion.index import Entry, Index, add_segment, advance, drop_segments, read_index, set_live, take_turn
-from webie.opinion.reposts.linking import Links, link_reposts
+from webie.opinion.labels import drop_stray_corrections, label_rows, save_labels
 from webie.opinion.segments import FACETS, FORMAT, Segment, build_segment
-from webie.opinion.sentiment.labels import drop_stray_corrections, label_rows, save_labels
 from webie.store import Store
 from webie.store.bulk import Row, select_in
 from webie.store.schema import posts

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from w3lib.url import safe_url_string
 
@@ -18,9 +18,6 @@ from webie.templates.rules import UrlParts, UrlRule
 from webie.templates.scope import PageContext
 from webie.templates.url_template import UrlTemplate
 from webie.text.urls import host_of
-
-if TYPE_CHECKING:
-    from webie.templates.template import Template
 
 MAX_URL_LENGTH = 2083
 _REMEMBERED_URLS = 512
@@ -140,10 +137,6 @@ class Site:
         if route.page is not None:
             return PagePosition(route, route.page <= (1 if first_page is None else first_page), self.kind)
         return PagePosition(route, True if route.thread else None, self.kind)
-
-    def repaired(self, repair: "Template") -> "Site":
-        """The same site, with the layouts of `repair` behind its own."""
-        return Site(self.template, self.base, lambda module: [*self.layouts(module), *repair.layouts])
 
 
 def _is_dead_end(here: Route | None, matches: list[Match]) -> bool:

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from webie.crawl.items import PageItem
 from webie.model import Post
-from webie.store.activity import bounds, is_counted_back, is_newest_first
+from webie.store.crawl.activity import bounds, is_counted_back, is_newest_first
 from webie.store.crawl.frontier import PageState
 from webie.store.posts.dedup import SPANS
 

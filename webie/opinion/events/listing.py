@@ -15,13 +15,13 @@ from webie.errors import InputError
 from webie.opinion.event_threads import IS_DROPPED, THREADS, stories
 from webie.opinion.events.assignment import OPENINGS, update_events
 from webie.opinion.events.clusters import Cluster, find_cluster, of_cluster
+from webie.opinion.fingerprints.linking import oldest_first
 from webie.opinion.headlines import headline_of
 from webie.opinion.heat import spread_heat
 from webie.opinion.index import Index
 from webie.opinion.indexer import Progress, catch_up
 from webie.opinion.matching import Matches, match, searching
 from webie.opinion.query import Query, parse_query
-from webie.opinion.reposts.linking import oldest_first
 from webie.opinion.reposts.spread import count_copies
 from webie.opinion.search import Hit, read_hits
 from webie.opinion.segments import UNDATED

@@ -76,7 +76,7 @@ def read_rows(store: Store, where: PostFilter, ids: Sequence[int] | None, topic:
         with store.reading() as connection:
             events = events_of(connection, [row["id"] for row in page])
             if pending := [row for row in page if not row["analysed"]]:  # stored or edited since the export began
-                from webie.opinion.sentiment.labels import label_rows
+                from webie.opinion.labels import label_rows
 
                 label_rows(connection, pending)
         for row in page:

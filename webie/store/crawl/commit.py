@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, update
 
-from webie.store.activity import is_newest_first
 from webie.store.connection import RefusedError
+from webie.store.crawl.activity import is_newest_first
 from webie.store.crawl.frontier import PageState, Source, load_pages, save_pages
 from webie.store.crawl.recrawl import Link, RecrawlPlanner
 from webie.store.database import Store

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 
 from webie.model import ListRow, Route
-from webie.store.activity import bounds, has_changed
+from webie.store.crawl.activity import bounds, has_changed
 from webie.store.crawl.frontier import TRUST_IN_ABSENCE, PageState, Source
 
 # A priority is, from its high bits down: how deep in the lists, how old, which page. The lowest goes first.

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import blake2b
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, func, inspect, select, text
 
 from webie.errors import StoreError
 from webie.store.connection import connect
-from webie.store.posts.identity import digest
 
 FOLDER = Path(__file__).parent
 VERSION_TABLE = "webie_version"
@@ -57,7 +57,7 @@ def _alone(connection: Connection) -> Iterator[None]:
         connection.begin()
         yield
         return
-    name = f"webie_{digest(str(connection.engine.url.database), 16).hex()}"
+    name = f"webie_{blake2b(str(connection.engine.url.database).encode(), digest_size=16).hexdigest()}"
     connection.execute(select(func.get_lock(name, _LOCK_SECONDS)))
     try:
         yield

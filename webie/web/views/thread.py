@@ -10,9 +10,9 @@ from fastapi.responses import HTMLResponse
 from sqlalchemy import select
 
 from webie.model import Post
+from webie.opinion.labels import correct
 from webie.opinion.marks import marks_of
 from webie.opinion.reposts.spread import Spread, copies_of, originals_of
-from webie.opinion.sentiment.labels import correct
 from webie.opinion.snippets import highlight
 from webie.store.posts.rows import post_of
 from webie.store.queries import read_thread

@@ -8,7 +8,7 @@ from math import inf
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 
-from webie.opinion.reposts.shingles import Fingerprint, are_copies, fingerprints_of
+from webie.opinion.fingerprints.shingles import Fingerprint, are_copies, fingerprints_of
 from webie.store.bulk import Row, chunks, insert_rows, select_in
 from webie.store.posts.identity import key_of
 from webie.store.schema import posts

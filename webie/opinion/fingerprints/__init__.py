@@ -1,0 +1,1 @@
+"""Finding the copies of a text as it is indexed. `webie.opinion.reposts` reports them."""
