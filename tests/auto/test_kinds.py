@@ -145,6 +145,12 @@ def test_a_front_page_with_a_column_of_times_is_no_thread():
     assert page_kind(page("Sport", f"<h1>Sport</h1>{times}{headlines(40)}")) == "list"
 
 
+def test_a_date_after_a_one_letter_folder_is_no_thread_id():
+    html = page("The bridge opens", ARTICLE)
+    html.url = "https://example.com/t/2025-05-01/doc-1.html"
+    assert page_kind(html) == "article"
+
+
 def test_a_form_is_neither():
     assert page_kind(page("Search", "<h1>Search</h1><form><label>Words</label><label>Board</label></form>")) == "other"
 
