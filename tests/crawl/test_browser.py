@@ -146,10 +146,11 @@ def test_a_script_that_never_ends_costs_only_its_page(home, chromium, crawl, mon
     assert len(stored()) == 3
 
 
-def test_a_missing_extra_says_how_to_install_it(home, crawl):
+def test_a_missing_extra_says_how_to_install_it(home, cli):
     (home / "playwright.py").write_text("raise ModuleNotFoundError(name='playwright')")
     with App().write_templates(home) as app:
-        assert 'pip install "webie[browser]"' in crawl(app.url, code=1)
+        done = cli("crawl", app.url, "--delay", "0", code=1)  # a new process, which has not imported Playwright
+    assert 'pip install "webie[browser]"' in done.stdout + done.stderr
 
 
 def test_a_missing_browser_says_how_to_install_it(site, cli, monkeypatch):
