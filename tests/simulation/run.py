@@ -217,5 +217,7 @@ def simulate(seed, folder: Path, database=None):
         stack.enter_context(patch("webie.crawl.download.slots._LONGEST_BACKOFF", 0))
         stack.enter_context(patch.object(BatchWriter, "call", call_in_this_thread))  # so that a seed repeats exactly
         simulation = run_spider(Simulation, settings, seed=seed, clock=clock, folder=folder)
+    if simulation.outcome.is_interrupted:  # Scrapy has caught the signal
+        raise KeyboardInterrupt
     simulation.breach = simulation.breach or simulation.outcome.error
     return simulation

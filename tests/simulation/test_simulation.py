@@ -15,7 +15,16 @@ def test_the_promise_holds_on_mariadb(home, mariadb):
     assert simulate(24, home, mariadb.new_database("simulation")).breach is None
 
 
-@pytest.mark.parametrize(("fault", "seed"), [("404-spell-is-deletion", 14)])
+@pytest.mark.parametrize(
+    ("fault", "seed"),
+    [
+        ("404-spell-is-deletion", 14),
+        ("notice-is-a-post", 37),
+        ("failures-are-not-counted", 0),
+        ("template-mends-nothing", 0),
+        ("gone-is-final", 3),
+    ],
+)
 def test_a_fault_that_is_put_back_is_caught(home, fault, seed):
     with FAULTS[fault]():
         assert simulate(seed, home).breach

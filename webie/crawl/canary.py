@@ -20,7 +20,7 @@ from webie.store.schema import utc_now
 
 async def is_outage(streak: Streak, frontier: SiteFrontier, requests: RequestFactory, writer: BatchWriter) -> bool:
     """Whether the doubt that a streak ends in is borne out."""
-    if streak.look is None:
+    if streak.look is None or not frontier.checks_outages:
         return False
     stored = partial(canary_pages, source=frontier.source, endpoints=streak is frontier.status.endpoints)
     canaries = {page.page_key: page for page in (streak.last_read, *await writer.write(stored)) if page}

@@ -15,7 +15,7 @@ _UNTHROTTLED_WINDOW = 4
 class FocusedFrontier(SiteFrontier):
     """Ranks its queue anew before each round of requests."""
 
-    checks_notices = False  # a page's links must be known before the next is chosen
+    checks_outages = False  # a page's links must be known before the next is chosen
     parser: FocusedParser
 
     @property

@@ -41,7 +41,7 @@ class PendingPage:
 class SiteFrontier:
     """Each page that `next_pages` gives ends in one call of a `page_...` method. Any later call is ignored."""
 
-    checks_notices: ClassVar[bool] = True
+    checks_outages: ClassVar[bool] = True
 
     def __init__(
         self,
@@ -204,7 +204,7 @@ class SiteFrontier:
             self.page_failed(state, FetchFailure("redesign", why, is_gone) if item.drift else nothing, item.links)
             return
         self._end(state)
-        is_suspect = self.checks_notices and not item.is_archived and self._notices.is_suspect(item)
+        is_suspect = self.checks_outages and not item.is_archived and self._notices.is_suspect(item)
         if state.role == "content" and not item.is_archived:
             self.status.streak_of(state).add(look_of(item.posts) if is_suspect else None)
         self._write_all(self._notices.hold(item, posts) if is_suspect else [((item, posts), False)])

@@ -33,7 +33,8 @@ def missing_pages(connection: Connection, source: Source) -> list[SiteWarning]:
             connection.execute(update(pages).where(*these).values(cause=None, failures=PROMPT_RETRIES))
             continue
         page = connection.execute(select(pages).where(*these).order_by(pages.c.priority).limit(1)).one()
-        message = f"{count} pages are missing, such as {page.url}: {page.problem}. {NEXT_STEPS[cause]}"
+        problem = page.problem.rstrip(".")
+        message = f"{count} pages are missing, such as {page.url}: {problem}. {NEXT_STEPS[cause]}"
         warnings.append(SiteWarning(cause, count, page.url, message))
     return sorted(warnings, key=lambda warning: -warning.count)
 
