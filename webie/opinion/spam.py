@@ -20,7 +20,7 @@ from webie.store.schema.topics import marks, unanswered_posts
 # Points, as in spam_words.txt.
 _SPAM = 4
 _SECOND_SIGN = 0.5  # of the first sign of its line
-_STRONG, _ONLY_WEAK_POINTS = 3, 1.5  # with no sign of that weight, a text may just speak of prices or products
+_STRONG, _ONLY_WEAK_POINTS = 3, 0.5  # with no sign of that weight, a text may just speak of prices or products
 _REPLY_POINTS = 1  # a reply takes up the words of its thread
 _LONG_TEXT, _LONG_TEXT_POINTS = 500, 3  # characters; a long text holds some signs by chance
 _CAMPAIGN_POINTS, _MAX_CAMPAIGN_POINTS = 1.4, 7  # for each other post of a campaign
