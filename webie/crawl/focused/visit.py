@@ -7,6 +7,7 @@ from xml.sax.saxutils import escape
 from webie.crawl.failures import FetchFailure
 from webie.crawl.focused.parsing import FocusedParser
 from webie.crawl.focused.queue import PATIENCE, FocusedFrontier
+from webie.crawl.items import PageItem
 from webie.crawl.parsing import link_to
 from webie.crawl.requests import html_of, needs_browser
 from webie.crawl.visit import SiteVisit
@@ -48,6 +49,10 @@ class FocusedVisit(SiteVisit):
         self.options = replace(options, max_pages=options.max_pages or MAX_PAGES)
         await self.open_frontier(parser, name, f"focused {start}", [link_to(first.url, route)], {first.url: first})
         return True
+
+    async def read(self, item: PageItem) -> None:
+        """A linked file is a page of its own here, so none is fetched as a part."""
+        self.parser.read(item)
 
     async def conclude(self) -> None:
         report, parser, frontier = self.report, self.parser, self.frontier

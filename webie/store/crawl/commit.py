@@ -113,10 +113,13 @@ def _may_follow_news(result: PageResult, outcome: Stored) -> bool:
     """Whether the thread has grown to this page, or deletions may have moved its posts to the one before."""
     if result.page.thread_key is None:
         return result.was_absent and outcome.new > 0
-    return result.page.state == "missing" or outcome.lost_posts
+    has_lost_all = outcome.lost_posts and not outcome.duplicate + outcome.updated
+    return result.page.state == "missing" or has_lost_all or _has_just_lost(result, outcome)
 
 
 def _has_just_lost(result: PageResult, outcome: Stored) -> bool:
+    if result.page.context:  # an endpoint's pages shift with every new comment
+        return False
     is_newly_missing = result.page.state == "missing" and result.page.failures == 1
     return result.page.thread_key is not None and (is_newly_missing or outcome.lost_posts)
 
