@@ -117,8 +117,7 @@ class RecrawlPlanner:
     def step_back(self, page: PageState, *, has_lost_posts: bool) -> None:
         """Read the page before one that has lost posts or only now has any. Lost ones may have just moved there."""
         earlier = [other for other in self._pages_of(page.series_key) if _order(other.number) < _order(page.number)]
-        # An endpoint's page is reached from the one before it, which has just been read.
-        if earlier and ((has_lost_posts and not page.context) or not self._is_fresh(earlier[-1])):
+        if earlier and (has_lost_posts or not self._is_fresh(earlier[-1])):
             self._make_due(earlier[-1], page.priority)
 
     def read_from_the_front(self, page: PageState, *, had_new_posts: bool) -> None:
