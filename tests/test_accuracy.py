@@ -14,7 +14,7 @@ FLOORS = [
     ("tables", "tables", {"exact": 0.995}),
     ("notices", "notices", {"field_f1": 0.995, "domain": 0.995}),
     ("triples", "triples-zh", {"triple_f1": 0.504}),
-    ("triples", "triples-en", {"triple_f1": 0.319}),
+    ("triples", "triples-en", {"triple_f1": 0.479}),
 ]
 
 

@@ -98,6 +98,61 @@ def test_english(make_ontology, text, expected):
     assert facts(text, ontology) == expected
 
 
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("Oak Hall was built in 1921 and designed by the Dutch painter Piet Vos.", "Oak Hall architect Piet Vos"),
+        ("The Lyric Tower is a brick hotel in Japan.", "Lyric Tower material brick; Lyric Tower country Japan"),
+        (
+            "Designed by Ann Lee, Oak Hall won the Stirling Prize.",
+            "Oak Hall architect Ann Lee; Oak Hall award Stirling Prize",
+        ),
+        (
+            "Born in Leeds, Tom Wray studied at Yale University.",
+            "Tom Wray birthPlace Leeds; Tom Wray education Yale University",
+        ),
+        (
+            "Ann Lee (4 May 1871 - 1940) was a chemist.",
+            "Ann Lee birthDate 4 May 1871; Ann Lee deathDate 1940; Ann Lee occupation chemist",
+        ),
+        ("Night Air is a French opera by Paul Roy.", "Night Air composer Paul Roy"),
+        ("Night Air is an opera in French.", "Night Air language French"),
+        ("Ann Lee is a friend of the painter Tom Hill.", ""),
+        ("Ann Lee met Tom Hill in Paris, France.", ""),
+        ("Oak Hall was not designed by Ann Lee.", ""),
+        ("John Smith Of", ""),
+    ],
+)
+def test_english_in_other_words_than_the_labels(make_ontology, text, expected):
+    ontology = make_ontology(
+        properties="""architect/Building/Person material/Building/Material country/Building/Country award/Building/Award
+        birthPlace/Person/City birthDate/Person/xsd:date deathDate/Person/xsd:date education/Person/University
+        occupation/Person/Profession composer/Opera/Person language/Opera/Language"""
+    )
+    assert facts(text, ontology) == expected
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "斯特劳斯特鲁普",
+        "迪杰斯特拉",
+        "陀思妥耶夫斯基",
+        "拉赫玛尼诺夫",
+        "亚历山德罗维奇",
+        "吉多·范罗苏姆",
+        "克尼汉和斯特劳斯特鲁普",
+    ],
+)
+def test_a_transliterated_name_stays_whole(make_ontology, written):
+    ontology = make_ontology("Java/语言", "发明者/语言/人物")
+    assert [t.object for t in extract_triples(f"Java由{written}发明。", ontology=ontology)] == written.split("和")
+
+
+def test_famous_names_side_by_side_stay_apart(business):
+    assert facts("《宣言》由马克思恩格斯导演。", business) == "宣言 导演 马克思; 宣言 导演 恩格斯"
+
+
 @pytest.fixture
 def medicine(make_ontology):
     return make_ontology("青霉素/药物 肺炎/疾病", "治疗/药物/疾病 生产商/药物/公司 发现者/药物/人物")

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from webie.ontology.cues import WHOLE, Cue
+from webie.ontology.cues import PARAPHRASE, WHOLE, Cue, agent_start
 from webie.ontology.language import words
 from webie.ontology.model import Property
 from webie.ontology.names import VALUE_KINDS
@@ -15,7 +15,8 @@ from webie.text.words import Token, stop_words
 
 _MARKS = "《》“”\"「」' "
 _PHRASE = re.compile(r"""\s*((?:[^\s,;:。、!?()《》“”"]|(?<=\w) (?=[a-z0-9])|(?<=[a-z0-9])\([^()]{1,20}\))+)""")
-_EPITHET = re.compile(r"'s(?= )|(?: [a-z-]+){1,3}(?= [A-Z])")
+_EPITHET = re.compile(r"'s(?= )|(?: [a-z-]+){1,5}(?= [A-Z])")
+_WHERE = (" in ", " at ", " at the ")
 _AGENTS = {"person", "organization", "company", "school"}
 _LONGEST_PHRASE = 24
 _LONGEST_ITEM = 8  # characters of a name that is known only by its place in a list
@@ -44,12 +45,14 @@ class Arguments:
         self.sentence = sentence
         self.schema = schema
         self._cue_starts = {cue.start for cue in cues}
-        self._fits: dict[tuple[Slot, Mention], float] = {}
+        self._fits: dict[Mention, dict[Slot, float]] = {}
 
     def fit(self, slot: Slot, mention: Mention) -> float:
-        if (slot, mention) not in self._fits:
-            self._fits[slot, mention] = self.schema.fit(slot, mention, self.sentence)
-        return self._fits[slot, mention]
+        if (fits := self._fits.get(mention)) is None:
+            fits = self._fits[mention] = self.schema.known_fits(mention, self.sentence)
+        if slot not in fits:
+            fits[slot] = self.schema.fit(slot, mention, self.sentence)
+        return fits[slot]
 
     def words(self, start: int, end: int) -> list[Token]:
         return [token for token in self.sentence.between(start, end) if token.text not in _MARKS]
@@ -74,23 +77,28 @@ class Arguments:
         """导演是张三; 毕业于北京大学; directed and produced by the Czech artist X."""
         sentence, slot = self.sentence, cue.slots(self.schema)[1]
         position = owner.end if owner and owner.start >= cue.end else cue.end
+        if cue.needs_agent and not (position := agent_start(sentence, position)):
+            return NO_VALUES
         tokens = self.words(position, position + 100)
         if not tokens or tokens[0].text in words("grammar.possessives"):
             return NO_VALUES
         link = self._link_length(tokens)
         said = {fold(token.text) for token in tokens[:link]}
         is_equated = bool(said & words("grammar.copulas"))
-        is_stated = is_equated or bool(said & words("grammar.value_markers"))
+        is_stated = is_equated or bool(said & words("grammar.value_markers")) or cue.strength == PARAPHRASE
         is_english = sentence.text[cue.start].isascii()
         # In `discovered by X`, X is an agent, which an observatory or a label cannot be assumed to be.
         names_agent = "by" in said and cue.strength < WHOLE and not slot.kinds & _AGENTS
         limit = sentence.clause_span(tokens[link].end if is_english else position)[1]
         for mention in sentence.mentions:
-            if mention.start < position or self.fit(slot, mention) <= UNLIKELY or self._describes_next(mention):
+            if mention.start < position or self.fit(slot, mention) <= UNLIKELY:
+                continue
+            if mention.kind not in VALUE_KINDS and is_epithet(sentence, mention.end):
                 continue
             gap = [token for token in tokens[link:] if token.start < mention.start]
             is_sure = self.fit(slot, mention) >= HINTED
-            if mention.start > limit and not (is_sure and mention.hinted and is_english):
+            is_sure |= "place" in slot.kinds and sentence.text.endswith(_WHERE, 0, mention.start)
+            if mention.start > limit and not (is_sure and is_english and (mention.hinted or "place" in slot.kinds)):
                 break
             has_rival = any(token.start in self._cue_starts for token in gap)
             if has_rival and not is_english:
@@ -104,18 +112,12 @@ class Arguments:
             if is_sure and not has_rival:
                 return Values(self.listed(mention, slot, 1), 0.7)
         takes_anything = not slot.kinds - {""} and not is_english
+        is_equated &= cue.strength != PARAPHRASE
         if is_equated or (takes_anything and (is_stated or cue.is_action or tokens[link].tag[0] == "n")):
             return Values(self.phrases(tokens[link].start), 0.9 if is_stated else 0.7 if cue.strength == 1 else 0.5)
         if is_stated and not is_english:
             return Values([item for item in self.phrases(tokens[link].start) if item.end - item.start < 6], 0.7)
         return NO_VALUES
-
-    def _describes_next(self, mention: Mention) -> bool:
-        """Homer's Odyssey; the Chicago blues artist Muddy Waters."""
-        return mention.kind not in VALUE_KINDS and bool(
-            (found := _EPITHET.match(self.sentence.text, mention.end))
-            and not any(word in stop_words() or word.endswith(("ed", "ing")) for word in found[0].split())
-        )
 
     def _link_length(self, tokens: list[Token]) -> int:
         """How many tokens only lead from the cue to its value: 是; 于; , written and produced by."""
@@ -150,6 +152,10 @@ class Arguments:
             if sentence.text[cue.start].isascii():
                 is_active = not gap and sentence.folded.endswith(("ed", "s", "wrote"), cue.start, cue.end)
                 is_active &= not cue.is_action
+                is_agent = cue.needs_agent or slot.kinds & _AGENTS or (cue.strength == WHOLE and not cue.is_action)
+                is_active &= bool(is_agent or cue.is_passive)
+                if cue.strength == PARAPHRASE and not (is_active and cue.needs_agent):
+                    break
                 if not gap and not is_active and sentence.folded.endswith("the ", 0, listed[-1].start):
                     return Values(listed, 0.8)  # the Apollo 14 mission
                 return Values(listed, 0.9 if is_active and not sentence.folded.startswith(" by", cue.end) else 0)
@@ -189,7 +195,7 @@ class Arguments:
             left, right = (near, far)[::step]
             link = self.sentence.folded[left.end : right.start].strip(_MARKS)
             items = self.phrases(left.end + 1, right.start - 1) if len(link) > 3 and link[0] == link[-1] == "、" else []
-            is_joined = link.removeprefix(", ") in words("grammar.conjunctions") or (
+            is_joined = link.removeprefix(", ").removesuffix(" the") in words("grammar.conjunctions") or (
                 link in (",", "") and near.kind in (far.kind, "name") and far.kind not in ("place", "term")
             )
             is_joined |= step == 1 and link in words("grammar.corrections")
@@ -238,6 +244,15 @@ class Arguments:
             or word in words("grammar.closers")
             or (token.start in self._cue_starts and token.end == stop)
         )
+
+
+def is_epithet(sentence: Sentence, end: int) -> bool:
+    """Whether what ends here only describes the next name: Homer's Odyssey; the Chicago blues artist Muddy Waters."""
+    found = _EPITHET.match(sentence.text, end)
+    return found is not None and not any(
+        word in stop_words() or (word.endswith(("ed", "ing")) and word != "recording")
+        for word in found[0].strip().replace(" and ", " ").split()
+    )
 
 
 def is_modifier(token: Token) -> bool:

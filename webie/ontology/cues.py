@@ -5,16 +5,19 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from webie.ontology.language import kind_named, stem, words
+from webie.ontology.language import kind_named, phrase_pattern, related, stem, words
 from webie.ontology.model import Ontology, Property
 from webie.ontology.reading import Mention, Sentence
 from webie.ontology.schema import Schema, Slot, label_words
-from webie.text.normalize import fold
 from webie.text.words import Token, tokenize
 
-WHOLE, WORD, LIKENESS = 1.0, 0.9, 0.7
+WHOLE, WORD, PARAPHRASE, LIKENESS = 1.0, 0.9, 0.85, 0.7
 
-_SHARED_PREFIX = 5  # publish, publication
+# From a verb or noun to its agent, with no other verb between: released in 2006 by; an opera in two acts by.
+_TO_AGENT = re.compile(
+    r"(?:(?:,| and|, and) (?:co-)?[a-z]+(?:ed|en))*"
+    r"(?:(?!\b(?:[a-z]+ed|written|sung|made|built|is|was|with)\b)[^;]){0,60}? (?:by|through) "
+)
 
 
 class Cue(NamedTuple):
@@ -24,6 +27,7 @@ class Cue(NamedTuple):
     strength: float
     is_action: bool = False  # the property is a verb, done by its subject: 收购, treats
     is_passive: bool = False  # so the value beside the cue is the subject: 被X收购, acquired by X
+    needs_agent: bool = False  # the value is who does it: built by X, X built
 
     def slots(self, schema: Schema) -> tuple[Slot, Slot]:
         """What the sentence's subject must be, and what the value beside the cue must be."""
@@ -37,6 +41,7 @@ class Cues:
     def __init__(self, ontology: Ontology) -> None:
         self._stems: dict[str, dict[Property, float]] = {}
         self._likenesses: dict[str, list[Property]] = {}
+        self._paraphrases: dict[str, list[tuple[Property, bool]]] = {}  # and whether an agent must follow
         schema = ontology.derived(Schema)
         for each in ontology.properties:
             own_classes = {above for concept in each.domain for above in schema.lineage(concept)}
@@ -48,6 +53,9 @@ class Cues:
                     is_type = is_type or bool(schema.class_words.get(stem(word), set()) & own_classes)
                     if len(parts) == 1 or (len(word) > 1 and not is_type):
                         self._add(word, each, WHOLE if len(parts) == 1 else WORD)
+            for phrase in sorted({phrase for term in each.terms for phrase in related("paraphrases", term)}):
+                self._paraphrases.setdefault(phrase.removesuffix(" by"), []).append((each, phrase.endswith(" by")))
+        self._english = phrase_pattern(self._paraphrases)
         self._actions = {each for each in ontology.properties if _is_action(each, schema)}
         chinese = sorted((word for word in self._stems if len(word) > 1 and not word.isascii()), key=len, reverse=True)
         self._chinese = re.compile("|".join(map(re.escape, chinese)) or "(?!)")
@@ -61,11 +69,7 @@ class Cues:
     def _add(self, word: str, of: Property, strength: float) -> None:
         known = self._stems.setdefault(stem(word), {})
         known[of] = max(strength, known.get(of, 0))
-        if word.isascii() and len(word) > _SHARED_PREFIX + 1:
-            self._likenesses.setdefault(word[:_SHARED_PREFIX], []).append(of)
-            for size in range(4, len(stem(word)) - 3):  # screenwriter, written
-                self._likenesses.setdefault(stem(word)[-size:], []).append(of)
-        elif not word.isascii() and (kind := kind_named(word)):  # 出生地 and 出生日期 are both told by 出生
+        if not word.isascii() and (kind := kind_named(word)):  # 出生地 and 出生日期 are both told by 出生
             root = word[: -2 if word[-2:] in words(f"classes.{kind}") else -1]
             if len(root) > 1:
                 self._stems.setdefault(root, {}).setdefault(of, WORD)
@@ -84,34 +88,43 @@ class Cues:
         cues += [cue for cue in self._in_chinese(sentence.folded) if taken.isdisjoint(range(cue.start, cue.end))]
         taken.update(at for cue in cues for at in range(cue.start, cue.end))
         cues += [cue for token in sentence.tokens if token.start not in taken for cue in self._in_token(token)]
+        cues += self._paraphrased(sentence)
         holders = {at: m for m in sentence.mentions if m.kind != "person" for at in range(m.start, m.end)}
         kept = [cue for cue in cues if cue.start not in holders or _may_stand_in(cue, holders[cue.start], sentence)]
         return sorted((voiced for cue in kept for voiced in self._voices(cue, sentence)), key=lambda cue: cue.start)
 
     def _voices(self, cue: Cue, sentence: Sentence) -> list[Cue]:
-        if cue.property not in self._actions:
+        if cue.property not in self._actions or cue.strength == PARAPHRASE:
             return [cue]
         clause = sentence.text[sentence.clause_span(cue.start)[0] : cue.start]
         if sentence.folded.startswith(" by ", cue.end) or words("grammar.agent_markers").intersection(clause):
             return [cue._replace(is_passive=True), cue._replace(strength=cue.strength * LIKENESS)]
         return [cue._replace(is_action=True)]
 
+    def _paraphrased(self, sentence: Sentence) -> Iterator[Cue]:
+        for found in self._english.finditer(sentence.folded):
+            for each, needs_agent in self._paraphrases[found[0]]:
+                if not needs_agent or found[0].endswith("ed") or agent_start(sentence, found.end()):
+                    yield Cue(*found.span(), each, PARAPHRASE, needs_agent=needs_agent)
+
     def _in_chinese(self, text: str) -> Iterator[Cue]:
         """By characters, since jieba cuts 25日出生于 as 日出 and 生于."""
         for found in self._chinese.finditer(text):
             yield from (Cue(*found.span(), each, strength) for each, strength in self._stems[found[0]].items())
 
-    def _in_token(self, token: Token) -> Iterator[Cue]:
-        word, found = fold(token.text), {}
+    def _in_token(self, token: Token) -> list[Cue]:
+        word, start, end, tag = token
         if word.isascii():
-            found = self._stems.get(stem(word), {})
-            alike = self._likenesses.get(word[:_SHARED_PREFIX]) or self._likenesses.get(stem(word), [])
-            alike = alike if word.endswith(("ed", "en", "ing")) else []
-        else:
-            is_verb = len(word) == 2 and token.tag[0] == "v" and word not in words("grammar.copulas")
-            alike = [each for letter in word for each in self._likenesses.get(letter, ())] if is_verb else []
-        for each, strength in (found or dict.fromkeys(alike, LIKENESS)).items():
-            yield Cue(token.start, token.end, each, strength)
+            return [Cue(start, end, *found) for found in self._stems.get(stem(word.lower()), {}).items()]
+        is_verb = len(word) == 2 and tag[0] == "v" and word not in words("grammar.copulas")
+        alike = dict.fromkeys(each for letter in word for each in self._likenesses.get(letter, ())) if is_verb else {}
+        return [Cue(start, end, each, LIKENESS) for each in alike]
+
+
+def agent_start(sentence: Sentence, position: int) -> int:
+    """Where the agent of the English word that ends at `position` begins, or 0."""
+    found = _TO_AGENT.match(sentence.text, position)
+    return found.end() if found else 0
 
 
 def _is_action(of: Property, schema: Schema) -> bool:

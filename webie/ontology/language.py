@@ -1,6 +1,8 @@
-"""The word lists of language.toml."""
+"""The word lists of language.toml and thesaurus.toml."""
 
+import re
 import tomllib
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -9,7 +11,8 @@ from webie.text.normalize import fold
 
 @cache
 def _tables() -> dict[str, dict[str, str]]:
-    return tomllib.loads(Path(__file__).with_name("language.toml").read_text(encoding="utf-8"))
+    files = (Path(__file__).with_name(name) for name in ("language.toml", "thesaurus.toml"))
+    return tomllib.loads("".join(file.read_text(encoding="utf-8") for file in files))
 
 
 @cache
@@ -19,11 +22,37 @@ def words(name: str) -> frozenset[str]:
     return frozenset(word.replace("_", " ") for word in _tables()[table][key].split())
 
 
+def related(table: str, label: str) -> frozenset[str]:
+    """The thesaurus entry whose key stands first in an English label; of two, the longer key's."""
+    found = [
+        (at, -len(key), keys)
+        for keys in _tables()[table]
+        for key in keys.split()
+        if (at := f" {label.lower()} ".find(f" {key.replace('_', ' ')} ")) >= 0
+    ]
+    return words(f"{table}.{min(found)[2]}") if found else frozenset()
+
+
+def phrase_pattern(phrases: Iterable[str]) -> re.Pattern[str]:
+    """Matches the longest of the phrases, as whole words."""
+    return re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(phrases, key=len, reverse=True))) or '(?!)'})\b")
+
+
+def head_noun(phrase: str) -> str:
+    """The noun that an English phrase is built on: `award` in Academy Award for Best Picture."""
+    return re.split(" (?:of|for|in) ", phrase)[0].rpartition(" ")[2]
+
+
+@lru_cache(maxsize=50_000)
 def kind_named(label: str) -> str:
     """The general kind that a class's or a property's label speaks of, or ""."""
     label = fold(label)
-    head = label.partition(" of ")[0].rpartition(" ")[2]
-    endings = [head, head.removesuffix("s")] if label.isascii() else [label[-size:] for size in (3, 2, 1)]
+    head = head_noun(label)
+    endings = (
+        [head, head.removesuffix("s"), " ".join(label.split()[-2:])]
+        if label.isascii()
+        else [label[-size:] for size in (3, 2, 1)]
+    )
     return next((kind for end in endings for kind in _tables()["classes"] if end in words(f"classes.{kind}")), "")
 
 

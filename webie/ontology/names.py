@@ -18,6 +18,8 @@ from webie.text.words import Token, is_known_word, stop_words
 
 VALUE_KINDS = frozenset({"date", "money", "number"})
 MINUS = "-−－﹣负負"
+# Opens a sentence with a capital, but is no name.
+PARTICIPLE = r"(?:Starring|(?:[A-Za-z]{3,}ed|Born|Built|Made|Run|Set|Written)\s(?:by|[io]n|a[st]|for|with|and|around))"
 
 _ANY_DAY = datetime(2000, 6, 1, tzinfo=UTC)  # only where a date stands is used, not what it means
 _TITLE = re.compile(r"(?<=《)[^《》\n]{1,80}(?=》)")
@@ -38,6 +40,8 @@ _RANGE_OPENS = re.compile(r"[\d十百千万亿][%％℃°]?[^\W\d]{0,3} ?\Z")
 _MEASURED = re.compile(r"\d+(?:[.,]\d|[%％℃°度十百千万亿]|摄氏)")
 _CAPITAL_WORD = r"(?:\p{Lu}\.(?:\p{Lu}\.)*|(?:[dl]')?\p{Lu}[\p{Ll}\p{Lu}\p{M}\d]*+(?:[-'’](?!s\b)[\p{Ll}\p{Lu}\d]++)*+)"
 _WORD_BEFORE = re.compile(r"([A-Za-z]+)\.? \Z")
+_PARTICIPLE = re.compile(PARTICIPLE + " ")
+_SHORTEST_CUT_NAME = 4
 _DOTS = frozenset("·•・‧")
 # One letter a token, so that a regular expression finds the few tokens worth a look.
 _CODES = {"nr": "P", "nrt": "P", "nrfg": "P", "ns": "S", "nt": "O", "v": "v", "m": "m", "eng": "e"}
@@ -57,7 +61,7 @@ class Name(NamedTuple):
 
 def find_names(text: str, tokens: list[Token]) -> list[Name]:
     """In text order, and never overlapping."""
-    chinese = list(_chinese_names(tokens))
+    chinese = [] if text.isascii() else list(_chinese_names(_join_transliterations(text, tokens)))
     names = without_overlaps(
         len(text),
         (Name(*match.span(), "title") for match in _TITLE.finditer(text)),
@@ -153,7 +157,7 @@ def _endings(kind: str) -> tuple[str, ...]:
 def _code(word: str, tag: str) -> str:
     if word in _DOTS:
         return "."
-    if word in words("places.countries") or word in words("places.regions"):
+    if _is_listed_place(word):
         return "S"
     if word.endswith(_endings("organization")) and tag[0] in "njx" and (len(word) > 1 or word == "厂"):
         return "O" if word[-1] != "局" or tag == "nt" or len(word) > 2 else "n"
@@ -165,6 +169,33 @@ def _code(word: str, tag: str) -> str:
         return "P"
     code = _CODES.get(tag, "n")
     return "n" if code == "O" and len(word) < 3 else code
+
+
+@cache
+def _syllable_run() -> re.Pattern[str]:
+    return re.compile(f"[{''.join(words('people.syllables'))}]{{{_SHORTEST_CUT_NAME},}}")
+
+
+def _join_transliterations(text: str, tokens: list[Token]) -> list[Token]:
+    """jieba cuts a long foreign name into shorter ones: 斯特劳 斯特鲁普. Famous names stay apart: 马克思 恩格斯."""
+    for run in reversed(list(_syllable_run().finditer(text))):
+        first, last = bisect(tokens, run.start(), key=itemgetter(2)), bisect(tokens, run.end(), key=itemgetter(2))
+        named = [at for at in range(first, last) if _may_be_name_part(tokens[at], run.start())]
+        parts = tokens[named[0] : named[-1] + 1] if named else []
+        is_person = any(part.tag != "ns" for part in parts) and not any(_is_listed_place(part.text) for part in parts)
+        if is_person and not words("people.famous").issuperset(part.text for part in parts):
+            start, end = max(run.start(), parts[0].start), parts[-1].end
+            tokens = [*tokens[: named[0]], Token(text[start:end], start, end, "nrt"), *tokens[named[-1] + 1 :]]
+    return tokens
+
+
+def _may_be_name_part(token: Token, name_start: int) -> bool:
+    is_inside = token.start + (token.text[0] in words("grammar.glue")) >= name_start
+    return is_inside and (token.tag.startswith(("nr", "ns", "nz")) or not is_known_word(token.text))
+
+
+def _is_listed_place(word: str) -> bool:
+    return word in words("places.countries") or word in words("places.regions")
 
 
 def _chinese_names(tokens: list[Token]) -> Iterator[Name]:
@@ -273,12 +304,17 @@ def _latin_names(text: str) -> Iterator[Name]:
         start, parts = match.start(), match[0].lower().split(" ")
         before = _WORD_BEFORE.search(text, max(0, start - 12), start)
         previous = before[1].lower() if before else ""
+        if not before and _PARTICIPLE.match(text, start):
+            previous = parts.pop(0)
+            start += len(previous) + 1
         while parts and _opens_no_name(parts, in_sentence=bool(before)):
             previous = parts.pop(0)
             start += len(previous) + 1
-        joint = next((at for at, part in enumerate(parts) if part in ("of", "for")), 0)
-        if joint > 1 and _latin_kind(parts[:joint], previous) == "person":  # of a firm or a town; not Joan of Arc
-            yield Name(start, start + len(" ".join(parts[:joint])), "person")
+        joint = next((at for at, part in enumerate(parts[:-1]) if part in ("of", "for")), 0)
+        kind = _latin_kind(parts[:joint], previous) if joint else ""
+        is_for = joint and parts[joint] == "for" and parts[joint - 1] not in words("grammar.before_for")
+        if is_for or (joint > 1 and kind == "person"):  # of a firm or a town; not Joan of Arc
+            yield Name(start, start + len(" ".join(parts[:joint])), kind)
             joint += 1 + (parts[joint + 1] == "the")
             start, parts, previous = start + len(" ".join(parts[:joint])) + 1, parts[joint:], ""
         if parts and start < match.end() - 1 and " ".join(parts) not in words("places.calendar"):

@@ -19,10 +19,11 @@ def _roles() -> dict[str, str]:
 
 
 @cache
-def _markers() -> re.Pattern[str]:
+def _markers(is_ascii: bool) -> re.Pattern[str]:
     longest_first = sorted(_roles(), key=len, reverse=True)
     spaced = "|".join(word for word in longest_first if word.isascii() and word != "n't")
-    return re.compile("|".join([rf"\b(?:{spaced})\b|n't\b", *(word for word in longest_first if not word.isascii())]))
+    chinese = [] if is_ascii else [word for word in longest_first if not word.isascii()]
+    return re.compile("|".join([rf"\b(?:{spaced})\b|n't\b", *chinese]))
 
 
 class Negations:
@@ -35,7 +36,7 @@ class Negations:
         starts, ends = {token.start for token in sentence.tokens}, {token.end for token in sentence.tokens}
         self._markers = [
             (start, end, _roles()[text[start:end]])
-            for start, end in map(re.Match.span, _markers().finditer(text))
+            for start, end in map(re.Match.span, _markers(text.isascii()).finditer(text))
             if not any(left <= start < right for left, right in names)
             and (end - start > 1 or (start in starts and (end in ends or _is_verb_at(sentence, start))))
             and not _IN_A_NAME.match(sentence.text, start)

@@ -7,11 +7,11 @@ from itertools import groupby, takewhile
 from webie.ontology.arguments import Arguments, Candidate, Values, is_modifier
 from webie.ontology.cues import Cue, Cues
 from webie.ontology.implied import Implied
-from webie.ontology.language import stem, words
+from webie.ontology.language import head_noun, stem, words
 from webie.ontology.model import Ontology
 from webie.ontology.names import VALUE_KINDS
 from webie.ontology.negation import Negations
-from webie.ontology.reading import Mention, Sentence
+from webie.ontology.reading import Mention, Sentence, description_at
 from webie.ontology.schema import UNLIKELY, Schema
 from webie.text.normalize import fold
 from webie.text.words import Token, is_known_word
@@ -28,7 +28,7 @@ def match_patterns(sentence: Sentence, ontology: Ontology) -> list[Candidate]:
 
 class _Matcher:
     def __init__(self, sentence: Sentence, ontology: Ontology) -> None:
-        self.sentence = sentence
+        self.sentence, self.ontology = sentence, ontology
         self.schema = ontology.derived(Schema)
         self.cues = ontology.derived(Cues).find(sentence)
         self.arguments = Arguments(sentence, self.schema, self.cues)
@@ -43,16 +43,26 @@ class _Matcher:
         for _, rivals in groupby((cue for cue in self.cues if cue not in inside_names), key=lambda cue: cue.start):
             # One word may stand for two properties: 由霍尔在1960年提出 gives both who and when.
             readings = sorted(filter(None, (list(self._read(cue)) for cue in rivals)), key=lambda r: -r[0].confidence)
-            taken: set[object] = set()
+            taken: dict[object, float] = {}
             for reading in readings:
-                if taken.isdisjoint(own := (reading[0].property, reading[0].object)):
-                    taken.update(own)
+                first = reading[0]
+                # A tie stands: who wrote a song is both its composer and its lyricist.
+                is_tie = taken.get(first.object) == first.confidence and self.sentence.text[first.object[0]].isascii()
+                if first.property not in taken and (first.object not in taken or is_tie):
+                    taken |= dict.fromkeys((first.property, first.object), first.confidence)
                     found += [candidate for candidate in reading if candidate.confidence >= LEAST_CONFIDENCE]
         weaker = [each for cue in inside_names for each in self._read(cue) if each.confidence >= LEAST_CONFIDENCE]
-        for each in (*weaker, *Implied(self.arguments).candidates()):
+        for each in (*weaker, *Implied(self.arguments, self.ontology).candidates()):
             if not any(each.object == other.object or (other.object, other.subject) == each[:3:2] for other in found):
                 found.append(each)
-        return [each._replace(is_guess=True) if self._is_guess(each) else each for each in found]
+        return [self._trimmed(each)._replace(is_guess=self._is_guess(each)) for each in found]
+
+    def _trimmed(self, candidate: Candidate) -> Candidate:
+        """The article that opens a sentence is part of a work's title, but seldom of any other name."""
+        start, end = candidate.subject
+        is_article = not start and self.sentence.text.startswith("The ") and not self.sentence.entities_at((0, end))
+        is_work = "title" in self.schema.subjects[candidate.property].kinds
+        return candidate._replace(subject=(len("The "), end)) if is_article and not is_work else candidate
 
     def _is_guess(self, candidate: Candidate) -> bool:
         """The ontology lists the things that have this property, but knows neither end: 司法部 借助 开发商."""
@@ -66,15 +76,21 @@ class _Matcher:
         return next((m for m in self.sentence.mentions if m.start < cue.start and m.end == cue.end), None)
 
     def _hint_classes(self, mention: Mention) -> None:
-        """专辑《X》, the constellation X, Kitami Observatory, and `X is a 1984 film` each say what X is."""
+        """专辑《X》, the constellation X, the X mission, Kitami Observatory and `X is a film` each say what X is."""
         sentence, class_words, tokens = self.sentence, self.schema.class_words, self.arguments.words
         near = [token for token in tokens(mention.start - 24, mention.start) if token.text not in (",", "of")][-1:]
         near += tokens(mention.end, mention.end + 2)[:1] if mention.kind == "title" else tokens(*mention.span)[1:][-1:]
+        if sentence.folded.endswith("the ", 0, mention.start):
+            near += [token for token in tokens(mention.end, mention.end + 2)[:1] if token.text.islower()]
         described = _DESCRIPTION.match(sentence.text, mention.end)
-        if start := described.end() if described else sentence.description * (mention is sentence.topic):
-            clause = sentence.between(start, sentence.clause_span(start)[1])
-            named = [token for token in clause if stem(fold(token.text)) in class_words]
-            near += named[:1] if sentence.text[start - 1] == " " else [token for token in named if token is clause[-1]]
+        if start := described.end() if described else sentence.description[0] * (mention is sentence.topic):
+            is_english = sentence.text[start - 1] == " "
+            end = description_at(sentence.text, start)[1] if is_english else sentence.clause_span(start)[1]
+            near += sentence.between(start, end)[-1:]
+        if sentence.text[mention.start].isascii():
+            mention.nouns = {token.text.rpartition(" ")[2] for token in near if token.text.islower()}
+            if mention.kind != "title" and " " in (name := sentence.folded[mention.start : mention.end]):
+                mention.nouns.add(head_noun(name))
         mention.hinted |= {concept for token in near for concept in class_words.get(stem(fold(token.text)), ())}
 
     def _read(self, cue: Cue) -> Iterator[Candidate]:
@@ -107,15 +123,8 @@ class _Matcher:
         *others, first = self.arguments.listed(fitting[-1], slot, -1)
         if Negations(sentence, []).deny(fitting[-1].span, (cue.start, cue.end)):
             return []
-        return [
-            Candidate(
-                first.span,
-                cue.property,
-                other.span,
-                _confidence(cue, 0.9, self.fit(slot, first), self.fit(slot, other)),
-            )
-            for other in others
-        ]
+        confidences = (_confidence(cue, 0.9, self.fit(slot, first), self.fit(slot, other)) for other in others)
+        return [Candidate(first.span, cue.property, m.span, c) for m, c in zip(others, confidences, strict=True)]
 
     def _subjects(self, cue: Cue, values: list[Mention], owner: Mention | None) -> tuple[list[Mention], float]:
         sentence, slot = self.sentence, cue.slots(self.schema)[0]
@@ -135,6 +144,8 @@ class _Matcher:
         end = max(cue.end, *(value.end for value in values))
 
         def weight(mention: Mention) -> float:
+            if mention is sentence.topic and sentence.text[cue.start].isascii():
+                return 0.95
             if mention.start >= end:  # 张三导演的电影《英雄》
                 is_governed = values[0].start < cue.start and sentence.clause(mention.start) == sentence.clause(end)
                 is_first = not any(end <= other.start < mention.start for other in fitting)
@@ -142,7 +153,7 @@ class _Matcher:
             if sentence.text[cue.start].isascii():
                 gap = self.arguments.words(mention.end, cue.start)
                 is_near = len(gap) < 4 and all(token.text in words("grammar.auxiliaries") for token in gap)
-                return 0.95 if mention is sentence.topic else 0.8 if is_near else 0.6 if mention.hinted else 0.35
+                return 0.8 if is_near else 0.6 if mention.hinted else 0.35
             if any(token.tag == "p" for token in sentence.between(mention.start - 1, mention.start)):
                 return 0.6
             is_near = sentence.clause(mention.start) == sentence.clause(cue.start)

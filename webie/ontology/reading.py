@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from webie.ontology.language import kind_named, words
 from webie.ontology.lookup import Hit, Lookup
 from webie.ontology.model import Concept, Entity, Individual, Ontology, Property
-from webie.ontology.names import Name, find_names, without_overlaps
+from webie.ontology.names import PARTICIPLE, Name, find_names, without_overlaps
 from webie.text.normalize import fold
 from webie.text.words import Token, is_content_word, stop_words
 
@@ -16,17 +16,24 @@ Span = tuple[int, int]
 
 _CLAUSE_MARK = re.compile(r"[，；。;]|,(?!\d{3})")
 _OPENING = re.compile(
-    r"""(?: (?:Co-)?(?:[A-Za-z]+(?:ed|ing|en)\ (?:by|on|in|at|for|as|with)|In|On|At|After|During|Since|As|Although|Set)
-            \ [^"]{2,120}?,\ (?=[A-Z]) )?                     # Directed by X,
-        (?P<topic>[A-Z0-9(].{1,80}?)
+    r"""(?P<opener> (?:Co-)?(?:PARTICIPLE|[A-Za-z]+(?:ing|en)\ (?:by|on|in|at|for|as|with)
+                              |In|On|At|After|During|Since|As|Although|Set)
+            \ [^"]{2,120}?,\ (?:the\ )?(?=[A-Z0-9])           # Directed by X,
+          | In\ \d{4}\ | Like\ | Although\ | [A-Z][a-z]+(?:ly|ever),\ )?
+        (?P<topic>[A-Z0-9(](?(opener)[^,]|.){1,80}?)
         (?P<gloss>\ ?\([^()]*\))? (?:,\ [a-z].{3,120}?(?=,))? ,?
         (?: (?P<defined>\ (?:is|was)\ (?:an?|the)\ ) | \ ?'s\ [a-z]
-          | \ (?:is|was|ha[sd]|are|were|also|won|[a-z]{3,}(?:ed|s))\b )""",
+          | \ (?:is|was|ha[sd]|are|were|also|won|[a-z]{3,}(?:ed|s))\b )""".replace("PARTICIPLE", PARTICIPLE),
     re.VERBOSE,
 )
 _SMALL_WORD = "(?:a|an|the|of|in|on|to|for|at|is|my|&)"
 _TITLE_CASE = re.compile(rf",? ([A-Z][\w'’-]*(?: (?:{_SMALL_WORD} ){{0,2}}[A-Z0-9][\w'’-]*){{1,9}})")
 _DEFINED = re.compile(r" (?:is|was) (?:an?|the) ")
+_DESCRIPTION_END = re.compile(
+    r"[.;(](?!\w)| \(|\Z|,? and (?:is|was|the|has|[a-z]+s) |"
+    r",? (?:[a-z]+ly |first )?(?:[a-z-]+(?:ed|ten),? |made |built |sung |taken )?(?:and [a-z]+ed )?"
+    r"(?:by|of|in|on|at|for|from|to|with|about|as|that|which|who|whose|starring|featuring) "
+)
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _QUOTED = re.compile(r"(?<=[“「])[^“”「」，。]{1,20}(?=[”」])")
 
@@ -40,6 +47,7 @@ class Mention:
     kind: str
     entities: tuple[Entity, ...] = ()
     hinted: set[Concept] = field(default_factory=set)  # classes that the words around it suggest
+    nouns: set[str] = field(default_factory=set)  # English nouns that say what it is: medal, for the Fields Medal
 
     @property
     def span(self) -> Span:
@@ -60,9 +68,10 @@ class Sentence:
         things = (
             m for m in self.mentions if m.end > start and (m.kind not in ("date", "number", "term") or m.start <= start)
         )
+        things = (m for m in things if not text.endswith((" by ", " at ", " at the ", " in ", " with "), 0, m.start))
         self.topic = next(things, None)  # what the sentence is about
         defined = _DEFINED.search(text, self.topic.end) if self.topic else None
-        self.description = defined.end() if defined else 0  # where `a 1984 film` goes on after its article
+        self.description = description_at(text, defined.end()) if defined else (0, 0)  # of the topic: 1984 film
         inside = {at for mention in self.mentions for at in range(mention.start, mention.end)}
         self._breaks = [mark.start() for mark in _CLAUSE_MARK.finditer(text) if mark.start() not in inside]
 
@@ -131,7 +140,7 @@ class Sentence:
         is_title_case = all(not part[0].islower() or part in words("people.title_words") for part in parts)
         # Pour la suite du monde is a film; but not `The first part is a film`.
         is_title_case |= bool(self._opening["defined"]) and len(parts) < 8 and not stop_words() & set(map(fold, parts))
-        is_list = "and" in parts and any(name.kind == "person" for name in inside)
+        is_list = "and" in parts and not self._opening["defined"] and any(name.kind == "person" for name in inside)
         is_list |= any(n.kind == "person" and self.text.startswith((" of ", " for "), n.end) for n in inside[:1])
         is_known = any(each[:2] == span for each in (*inside, *self.hits))
         is_known |= any(
@@ -141,6 +150,12 @@ class Sentence:
         )
         if len(parts) > 1 and is_title_case and not (parts[-1] in stop_words() or is_list or is_known):
             yield Name(*span, "name")
+
+
+def description_at(text: str, start: int) -> Span:
+    """The English noun phrase that starts here, up to the first preposition or clause."""
+    end = _DESCRIPTION_END.search(text, start)
+    return start, end.start() if end else start
 
 
 def _things(hit: Hit) -> tuple[Entity, ...]:

@@ -1,9 +1,10 @@
 """What a property's domain and range allow, in terms of what can be told from a text."""
 
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from webie.ontology.language import kind_named, stem, words
+from webie.ontology.language import head_noun, kind_named, related, stem, words
 from webie.ontology.model import Concept, Entity, Individual, Ontology, Property
 from webie.ontology.names import VALUE_KINDS
 from webie.ontology.reading import Mention, Sentence
@@ -21,6 +22,7 @@ class Slot(NamedTuple):
     classes: frozenset[Concept]
     kinds: frozenset[str]  # "" stands for a class whose members are of no kind that `find_names` tells apart
     value_type: str | None = None
+    nouns: frozenset[str] = frozenset()  # English nouns for the things that fill it
 
 
 class Schema:
@@ -29,9 +31,11 @@ class Schema:
     def __init__(self, ontology: Ontology) -> None:
         self._ontology = ontology
         self._lineages: dict[Entity, frozenset[Concept]] = {}
+        self._fits_of: Callable[..., dict[Slot, float]] = lru_cache(maxsize=10_000)(lambda *_: {})
         self.properties = {each.name: each for each in ontology.properties}
         self.subjects = {each: _slot(each.domain) for each in ontology.properties}
         self.objects = {each: _object_slot(each) for each in ontology.properties}
+        self.slots = {*self.subjects.values(), *self.objects.values()}
 
     def lineage(self, entity: Entity) -> frozenset[Concept]:
         """All the classes that an instance belongs to, or that a class is or lies under."""
@@ -52,6 +56,11 @@ class Schema:
             return slot.kinds <= {"person", "country", *VALUE_KINDS}
         return kind in ("date", "money") and kind not in slot.kinds
 
+    def known_fits(self, mention: Mention, sentence: Sentence) -> dict[Slot, float]:
+        """A cache for `fit`, shared by all the mentions that `fit` cannot tell apart."""
+        kinds = mention.kind, _narrow_kind(mention, sentence)
+        return self._fits_of(kinds, mention.entities, frozenset(mention.hinted), frozenset(mention.nouns))
+
     def fit(self, slot: Slot, mention: Mention, sentence: Sentence) -> float:
         """How well the mention suits the slot, from 0 to 1."""
         if self.forbids(slot, mention.kind, mention.entities):
@@ -62,11 +71,12 @@ class Schema:
             return POSSIBLE if slot.value_type else 0.0
         if mention.entities:
             return self._fit_of_term(slot, mention)
-        if any(self.lineage(hint) & slot.classes for hint in mention.hinted):
+        if mention.nouns & slot.nouns or any(self.lineage(hint) & slot.classes for hint in mention.hinted):
             return HINTED
         fit = max(_fit_of_kind(kind, _narrow_kind(mention, sentence)) for kind in slot.kinds or [""])
         above = {above for concept in slot.classes for above in self.lineage(concept)}
-        return min(fit, UNLIKELY) if mention.hinted and slot.classes and not mention.hinted & above else fit
+        is_akin = mention.hinted & above or (mention.nouns and set(map(_kind_of, mention.hinted)) & slot.kinds - {""})
+        return min(fit, UNLIKELY) if mention.hinted and slot.classes and not is_akin else fit
 
     def _fit_of_term(self, slot: Slot, mention: Mention) -> float:
         if any(isinstance(entity, Individual) for entity in mention.entities):
@@ -90,9 +100,7 @@ class Schema:
     @cached_property
     def class_words(self) -> dict[str, set[Concept]]:
         """The stems by which a text names the classes that properties use: 专辑 for 音乐专辑."""
-        used = {
-            concept for slots in (self.subjects, self.objects) for slot in slots.values() for concept in slot.classes
-        }
+        used = {concept for slot in self.slots for concept in slot.classes}
         whole: dict[str, set[Concept]] = {}
         parts: dict[str, set[Concept]] = {}
         for concept in self._ontology.concepts:
@@ -113,17 +121,24 @@ def _kind_of(concept: Concept) -> str:
 
 
 def _slot(classes: list[Concept]) -> Slot:
-    return Slot(frozenset(classes), frozenset(map(_kind_of, classes)))
+    return Slot(frozenset(classes), frozenset(map(_kind_of, classes)), nouns=_nouns(classes))
+
+
+def _nouns(entities: Iterable[Entity]) -> frozenset[str]:
+    heads = {head_noun(term.lower()) for entity in entities for term in entity.terms if term.isascii()}
+    return frozenset(heads.union(*(related("hyponyms", head) for head in heads)))
 
 
 def _object_slot(of: Property) -> Slot:
     if of.range:
-        return _slot(of.range)
+        slot = _slot(of.range)
+        is_place = of.name.isascii() and kind_named(of.name) == "place"  # `site of discovery`, whatever its range
+        return slot._replace(kinds=slot.kinds | {"place"}) if is_place else slot
     if of.value_type == "date":
         return Slot(frozenset(), frozenset(["date"]), "date")
     if of.value_type == "number":
         return Slot(frozenset(), VALUE_KINDS if kind_named(of.name) == "date" else VALUE_KINDS - {"date"}, "number")
-    return Slot(frozenset(), frozenset(filter(None, map(kind_named, of.terms[:1]))), of.value_type)
+    return Slot(frozenset(), frozenset(filter(None, map(kind_named, of.terms[:1]))), of.value_type, _nouns([of]))
 
 
 def _narrow_kind(mention: Mention, sentence: Sentence) -> str:
@@ -135,8 +150,10 @@ def _narrow_kind(mention: Mention, sentence: Sentence) -> str:
     if mention.kind == "person" and not sentence.text[mention.start].isascii():
         name = sentence.folded[mention.start : mention.end]  # 阿里巴巴 sounds like a person, but has no surname
         return "person" if "·" in name or {name[:1], name[:2]} & words("people.surnames") else "name"
+    if mention.kind in ("name", "place") and mention.nouns & words("members.occupation profession"):
+        return "person"
     is_two_words = mention.kind == "name" and sentence.text.count(" ", mention.start, mention.end) == 1
-    return "two words" if is_two_words else mention.kind
+    return "two words" if is_two_words and mention is not sentence.topic else mention.kind
 
 
 def _fit_of_kind(wanted: str, found: str) -> float:
