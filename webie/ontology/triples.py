@@ -20,6 +20,8 @@ from webie.text.normalize import fold
 
 SURE = 0.5  # the confidence of a fact that a word states, and whose ends fit
 
+Proposer = Callable[[Sentence, Ontology], list[Candidate]]
+
 logger = logging.getLogger("webie")
 
 
@@ -65,20 +67,18 @@ def trained_path(ontology: Ontology) -> Path | None:
     return ontology.path and ontology.path.with_name(f"{ontology.path.name}.trained.npz")
 
 
-def _proposer(ontology: Ontology) -> Callable[[Sentence, Ontology], list[Candidate]]:
+def _proposer(ontology: Ontology) -> Proposer:
     path = trained_path(ontology)
     if path is None or (version := file_version(path)) is None:
         return match_patterns
     return _trained_proposer(ontology, path, version)
 
 
-@lru_cache(maxsize=8)  # so that the warning is given once
-def _trained_proposer(
-    ontology: Ontology, path: Path, version: object
-) -> Callable[[Sentence, Ontology], list[Candidate]]:
+@lru_cache(maxsize=8)  # `version` changes with the file
+def _trained_proposer(ontology: Ontology, path: Path, version: object) -> Proposer:
     from webie.ontology.trained.model import load_model  # numpy is needed only here
 
-    model = load_model(path, version)
+    model = load_model(path)
     if lost := {name for _, name, _ in model.memory.facts} - {each.name for each in ontology.properties}:
         message = "%s: the training for %r is not used, since no property has that name now. Train again."
         logger.warning(message, path, ", ".join(sorted(lost)))

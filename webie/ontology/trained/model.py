@@ -5,7 +5,6 @@ import zipfile
 import zlib
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -101,9 +100,7 @@ class Model:
             np.savez_compressed(stream, allow_pickle=False, **arrays)
 
 
-@lru_cache(maxsize=8)
-def load_model(path: Path, version: object) -> Model:
-    """`version` tells the cache when the file has changed."""
+def load_model(path: Path) -> Model:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MAX_BYTES:
