@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,16 +10,13 @@ import click
 from webie.cli import semantic
 from webie.cli.batch import output_of
 from webie.cli.documents import Documents
+from webie.cli.semantic import FILE, output_option, triple_format_option, write_lines
 from webie.errors import InputError
 
 if TYPE_CHECKING:
     from webie.sheets import Target
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
-
-ontology_argument = click.argument("ontology")
 sources_argument = click.argument("sources", nargs=-1, required=True)
-output_option = click.option("-o", "--output", type=_FILE, help="Write to this file.")
 
 
 def _write(target: Target, pieces: Iterable[str]) -> None:
@@ -28,12 +25,6 @@ def _write(target: Target, pieces: Iterable[str]) -> None:
     with open_target(target) as stream:
         for piece in pieces:
             stream.write(piece.encode(errors="replace"))
-
-
-def _lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
-    from webie.page import clean_text
-
-    return ("\t".join(clean_text(str(cell)) for cell in row) + "\n" for row in rows)
 
 
 @click.group("ontology")
@@ -48,7 +39,7 @@ def command() -> None:
 
 
 @command.command()
-@ontology_argument
+@click.argument("ontology")
 @click.argument("name", required=False)
 def show(ontology: str, name: str | None) -> None:
     """Show the classes, instances and properties, or only those under NAME.
@@ -62,7 +53,7 @@ def show(ontology: str, name: str | None) -> None:
 
 
 @command.command()
-@ontology_argument
+@click.argument("ontology")
 @sources_argument
 @click.option("--top", type=click.IntRange(min=1), default=50, show_default=True, help="How many terms to list.")
 @click.option("--min-count", type=click.IntRange(min=1), default=2, show_default=True, help="Leave out rarer terms.")
@@ -85,17 +76,17 @@ def suggest(
         columns = ["term", "count", "documents", "near", "example"]
         rows = [[getattr(each, column) for column in columns] for each in found]
         if format == "text":
-            _write(target, _lines(row[:-1] for row in [columns, *rows]))
+            write_lines(target, (row[:-1] for row in [columns, *rows]))
         else:
             write_rows(target, format, columns, rows)
 
 
 @command.command()
-@ontology_argument
+@click.argument("ontology")
 @sources_argument
-@click.option("--rules", type=_FILE, help="A file of JAPE-like rules.")
-@click.option("--lexicon", type=_FILE, multiple=True, help="Words to keep whole: a list, jieba dictionary or .scel.")
-@click.option("--stop-words", type=_FILE, help="A list of further stop words.")
+@click.option("--rules", type=FILE, help="A file of JAPE-like rules.")
+@click.option("--lexicon", type=FILE, multiple=True, help="Words to keep whole: a list, jieba dictionary or .scel.")
+@click.option("--stop-words", type=FILE, help="A list of further stop words.")
 @click.option("--exact", is_flag=True, help="Do not match misspelt terms or plurals.")
 @click.option("--all-tokens", is_flag=True, help="Also write stop words and punctuation.")
 @click.option("--format", type=click.Choice(["xml", "json", "html"]), help="Default: by -o's suffix, or xml.")
@@ -133,14 +124,10 @@ def annotate(
 
 
 @command.command()
-@ontology_argument
+@click.argument("ontology")
 @sources_argument
 @click.option("--min-confidence", type=click.FloatRange(0, 1), default=0.0, help="Leave out less certain triples.")
-@click.option(
-    "--format",
-    type=click.Choice(["text", "ttl", "jsonld", "csv", "xlsx", "jsonl"]),
-    help="Default: by -o's suffix, or text.",
-)
+@triple_format_option
 @output_option
 def triples(
     ontology: str, sources: tuple[str, ...], min_confidence: float, format: str | None, output: Path | None
@@ -160,14 +147,14 @@ def triples(
         every = ((name, each) for name, text in documents.texts() for each in extract_triples(text, ontology=loaded))
         found = ((name, each) for name, each in every if each.confidence >= min_confidence)
         if format == "text":
-            _write(target, _lines((t.subject, t.predicate, t.object, f"{t.confidence:.2f}") for _, t in found))
+            write_lines(target, ((t.subject, t.predicate, t.object, f"{t.confidence:.2f}") for _, t in found))
         else:
             write_triples(target, format, found, loaded)
 
 
 @command.command()
-@ontology_argument
-@click.argument("examples", type=_FILE)
+@click.argument("ontology")
+@click.argument("examples", type=FILE)
 def train(ontology: str, examples: Path) -> None:
     """Learn from example sentences, and write the result beside the ontology.
 
@@ -182,7 +169,7 @@ def train(ontology: str, examples: Path) -> None:
     for note in report.examples.notes():
         click.echo(clean_text(note), err=True)
     rows = [(name, s.true, f"{report.before[name].f1:.2f}", f"{s.f1:.2f}") for name, s in report.after.items()]
-    _write(sys.stdout.buffer, _lines([("property", "triples", "F1 before", "F1 after"), *rows]))
+    write_lines(sys.stdout.buffer, [("property", "triples", "F1 before", "F1 after"), *rows])
     click.echo(f"Wrote {report.path}", err=True)
 
 

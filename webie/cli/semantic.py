@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -21,7 +21,14 @@ if TYPE_CHECKING:
 
 _SECONDS_BETWEEN_REPORTS = 5
 _SHOWN = 50  # facts, in a terminal's listing
-_output_option = click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write there.")
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+output_option = click.option("-o", "--output", type=FILE, help="Write to this file.")
+triple_format_option = click.option(
+    "--format",
+    type=click.Choice(["text", "ttl", "jsonld", "csv", "xlsx", "jsonl"]),
+    help="Default: by -o's suffix, or text.",
+)
 
 
 @click.command()
@@ -111,12 +118,8 @@ def search(
 @click.option("--sparql", metavar="QUERY|FILE", help="Answer this query instead.")
 @click.option("--timeout", type=click.FloatRange(0, 10**6, min_open=True), default=60, help="Seconds for SPARQL (60).")
 @click.option("--limit", type=click.IntRange(0), help=f"At most this many. Default: all, or {_SHOWN} in a terminal.")
-@click.option(
-    "--format",
-    type=click.Choice(["text", "ttl", "jsonld", "csv", "xlsx", "jsonl"]),
-    help="Default: by -o's suffix, or text.",
-)
-@_output_option
+@triple_format_option
+@output_option
 def query(
     ontology: str,
     subject: str | None,
@@ -151,7 +154,7 @@ def query(
             answer = run_sparql(opened, loaded, _query_text(sparql), limit=limit, timeout=timeout)
             rows = [[cell.text if cell else "" for cell in row] for row in answer.rows]
             if format == "text":
-                _write_lines(target, [answer.columns, *rows])
+                write_lines(target, [answer.columns, *rows])
             else:
                 write_rows(target, format, answer.columns, rows)
             if answer.has_more:
@@ -160,7 +163,7 @@ def query(
         found = find_facts(opened, loaded, subject, predicate, value, min_confidence=min_confidence, limit=limit)
     if format == "text":
         lines = ([f.subject, f.predicate, f.object, f"{f.confidence:.2f}", f.sentence, f.source] for f in found.facts)
-        _write_lines(target, lines)
+        write_lines(target, lines)
     else:
         write_triples(target, format, as_triples(found.facts, loaded), loaded)
     click.echo(f"{found.total:,} found, {len(found.facts):,} shown.", err=True)
@@ -172,21 +175,19 @@ def _query_text(given: str) -> str:
     return given if "{" in given or given.lstrip().lower().startswith(("describe", "prefix")) else read_text(given)
 
 
-def _write_lines(target: Target, rows: Iterable[list[str]]) -> None:
+def write_lines(target: Target, rows: Iterable[Iterable[object]]) -> None:
     from webie.cli.search import harmless
     from webie.sheets import open_target
 
     with open_target(target) as stream:
-        stream.writelines(("\t".join(map(harmless, row)) + "\n").encode(errors="replace") for row in rows)
+        stream.writelines(
+            ("\t".join(harmless(str(cell)) for cell in row) + "\n").encode(errors="replace") for row in rows
+        )
 
 
 def _catch_up(opened: Store, ontology: Ontology) -> None:
     from webie.opinion.semantic import catch_up_facts
 
-    catch_up_facts(opened, ontology, progress=_now_and_then())
-
-
-def _now_and_then() -> Callable[[int, int], None]:
     shown_at = monotonic()
 
     def show(done: int, total: int) -> None:
@@ -195,4 +196,4 @@ def _now_and_then() -> Callable[[int, int], None]:
             shown_at = monotonic()
             click.echo(f"Read {done:,} of {total:,} posts for facts", err=True)
 
-    return show
+    catch_up_facts(opened, ontology, progress=show)
