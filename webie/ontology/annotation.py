@@ -32,6 +32,8 @@ _FIELDS = {"string": "text", "kind": "kind", "majorType": "major_type", "minorTy
 
 @dataclass(frozen=True, slots=True)
 class AnnotatedText:
+    """A text with its sentences and annotations."""
+
     text: str
     sentences: list[tuple[int, int]]
     annotations: list[Annotation]  # in text order; of those that begin together, the longest first

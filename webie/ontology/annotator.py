@@ -21,7 +21,7 @@ _TYPES = {"place": "Location", "country": "Location"}
 
 
 class Annotator:
-    """Make one and use it for many texts.
+    """Annotates texts with one ontology. Make one and use it for many texts.
 
     `lexicon` is words that stay whole, with their tags. `more_stop_words` adds to the shipped ones.
     """

@@ -1,4 +1,4 @@
-"""The values that stand beside a property's word, by the grammar of Chinese and English."""
+"""Argument finding: the values that stand beside a property's word, in Chinese and English."""
 
 import re
 from itertools import pairwise
@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from webie.ontology.cues import PARAPHRASE, WHOLE, Cue, agent_start
 from webie.ontology.language import words
+from webie.ontology.mentions import Mention, Sentence, Span
 from webie.ontology.model import Property
 from webie.ontology.names import VALUE_KINDS
-from webie.ontology.reading import Mention, Sentence, Span
 from webie.ontology.schema import HINTED, UNLIKELY, Schema, Slot
 from webie.text.normalize import fold
 from webie.text.words import Token, stop_words
@@ -23,6 +23,8 @@ _LONGEST_ITEM = 8  # characters of a name that is known only by its place in a l
 
 
 class Candidate(NamedTuple):
+    """A possible triple, as offsets into its sentence."""
+
     subject: Span
     property: Property
     object: Span
@@ -41,6 +43,8 @@ NO_VALUES = Values([], 0)
 
 
 class Arguments:
+    """Finds the values and the owner of each cue in one sentence."""
+
     def __init__(self, sentence: Sentence, schema: Schema, cues: list[Cue]) -> None:
         self.sentence = sentence
         self.schema = schema

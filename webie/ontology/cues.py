@@ -1,4 +1,4 @@
-"""Where a sentence uses the words of a property's label or synonyms."""
+"""Cue detection: where a sentence uses a property's label, a synonym or a paraphrase."""
 
 import re
 from collections import Counter
@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from webie.ontology.language import kind_named, phrase_pattern, related, stem, words
+from webie.ontology.mentions import Mention, Sentence
 from webie.ontology.model import Ontology, Property
-from webie.ontology.reading import Mention, Sentence
 from webie.ontology.schema import Schema, Slot, label_words
 from webie.text.words import Token, tokenize
 
-WHOLE, WORD, PARAPHRASE, LIKENESS = 1.0, 0.9, 0.85, 0.7
+WHOLE, WORD, PARAPHRASE, SIMILAR = 1.0, 0.9, 0.85, 0.7
 
 # From a verb or noun to its agent, with no other verb between: released in 2006 by; an opera in two acts by.
 _TO_AGENT = re.compile(
@@ -21,6 +21,8 @@ _TO_AGENT = re.compile(
 
 
 class Cue(NamedTuple):
+    """Words of a sentence that stand for a property."""
+
     start: int
     end: int
     property: Property
@@ -36,11 +38,11 @@ class Cue(NamedTuple):
 
 
 class Cues:
-    """Make one with `ontology.derived(Cues)`."""
+    """An index of the words for each property. Make one with `ontology.derived(Cues)`."""
 
     def __init__(self, ontology: Ontology) -> None:
         self._stems: dict[str, dict[Property, float]] = {}
-        self._likenesses: dict[str, list[Property]] = {}
+        self._similar: dict[str, list[Property]] = {}
         self._paraphrases: dict[str, list[tuple[Property, bool]]] = {}  # and whether an agent must follow
         schema = ontology.derived(Schema)
         for each in ontology.properties:
@@ -64,7 +66,7 @@ class Cues:
             if len(each.name) == 2 and not each.name.isascii():
                 for letter in each.name:
                     if letters[letter] == 1:
-                        self._likenesses.setdefault(letter, []).append(each)
+                        self._similar.setdefault(letter, []).append(each)
 
     def _add(self, word: str, of: Property, strength: float) -> None:
         known = self._stems.setdefault(stem(word), {})
@@ -98,7 +100,7 @@ class Cues:
             return [cue]
         clause = sentence.text[sentence.clause_span(cue.start)[0] : cue.start]
         if sentence.folded.startswith(" by ", cue.end) or words("grammar.agent_markers").intersection(clause):
-            return [cue._replace(is_passive=True), cue._replace(strength=cue.strength * LIKENESS)]
+            return [cue._replace(is_passive=True), cue._replace(strength=cue.strength * SIMILAR)]
         return [cue._replace(is_action=True)]
 
     def _paraphrased(self, sentence: Sentence) -> Iterator[Cue]:
@@ -117,8 +119,8 @@ class Cues:
         if word.isascii():
             return [Cue(start, end, *found) for found in self._stems.get(stem(word.lower()), {}).items()]
         is_verb = len(word) == 2 and tag[0] == "v" and word not in words("grammar.copulas")
-        alike = dict.fromkeys(each for letter in word for each in self._likenesses.get(letter, ())) if is_verb else {}
-        return [Cue(start, end, each, LIKENESS) for each in alike]
+        alike = dict.fromkeys(each for letter in word for each in self._similar.get(letter, ())) if is_verb else {}
+        return [Cue(start, end, each, SIMILAR) for each in alike]
 
 
 def agent_start(sentence: Sentence, position: int) -> int:

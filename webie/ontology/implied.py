@@ -1,4 +1,4 @@
-"""Facts that no word of a property states, but that only one property can express."""
+"""Implicit relations: facts that no cue states, but that only one property can express."""
 
 import re
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from webie.ontology.arguments import Arguments, Candidate, is_epithet, is_modifier
 from webie.ontology.language import phrase_pattern, related, stem, words
+from webie.ontology.mentions import Mention
 from webie.ontology.model import Ontology, Property
-from webie.ontology.reading import Mention
 from webie.ontology.schema import HINTED, POSSIBLE, SAME_KIND, UNLIKELY, label_words
 from webie.text.normalize import fold
 from webie.text.words import Token
@@ -31,6 +31,8 @@ def _member_patterns(ontology: Ontology) -> list[tuple[Property, re.Pattern[str]
 
 
 class Implied:
+    """Finds the implicit relations of one sentence."""
+
     def __init__(self, arguments: Arguments, ontology: Ontology) -> None:
         self.members = ontology.derived(_member_patterns)
         self.sentence, self.schema = arguments.sentence, arguments.schema

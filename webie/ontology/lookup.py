@@ -20,6 +20,8 @@ _REACH = 4  # tokens on each side of a suspect one
 
 
 class Hit(NamedTuple):
+    """A term of the ontology, found in a text."""
+
     start: int
     end: int
     entities: tuple[Entity, ...]
@@ -27,7 +29,7 @@ class Hit(NamedTuple):
 
 
 class Lookup:
-    """Make one with `ontology.derived(Lookup)`."""
+    """An index of an ontology's terms. Make one with `ontology.derived(Lookup)`."""
 
     def __init__(self, ontology: Ontology) -> None:
         self._terms: dict[str, tuple[Entity, ...]] = {}

@@ -47,6 +47,8 @@ class Concept(Entity):
 
 @dataclass(eq=False, slots=True, repr=False)
 class Individual(Entity):
+    """An instance of classes."""
+
     concepts: list[Concept] = field(default_factory=list)
 
 

@@ -1,4 +1,4 @@
-"""Names and values that need no ontology: people, places, organisations, titles, dates, money and numbers."""
+"""Named entity recognition: people, places, organisations, titles, dates, money and numbers."""
 
 import re
 from bisect import bisect

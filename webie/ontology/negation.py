@@ -1,10 +1,10 @@
-"""Whether a sentence denies, or only asks, what would otherwise be a fact."""
+"""Negation and hedge detection: whether a sentence denies, supposes or only asks a fact."""
 
 import re
 from functools import cache
 
 from webie.ontology.language import words
-from webie.ontology.reading import Sentence, Span
+from webie.ontology.mentions import Sentence, Span
 from webie.text.words import tokenize
 
 _NEGATOR, _HARMLESS, _RESET, _VERDICT, _EXCEPTION = "negators", "harmless", "resets", "verdicts", "exceptions"
@@ -27,6 +27,8 @@ def _markers(is_ascii: bool) -> re.Pattern[str]:
 
 
 class Negations:
+    """The negations and hedges of one sentence, and their scope."""
+
     def __init__(self, sentence: Sentence, names: list[Span]) -> None:
         """`names` are stretches whose words deny nothing, like the title 《不能说的秘密》."""
         self._sentence = sentence

@@ -1,4 +1,4 @@
-"""Facts from the ontology alone: a property's word, the value beside it, and a subject that its domain allows."""
+"""Pattern-based relation extraction: a cue, the value beside it, and a subject that the domain allows."""
 
 import re
 from collections.abc import Iterator
@@ -8,10 +8,10 @@ from webie.ontology.arguments import Arguments, Candidate, Values, is_modifier
 from webie.ontology.cues import Cue, Cues
 from webie.ontology.implied import Implied
 from webie.ontology.language import head_noun, stem, words
+from webie.ontology.mentions import Mention, Sentence, description_at
 from webie.ontology.model import Ontology
 from webie.ontology.names import VALUE_KINDS
 from webie.ontology.negation import Negations
-from webie.ontology.reading import Mention, Sentence, description_at
 from webie.ontology.schema import UNLIKELY, Schema
 from webie.text.normalize import fold
 from webie.text.words import Token, is_known_word

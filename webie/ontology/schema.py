@@ -1,13 +1,13 @@
-"""What a property's domain and range allow, in terms of what can be told from a text."""
+"""Type constraints: how well a mention fits a property's domain or range."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from webie.ontology.language import head_noun, kind_named, related, stem, words
+from webie.ontology.mentions import Mention, Sentence
 from webie.ontology.model import Concept, Entity, Individual, Ontology, Property
 from webie.ontology.names import VALUE_KINDS
-from webie.ontology.reading import Mention, Sentence
 from webie.text.normalize import fold
 from webie.text.words import cut, is_content_word
 
@@ -26,7 +26,7 @@ class Slot(NamedTuple):
 
 
 class Schema:
-    """Make one with `ontology.derived(Schema)`."""
+    """The domains and ranges of all properties. Make one with `ontology.derived(Schema)`."""
 
     def __init__(self, ontology: Ontology) -> None:
         self._ontology = ontology

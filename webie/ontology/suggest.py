@@ -1,4 +1,4 @@
-"""Terms that the user's documents keep using and the ontology lacks."""
+"""Term extraction: frequent terms of the user's documents that the ontology lacks."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -19,6 +19,8 @@ _MOST_KEPT = 1_000_000
 
 @dataclass(slots=True)
 class Suggestion:
+    """A term that the ontology lacks."""
+
     term: str
     example: str
     count: int = 0

@@ -13,16 +13,16 @@ from webie.errors import InputError
 from webie.ml import FOLDS, Floats, Linear, cross_fit
 from webie.ontology.arguments import Candidate
 from webie.ontology.load import SHIPPED, OntologyLike, as_ontology
+from webie.ontology.mentions import Sentence
 from webie.ontology.model import Ontology
-from webie.ontology.reading import Sentence
 from webie.ontology.schema import Schema
 from webie.ontology.trained import boundaries, pairs, reranker, spans
 from webie.ontology.trained.examples import Examples, read_examples
-from webie.ontology.trained.few_shot_filters import FEW_FACTS, telling_words
-from webie.ontology.trained.memory import Memory
-from webie.ontology.trained.model import Model, Verdict
+from webie.ontology.trained.few_shot_filters import FEW_FACTS, trigger_words
+from webie.ontology.trained.gazetteer import Gazetteer
+from webie.ontology.trained.model import Calibration, Model
 from webie.ontology.trained.sample import Sample
-from webie.ontology.triples import settle, trained_path
+from webie.ontology.triples import resolve_conflicts, trained_path
 
 _ENOUGH_TO_JUDGE = 30  # examples of a property, before its patterns may be set aside
 _LOWEST_CEILING = 0.2
@@ -59,18 +59,18 @@ def train(ontology: OntologyLike, examples: str | PathLike[str], progress: Calla
     if len(read.sentences) < FOLDS:
         raise InputError(f"{examples}: has {len(read.sentences)} sentences, and training needs {FOLDS} or more.")
     sentences = random.Random(0).sample(read.sentences, len(read.sentences))
-    memory = Memory.of(sentences)
+    gazetteer = Gazetteer.of(sentences)
     progress(f"Reading {len(sentences):,} sentences")
-    samples = [Sample(Sentence(text, ontology), ontology, memory, facts) for text, facts in sentences]
+    samples = [Sample(Sentence(text, ontology), ontology, gazetteer, facts) for text, facts in sentences]
     counts = Counter(fact[1] for sample in samples for fact in sample.own)
     types = _types(ontology, counts)
     stages, claims, chances = _fit_stages(samples, types, progress)
-    verdict = Verdict(_ceilings(samples, claims, chances, types), _telling(samples, counts))
-    learned = [verdict.accept(*each, ontology) for each in zip(samples, claims, chances, strict=True)]
+    calibration = Calibration(_ceilings(samples, claims, chances, types), _triggers(samples, counts))
+    learned = [calibration.accept(*each, ontology) for each in zip(samples, claims, chances, strict=True)]
     alone = _scores(samples, learned)
     joined = _scores(samples, [found + sample.patterns for sample, found in zip(samples, learned, strict=True)])
     replaced = [name for name in types if counts[name] >= _ENOUGH_TO_JUDGE and alone[name].f1 > joined[name].f1]
-    Model(stages, types, memory, verdict, replaced).save(path)
+    Model(stages, types, gazetteer, calibration, replaced).save(path)
     after = {name: (alone if name in replaced else joined)[name] for name in types}
     return Report(path, read, _scores(samples, [sample.patterns for sample in samples]), after)
 
@@ -91,7 +91,7 @@ def _types(ontology: Ontology, counts: Counter[str]) -> spans.Types:
 
 def _fit_stages(
     samples: list[Sample], types: spans.Types, progress: Callable[[str], object]
-) -> tuple[dict[str, Linear], list[list[reranker.Claim]], list[Floats]]:
+) -> tuple[dict[str, Linear], list[list[reranker.ScoredTriple]], list[Floats]]:
     stages, each_types = {}, [types] * len(samples)
     progress("Learning where names begin and end")
     stages["edges"], marks = cross_fit(
@@ -116,7 +116,7 @@ def _fit_stages(
 
 
 def _ceilings(
-    samples: list[Sample], claims: list[list[reranker.Claim]], chances: list[Floats], types: spans.Types
+    samples: list[Sample], claims: list[list[reranker.ScoredTriple]], chances: list[Floats], types: spans.Types
 ) -> dict[str, float]:
     """Where examples list one in three of a property's facts, even a clear case gets a chance of only a third."""
     of_true: dict[str, list[float]] = {name: [] for name in types}
@@ -130,15 +130,15 @@ def _ceilings(
     }
 
 
-def _telling(samples: list[Sample], counts: Counter[str]) -> dict[str, set[str]]:
-    is_cautious = samples[0].is_cautious
-    telling: dict[str, set[str]] = {name: set() for name in counts if is_cautious or counts[name] < FEW_FACTS}
+def _triggers(samples: list[Sample], counts: Counter[str]) -> dict[str, set[str]]:
+    is_few_shot = samples[0].is_few_shot
+    triggers: dict[str, set[str]] = {name: set() for name in counts if is_few_shot or counts[name] < FEW_FACTS}
     for sample in samples:
         for subject, predicate, value in sample.own:
-            if predicate in telling:
+            if predicate in triggers:
                 places = [(at := sample.sentence.folded.find(name), at + len(name)) for name in (subject, value)]
-                telling[predicate] |= telling_words(sample.sentence, *places)
-    return telling
+                triggers[predicate] |= trigger_words(sample.sentence, *places)
+    return triggers
 
 
 def _scores(samples: list[Sample], found: list[list[Candidate]]) -> dict[str, Score]:
@@ -147,7 +147,7 @@ def _scores(samples: list[Sample], found: list[list[Candidate]]) -> dict[str, Sc
         folded = sample.sentence.folded
         facts = {
             (folded[slice(*each.subject)], each.property.name, folded[slice(*each.object)])
-            for each in settle(sample.sentence, candidates)
+            for each in resolve_conflicts(sample.sentence, candidates)
         }
         for counter, counted in ((right, facts & sample.own), (given, facts), (true, sample.own)):
             counter.update(fact[1] for fact in counted)

@@ -9,11 +9,11 @@ from pathlib import Path
 from webie.ontology.arguments import Candidate
 from webie.ontology.language import words
 from webie.ontology.load import OntologyLike, as_ontology, file_version
+from webie.ontology.mentions import Sentence, Span
 from webie.ontology.model import Entity, Individual, Ontology, Property
 from webie.ontology.names import MINUS
 from webie.ontology.negation import Negations
 from webie.ontology.patterns import match_patterns
-from webie.ontology.reading import Sentence, Span
 from webie.ontology.relevance import RELEVANT, relevance
 from webie.ontology.sentences import split_sentences
 from webie.text.normalize import fold
@@ -52,13 +52,13 @@ def extract_triples(text: str, *, ontology: OntologyLike) -> list[Triple]:
         found = [
             each
             for each in propose(sentence, ontology)
-            if not each.is_guess or (_is_outright(sentence, each) and is_on_subject())
+            if not each.is_guess or (_is_explicit(sentence, each) and is_on_subject())
         ]
-        triples += [_triple(sentence, text[start:end], start, each) for each in settle(sentence, found)]
+        triples += [_triple(sentence, text[start:end], start, each) for each in resolve_conflicts(sentence, found)]
     return triples
 
 
-def _is_outright(sentence: Sentence, guess: Candidate) -> bool:
+def _is_explicit(sentence: Sentence, guess: Candidate) -> bool:
     """A property's synonyms are often everyday words, such as 表示 for 存储方式; its own name seldom is."""
     return guess.confidence >= SURE or fold(guess.property.name) in sentence.folded
 
@@ -79,13 +79,13 @@ def _trained_proposer(ontology: Ontology, path: Path, version: object) -> Propos
     from webie.ontology.trained.model import load_model  # numpy is needed only here
 
     model = load_model(path)
-    if lost := {name for _, name, _ in model.memory.facts} - {each.name for each in ontology.properties}:
+    if lost := {name for _, name, _ in model.gazetteer.facts} - {each.name for each in ontology.properties}:
         message = "%s: the training for %r is not used, since no property has that name now. Train again."
         logger.warning(message, path, ", ".join(sorted(lost)))
     return model.candidates
 
 
-def settle(sentence: Sentence, candidates: list[Candidate]) -> list[Candidate]:
+def resolve_conflicts(sentence: Sentence, candidates: list[Candidate]) -> list[Candidate]:
     """Drop what is denied, add what inverse properties imply, and keep the best of those that clash."""
     if not candidates:
         return []

@@ -16,7 +16,7 @@ SETTINGS = Settings(epochs=2, rate=0.06, batch=256, least_count=2)
 _LONGEST = 32
 _MOST_STRETCHES = 30
 _PAD = 4
-_COLUMNS = "-usgwnmf"  # nothing, unit, shape, tag, word, name, remembered, family name
+_COLUMNS = "-usgwnmf"  # nothing, unit, shape, tag, word, name, known name, family name
 # Each feature joins up to three columns, read at offsets from the unit.
 _TEMPLATES = """-0 u-3 u-2 u-1 u0 u1 u2 u3 u-3,u-2 u-2,u-1 u-1,u0 u0,u1 u1,u2 u2,u3 u-1,u1 u-3,u-2,u-1 u1,u2,u3
 s-1,s0,s1 s-2,s-1,s0 s0,s1,s2 u-1,s0 s0,u1 g0 g-1,g0 g0,g1 g-2,g-1 g1,g2 u-1,g0 g0,u1 w-2 w-1 w0 w1 w2 w-3 w3
@@ -52,7 +52,7 @@ def features(sample: Sample) -> Rows:
         _marked(size, ((stretch, token.tag) for stretch, token in tokens)),
         _marked(size, ((stretch, token.text) for stretch, token in tokens)),
         _marked(size, sample.kinds.items()),
-        _marked(size, sample.remembered.items()),
+        _marked(size, sample.known_names.items()),
         ["f" if unit in surnames else "" for unit in sample.units],
     ]
     table = np.ones((len(_COLUMNS), size + 2 * _PAD), np.uint32)
@@ -70,7 +70,7 @@ def truth(sample: Sample) -> Floats:
 
 
 def propose(sample: Sample, edges: Floats) -> list[Stretch]:
-    """The likeliest stretches, and those that rules and memory found."""
+    """The likeliest stretches, and those that the rules and the gazetteer found."""
     starts, ends, inside = edges.T.tolist()
     scored = []
     for first in np.flatnonzero(edges[:, 0] > 0.008).tolist():
@@ -81,10 +81,10 @@ def propose(sample: Sample, edges: Floats) -> list[Stretch]:
                 break
             if (score := starts[first] * ends[last] * weakest**0.5) > 0.0004:
                 scored.append((score, first, last))
-    if sample.is_cautious:
+    if sample.is_few_shot:
         scored = [each for each in scored if looks_like_name(sample.sentence, sample.span(each[1:]))]
     likeliest = [(first, last) for _, first, last in sorted(scored, reverse=True)[:_MOST_STRETCHES]]
     named = [stretch for stretch, kind in sample.kinds.items() if kind != "number"]
     return sorted(
-        {*likeliest, *named, *(stretch for stretch, standing in sample.remembered.items() if standing != "a")}
+        {*likeliest, *named, *(stretch for stretch, reliability in sample.known_names.items() if reliability != "a")}
     )

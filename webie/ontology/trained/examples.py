@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from webie.errors import InputError, LimitError
 from webie.ontology.model import Ontology, Property
 from webie.ontology.sentences import split_sentences
-from webie.ontology.trained.memory import Fact
+from webie.ontology.trained.gazetteer import Fact
 from webie.sheets import Row, read_rows
 from webie.text.normalize import fold
 
@@ -26,6 +26,8 @@ _SHAPE = 'Each line is {"text": "...", "triples": [["subject", "predicate", "obj
 
 @dataclass
 class Examples:
+    """The usable examples, and counts of those left out."""
+
     sentences: list[tuple[str, set[Fact]]] = field(default_factory=list)
     other_ontologies: int = 0  # lines that name another ontology
     unknown_predicates: Counter[str] = field(default_factory=Counter)

@@ -1,11 +1,11 @@
 """Guards for models with few examples.
 
 A handful of sentences, all with facts, teaches a model that any two stretches of text are a fact. So it may use only
-names that look like names, and only in sentences that share a telling word with its examples.
+names that look like names, and only in sentences that share a triggers word with its examples.
 """
 
 from webie.ontology.language import stem
-from webie.ontology.reading import Sentence, Span
+from webie.ontology.mentions import Sentence, Span
 from webie.text.normalize import fold
 from webie.text.words import is_content_word, stop_words
 
@@ -24,7 +24,7 @@ def looks_like_name(sentence: Sentence, span: Span) -> bool:
     return all(token.text.isalnum() and token.text not in stop_words() for token in tokens)
 
 
-def telling_words(sentence: Sentence, subject: Span, value: Span) -> set[str]:
+def trigger_words(sentence: Sentence, subject: Span, value: Span) -> set[str]:
     """Stems and pairs of characters outside the names; failing those, whatever joins the two."""
     names = [subject, value, *(mention.span for mention in sentence.mentions if mention.kind != "term")]
     found = set()

@@ -12,12 +12,12 @@ import numpy as np
 from webie.errors import InputError
 from webie.ml import Floats, Linear
 from webie.ontology.arguments import Candidate
+from webie.ontology.mentions import Mention, Sentence
 from webie.ontology.model import Ontology
-from webie.ontology.reading import Mention, Sentence
 from webie.ontology.schema import Schema, Slot
 from webie.ontology.trained import boundaries, pairs, reranker, spans
-from webie.ontology.trained.few_shot_filters import telling_words
-from webie.ontology.trained.memory import Memory
+from webie.ontology.trained.few_shot_filters import trigger_words
+from webie.ontology.trained.gazetteer import Gazetteer
 from webie.ontology.trained.sample import Sample, Stretch
 from webie.sheets import open_target
 
@@ -29,14 +29,14 @@ _MAX_BYTES = 1 << 30
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Calibration:
     """How the last stage's chances become triples. Each table is by property."""
 
     ceilings: dict[str, float]  # the chance that a clear case gets; well below 1 where labels are missing
-    telling: dict[str, set[str]]  # for properties with few examples, the words of which a sentence must have one
+    triggers: dict[str, set[str]]  # for properties with few examples, the words of which a sentence must have one
 
     def accept(
-        self, sample: Sample, claims: list[reranker.Claim], chances: Floats, ontology: Ontology
+        self, sample: Sample, claims: list[reranker.ScoredTriple], chances: Floats, ontology: Ontology
     ) -> list[Candidate]:
         """The claims that are likely enough, and that the ontology allows."""
         schema, found = ontology.derived(Schema), []
@@ -45,9 +45,9 @@ class Verdict:
             if confidence < THRESHOLD or (known := schema.properties.get(claim.predicate)) is None:
                 continue
             subject, value = sample.span(claim.subject.stretch), sample.span(claim.object.stretch)
-            telling = self.telling.get(claim.predicate)
+            triggers = self.triggers.get(claim.predicate)
             if (
-                (telling is None or telling & telling_words(sample.sentence, subject, value))
+                (triggers is None or triggers & trigger_words(sample.sentence, subject, value))
                 and _is_allowed(sample, claim.subject.stretch, schema, schema.subjects[known])
                 and _is_allowed(sample, claim.object.stretch, schema, schema.objects[known])
             ):
@@ -58,21 +58,23 @@ class Verdict:
 def _is_allowed(sample: Sample, stretch: Stretch, schema: Schema, slot: Slot) -> bool:
     span, kind = sample.span(stretch), sample.kinds.get(stretch, "")
     mention = Mention(*span, kind, sample.sentence.entities_at(span))
-    if sample.is_cautious and kind not in ("", "term"):
+    if sample.is_few_shot and kind not in ("", "term"):
         return schema.fit(slot, mention, sample.sentence) > 0
     return not schema.forbids(slot, kind, mention.entities)
 
 
 @dataclass(frozen=True)
 class Model:
+    """The four stages, and what they keep of the examples."""
+
     stages: dict[str, Linear]
     types: spans.Types
-    memory: Memory
-    verdict: Verdict
+    gazetteer: Gazetteer
+    calibration: Calibration
     replaces_patterns: list[str]  # the properties for which the patterns add nothing to the model
 
     def candidates(self, sentence: Sentence, ontology: Ontology) -> list[Candidate]:
-        sample, stages = Sample(sentence, ontology, self.memory), self.stages
+        sample, stages = Sample(sentence, ontology, self.gazetteer), self.stages
         marks = stages["edges"].predict(boundaries.features(sample))
         stretches = boundaries.propose(sample, marks)
         names = spans.select(sample, stretches, stages["spans"].predict(spans.features(sample, stretches, marks)))
@@ -80,18 +82,18 @@ class Model:
         claims = reranker.propose(couples, stages["pairs"].predict(pairs.features(sample, names, couples)), self.types)
         chances = stages["rivals"].predict(reranker.features(sample, claims, self.types))
         kept = [each for each in sample.patterns if each.property.name not in self.replaces_patterns]
-        return kept + self.verdict.accept(sample, claims, chances, ontology)
+        return kept + self.calibration.accept(sample, claims, chances, ontology)
 
     def save(self, path: Path) -> None:
         about = {
             "format": FORMAT,
             "types": self.types,
-            "ceilings": self.verdict.ceilings,
-            "telling": {name: sorted(found) for name, found in self.verdict.telling.items()},
-            "sentences": self.memory.size,
+            "ceilings": self.calibration.ceilings,
+            "telling": {name: sorted(found) for name, found in self.calibration.triggers.items()},
+            "sentences": self.gazetteer.size,
             "replaces_patterns": self.replaces_patterns,
-            "facts": [[*fact, count] for fact, count in self.memory.facts.items()],
-            "sightings": self.memory.sightings,
+            "facts": [[*fact, count] for fact, count in self.gazetteer.facts.items()],
+            "sightings": self.gazetteer.occurrences,
         }
         arrays = {"about": np.frombuffer(json.dumps(about).encode(), np.uint8)}
         for name, stage in self.stages.items():
@@ -116,8 +118,8 @@ def load_model(path: Path) -> Model:
             raise ValueError("its parts do not fit together")
         facts = Counter({(subject, predicate, value): count for subject, predicate, value, count in about["facts"]})
         ceilings = {name: float(about["ceilings"][name]) for name in types}
-        verdict = Verdict(ceilings, {name: set(found) for name, found in about["telling"].items()})
-        memory = Memory(facts, about["sightings"], int(about["sentences"]))
-        return Model(stages, types, memory, verdict, about["replaces_patterns"])
+        calibration = Calibration(ceilings, {name: set(found) for name, found in about["telling"].items()})
+        gazetteer = Gazetteer(facts, about["sightings"], int(about["sentences"]))
+        return Model(stages, types, gazetteer, calibration, about["replaces_patterns"])
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path}: cannot be used ({error}). Run `webie ontology train` again, or delete it.") from None

@@ -9,7 +9,7 @@ import numpy as np
 from webie.ml import Floats, Rows, Settings, hash_row, level
 from webie.ontology.language import words
 from webie.ontology.trained.sample import Sample, Stretch
-from webie.ontology.trained.spans import Found, Types, describe, overlap
+from webie.ontology.trained.spans import TypedName, Types, describe, overlap
 
 SETTINGS = Settings(epochs=3, rate=0.04, batch=32, least_count=3)
 
@@ -18,11 +18,11 @@ _DISTANCES = (0, 1, 2, 3, 4, 5, 5, 6, 6, 6, 7, 7, 7, 7, 8, 8, 8, 8, 8, 8, 8, 8, 
 
 
 class Pair(NamedTuple):
-    subject: Found
-    object: Found
+    subject: TypedName
+    object: TypedName
 
 
-def propose(names: list[Found], types: Types) -> list[Pair]:
+def propose(names: list[TypedName], types: Types) -> list[Pair]:
     """One pair for each two names that some property could join; where a name recurs, the nearest."""
     links = set(types.values())
     nearest: dict[tuple[str, str], tuple[float, Pair]] = {}
@@ -48,12 +48,12 @@ class _Context(NamedTuple):
     features: list[str]
 
 
-class _Outline:
+class _MaskedSentence:
     """The sentence as words, with each likely name as one symbol, so that a list of names is no obstacle."""
 
-    def __init__(self, sample: Sample, names: list[Found]) -> None:
+    def __init__(self, sample: Sample, names: list[TypedName]) -> None:
         self.sample = sample
-        self.names: list[Found] = []
+        self.names: list[TypedName] = []
         for found in sorted(names, key=lambda each: -each.chance):
             is_name = found.chance > 0.2 or found.stretch in sample.kinds
             if is_name and not any(overlap(found.stretch, other.stretch) for other in self.names):
@@ -75,7 +75,7 @@ class _Outline:
     def words(self, start: int, end: int) -> list[str]:
         return self._words[bisect_left(self._starts, start) : bisect(self._ends, end)]
 
-    def context(self, found: Found) -> _Context:
+    def context(self, found: TypedName) -> _Context:
         sample, (start, end) = self.sample, self.sample.span(found.stretch)
         before, after = self.words(0, start)[::-1], self.words(end, len(sample.sentence.text))
         (l1, l2, l3), (r1, r2, r3) = ([*side, "$", "$", "$"][:3] for side in (before, after))
@@ -119,11 +119,11 @@ def _in_clause(side: list[str]) -> list[str]:
     return side[: side.index(",", 1)] if "," in side[1:] else side
 
 
-def features(sample: Sample, names: list[Found], pairs: list[Pair]) -> Rows:
+def features(sample: Sample, names: list[TypedName], pairs: list[Pair]) -> Rows:
     if not pairs:
         return Rows.of([])
-    outline = _Outline(sample, names)
-    contexts = {found.stretch: outline.context(found) for found in names}
+    masked = _MaskedSentence(sample, names)
+    contexts = {found.stretch: masked.context(found) for found in names}
     own = {}
     for found in names:
         twins = [other for other in names if other.name == found.name and other is not found]
@@ -134,21 +134,23 @@ def features(sample: Sample, names: list[Found], pairs: list[Pair]) -> Rows:
             f"C{level(found.chance)}",
             *(f"T{output} {level(chance)}" for output, chance in enumerate(found.chances) if output and chance > 0.01),
         ]
-    topics = [word for word in dict.fromkeys(symbol[2] for symbol in outline.symbols) if len(word) > 1][:30]
+    topics = [word for word in dict.fromkeys(symbol[2] for symbol in masked.symbols) if len(word) > 1][:30]
     of_sentence = hash_row(topics, "w") if topics else []
     as_subject = {stretch: hash_row(["", *row], "<") + of_sentence for stretch, row in own.items()}
     as_object = {stretch: hash_row(["", *row], ">") for stretch, row in own.items()}
     return Rows.joined(
-        as_subject[one.stretch] + as_object[other.stretch] + hash_row(_joint(outline, one, other, contexts))
+        as_subject[one.stretch] + as_object[other.stretch] + hash_row(_joint(masked, one, other, contexts))
         for one, other in pairs
     )
 
 
-def _joint(outline: _Outline, subject: Found, value: Found, contexts: dict[Stretch, _Context]) -> list[str]:
-    sample = outline.sample
+def _joint(
+    masked: _MaskedSentence, subject: TypedName, value: TypedName, contexts: dict[Stretch, _Context]
+) -> list[str]:
+    sample = masked.sample
     first, last = sorted((subject, value))
     start, end = sample.span(first.stretch)[1], sample.span(last.stretch)[0]
-    between = outline.words(start, end)
+    between = masked.words(start, end)
     way = "+" if first is subject else "-"
     kinds = f"{way}{subject.type} {value.type}"
     like_subject, like_object = between.count(f"#{subject.type}"), between.count(f"#{value.type}")
@@ -157,7 +159,7 @@ def _joint(outline: _Outline, subject: Found, value: Found, contexts: dict[Stret
     ours, theirs = contexts[subject.stretch], contexts[value.stretch]
     said = {(c.subject, c.object, c.property.name): c.confidence for c in sample.patterns}
     folded = sample.sentence.folded
-    clause = outline.words(*sample.sentence.clause_span(sample.span(value.stretch)[0]))
+    clause = masked.words(*sample.sentence.clause_span(sample.span(value.stretch)[0]))
     return [
         f"/{kinds} {min(folded.count(subject.name), 3)} {min(folded.count(value.name), 3)}",
         *(f"|{clauses > 0}{word}" for word in dict.fromkeys(clause[:20]) if word[0] != "#"),
@@ -177,7 +179,7 @@ def _joint(outline: _Outline, subject: Found, value: Found, contexts: dict[Stret
         *(f"^{way}{clauses > 0}{like_subject > 0}{word}" for word in (ours.before, ours.after, ours.left, ours.right)),
         *(f"&{way}{word}" for word in dict.fromkeys(between if len(between) < 16 else between[:8] + between[-8:])),
         *(f"*{word}" for word in dict.fromkeys(skeleton if len(skeleton) < 7 else ())),
-        *(f"~{name}" for name in sample.memory.links(subject.name, value.name, sample.own)),
+        *(f"~{name}" for name in sample.gazetteer.links(subject.name, value.name, sample.own)),
         *(
             f"?{name} {confidence > 0.6}"
             for (one, other, name), confidence in said.items()

@@ -1,4 +1,4 @@
-"""Last stage: weigh each triple against those that compete with it or support it."""
+"""Last stage, reranking: score each triple against those that compete with it or support it."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 from webie.ml import Floats, Rows, Settings, level
 from webie.ontology.trained.pairs import Pair
 from webie.ontology.trained.sample import Sample
-from webie.ontology.trained.spans import Found, Types, overlap
+from webie.ontology.trained.spans import TypedName, Types, overlap
 
 SETTINGS = Settings(epochs=4, rate=0.04, batch=16, least_count=5)
 
@@ -15,10 +15,10 @@ _LEAST_CHANCE = 0.015
 _MOST_CLAIMS = 80
 
 
-class Claim(NamedTuple):
-    subject: Found
+class ScoredTriple(NamedTuple):
+    subject: TypedName
     predicate: str
-    object: Found
+    object: TypedName
     chance: float
 
     @property
@@ -26,25 +26,25 @@ class Claim(NamedTuple):
         return self.subject.name, self.predicate, self.object.name
 
 
-def propose(pairs: list[Pair], chances: Floats, types: Types) -> list[Claim]:
+def propose(pairs: list[Pair], chances: Floats, types: Types) -> list[ScoredTriple]:
     """Likeliest first."""
     predicates = list(types)
     claims = [
-        Claim(pairs[row].subject, predicates[column], pairs[row].object, float(chances[row, column]))
+        ScoredTriple(pairs[row].subject, predicates[column], pairs[row].object, float(chances[row, column]))
         for row, column in np.argwhere(chances > _LEAST_CHANCE).tolist()
     ]
     return sorted(claims, key=lambda claim: -claim.chance)[:_MOST_CLAIMS]
 
 
-def features(sample: Sample, claims: list[Claim], types: Types) -> Rows:
+def features(sample: Sample, claims: list[ScoredTriple], types: Types) -> Rows:
     return Rows.of(_row(sample, claim, claims, types) for claim in claims)
 
 
-def _bond(one: Found, other: Found) -> str:
+def _bond(one: TypedName, other: TypedName) -> str:
     return "=" if one.name == other.name else "~" if overlap(one.stretch, other.stretch) else "."
 
 
-def _row(sample: Sample, claim: Claim, claims: list[Claim], types: Types) -> list[str]:
+def _row(sample: Sample, claim: ScoredTriple, claims: list[ScoredTriple], types: Types) -> list[str]:
     subject, predicate, value, chance = claim
     others: dict[str, float] = {}  # the likeliest claim that stands in each relation to this one
     for other in claims:
@@ -70,16 +70,16 @@ def _row(sample: Sample, claim: Claim, claims: list[Claim], types: Types) -> lis
         f"S{level(subject.chances[types[predicate][0]])}",
         f"O{level(value.chances[types[predicate][1]])}",
         f"r{min(claims.index(claim), 6)}",
-        f"m{predicate in sample.memory.links(subject.name, value.name, sample.own)}",
+        f"m{predicate in sample.gazetteer.links(subject.name, value.name, sample.own)}",
         *(f"{bond} {level(theirs) // 2}" for bond, theirs in others.items()),
         *(f"{bond}>{level(theirs / (theirs + chance))}" for bond, theirs in others.items() if bond[0] in "=~."),
     ]
     return shared + [f"{predicate} {feature}" for feature in shared]
 
 
-def _are_neighbours(one: Found, other: Found) -> bool:
+def _are_neighbours(one: TypedName, other: TypedName) -> bool:
     return max(one.stretch[0] - other.stretch[1], other.stretch[0] - one.stretch[1]) < 3
 
 
-def truth(sample: Sample, claims: list[Claim]) -> Floats:
+def truth(sample: Sample, claims: list[ScoredTriple]) -> Floats:
     return np.array([claim.fact in sample.own for claim in claims], np.float32).reshape(-1, 1)

@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 
+from webie.ontology.mentions import Sentence, Span
 from webie.ontology.model import Ontology
 from webie.ontology.patterns import match_patterns
-from webie.ontology.reading import Sentence, Span
 from webie.ontology.trained.few_shot_filters import FEW_SENTENCES
-from webie.ontology.trained.memory import Fact, Memory
+from webie.ontology.trained.gazetteer import Fact, Gazetteer
 
 _UNIT = re.compile(r"\d+|[^\W\d_\u2e80-\u9fff]+|\S")
 _SHAPE_RUN = re.compile(r"(.)\1+")
@@ -16,14 +16,16 @@ Stretch = tuple[int, int]  # first and last unit
 
 
 class Sample:
-    """`own` is the sentence's true facts in training, and None in use."""
+    """A sentence's input to the models. `own` is the sentence's true facts in training, and None in use."""
 
-    def __init__(self, sentence: Sentence, ontology: Ontology, memory: Memory, own: set[Fact] | None = None) -> None:
+    def __init__(
+        self, sentence: Sentence, ontology: Ontology, gazetteer: Gazetteer, own: set[Fact] | None = None
+    ) -> None:
         self.sentence = sentence
-        self.memory = memory
+        self.gazetteer = gazetteer
         self.own = own or set()
         self.is_example = own is not None
-        self.is_cautious = memory.size < FEW_SENTENCES
+        self.is_few_shot = gazetteer.size < FEW_SENTENCES
         self.patterns = match_patterns(sentence, ontology)
         self.spans = [unit.span() for unit in _UNIT.finditer(sentence.text)]
         self.units = [sentence.folded[start:end] for start, end in self.spans]
@@ -34,14 +36,14 @@ class Sample:
         for candidate in self.patterns:
             if stretch := self.stretch(candidate.object):
                 self.kinds.setdefault(stretch, "phrase")
-        self.remembered = {
-            stretch: standing
-            for start, end, name in memory.index.find(sentence.text)
-            if (stretch := self.stretch((start, end))) and (standing := self.standing(name))
+        self.known_names = {
+            stretch: reliability
+            for start, end, name in gazetteer.index.find(sentence.text)
+            if (stretch := self.stretch((start, end))) and (reliability := self.reliability(name))
         }
 
-    def standing(self, name: str) -> str:
-        return self.memory.standing(name, self.own if self.is_example else None)
+    def reliability(self, name: str) -> str:
+        return self.gazetteer.reliability(name, self.own if self.is_example else None)
 
     def stretch(self, span: Span) -> Stretch | None:
         first, last = self.firsts.get(span[0]), self.lasts.get(span[1])

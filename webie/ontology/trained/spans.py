@@ -17,7 +17,7 @@ _LEAST_CHANCE = 0.03
 Types = dict[str, tuple[int, int]]  # by property, the output for its subjects and for its objects; 0 is any name
 
 
-class Found(NamedTuple):
+class TypedName(NamedTuple):
     stretch: Stretch
     name: str
     chance: float
@@ -73,8 +73,8 @@ def describe(sample: Sample, stretch: Stretch) -> list[str]:
         f"[{units[0]}",
         f"]{units[-1]}",
         f"}}{''.join(units[-2:])}",
-        f"m{sample.standing(name)}",
-        *(f"r{role}" for role in sample.memory.roles(name, sample.own)),
+        f"m{sample.reliability(name)}",
+        *(f"r{role}" for role in sample.gazetteer.roles(name, sample.own)),
         *(f"o{concept.name}" for entity in entities for concept in getattr(entity, "concepts", [entity])),
     ]
 
@@ -139,10 +139,10 @@ def truth(sample: Sample, stretches: list[Stretch], types: Types) -> Floats:
     return marks
 
 
-def select(sample: Sample, stretches: list[Stretch], chances: Floats) -> list[Found]:
+def select(sample: Sample, stretches: list[Stretch], chances: Floats) -> list[TypedName]:
     """The likeliest names, in text order."""
     found = [
-        Found(stretch, sample.name(stretch), row[0], 1 + row[1:].index(max(row[1:])), row)
+        TypedName(stretch, sample.name(stretch), row[0], 1 + row[1:].index(max(row[1:])), row)
         for stretch, row in zip(stretches, chances.tolist(), strict=True)
         if row[0] > _LEAST_CHANCE or sample.kinds.get(stretch) in ("title", "term")
     ]

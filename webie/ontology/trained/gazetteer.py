@@ -1,4 +1,4 @@
-"""The names and facts of the examples, which are evidence when they turn up again."""
+"""A gazetteer of the names and facts in the training examples."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -8,13 +8,13 @@ from webie.text.words import TermIndex
 Fact = tuple[str, str, str]  # folded subject, property's name, folded object
 
 
-class Memory:
+class Gazetteer:
     """Each look-up leaves out `own`, the facts of the example in hand, or the models would learn to copy them."""
 
-    def __init__(self, facts: Counter[Fact], sightings: dict[str, int], size: int) -> None:
+    def __init__(self, facts: Counter[Fact], occurrences: dict[str, int], size: int) -> None:
         self.size = size  # sentences
         self.facts = facts
-        self.sightings = sightings  # in how many examples each name occurs, in a triple or not
+        self.occurrences = occurrences  # in how many examples each name occurs, in a triple or not
         self._roles: dict[str, Counter[str]] = {}
         self._links: dict[tuple[str, str], list[str]] = {}
         for (subject, predicate, value), count in facts.items():
@@ -24,11 +24,11 @@ class Memory:
         self.index = TermIndex({name: name for name in self._roles})
 
     @classmethod
-    def of(cls, examples: Iterable[tuple[str, set[Fact]]]) -> "Memory":
+    def of(cls, examples: Iterable[tuple[str, set[Fact]]]) -> "Gazetteer":
         examples = list(examples)
-        memory = cls(Counter(fact for _, facts in examples for fact in sorted(facts)), {}, len(examples))
-        memory.sightings = Counter(n for text, _ in examples for n in {found[2] for found in memory.index.find(text)})
-        return memory
+        made = cls(Counter(fact for _, facts in examples for fact in sorted(facts)), {}, len(examples))
+        made.occurrences = Counter(n for text, _ in examples for n in {found[2] for found in made.index.find(text)})
+        return made
 
     def roles(self, name: str, own: set[Fact]) -> Counter[str]:
         roles = self._roles.get(name)
@@ -37,12 +37,12 @@ class Memory:
         mine = [f"{fact[1]}<" for fact in own if fact[0] == name] + [f"{fact[1]}>" for fact in own if fact[2] == name]
         return roles - Counter(mine) if mine else roles
 
-    def standing(self, name: str, own: set[Fact] | None) -> str:
+    def reliability(self, name: str, own: set[Fact] | None) -> str:
         """How often the name is in a triple where it occurs: "" for never, then "a" (seldom) to "c"."""
         uses = self.roles(name, own or set()).total()
         if not uses:
             return ""
-        share = uses / max(1, self.sightings.get(name, 0) - (own is not None))
+        share = uses / max(1, self.occurrences.get(name, 0) - (own is not None))
         return "a" if share < 0.15 else "b" if share < 0.6 else "c"
 
     def links(self, subject: str, value: str, own: set[Fact]) -> list[str]:

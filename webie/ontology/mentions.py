@@ -1,4 +1,4 @@
-"""A sentence made ready for finding facts: its tokens, the things that it mentions, and its clauses."""
+"""Mention detection: a sentence's tokens, the things that it mentions, its topic and its clauses."""
 
 import re
 from bisect import bisect_left
@@ -55,6 +55,8 @@ class Mention:
 
 
 class Sentence:
+    """One sentence, analysed against an ontology."""
+
     def __init__(self, text: str, ontology: Ontology) -> None:
         self.text = text = text.replace("\r", " ").replace("\n", " ")  # where a line was wrapped
         self.folded = fold(text)
