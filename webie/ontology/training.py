@@ -25,6 +25,7 @@ from webie.ontology.trained.sample import Sample
 from webie.ontology.triples import resolve_conflicts, trained_path
 
 _ENOUGH_TO_JUDGE = 30  # examples of a property, before its patterns may be set aside
+_LEAST_GAIN = 0.05  # in F1, for a property to keep its patterns; less may be chance
 _LOWEST_CEILING = 0.2
 
 
@@ -69,7 +70,7 @@ def train(ontology: OntologyLike, examples: str | PathLike[str], progress: Calla
     learned = [calibration.accept(*each, ontology) for each in zip(samples, claims, chances, strict=True)]
     alone = _scores(samples, learned)
     joined = _scores(samples, [found + sample.patterns for sample, found in zip(samples, learned, strict=True)])
-    replaced = [name for name in types if counts[name] >= _ENOUGH_TO_JUDGE and alone[name].f1 > joined[name].f1]
+    replaced = [n for n in types if counts[n] >= _ENOUGH_TO_JUDGE and joined[n].f1 - alone[n].f1 < _LEAST_GAIN]
     Model(stages, types, gazetteer, calibration, replaced).save(path)
     after = {name: (alone if name in replaced else joined)[name] for name in types}
     return Report(path, read, _scores(samples, [sample.patterns for sample in samples]), after)
