@@ -4,6 +4,7 @@ x-environment: &environment
   WEBIE_DB: mysql://webie:${MYSQL_PASSWORD:?set it in .env as docs/deploy.md shows}@mysql/webie
   WEBIE_TIMEZONE: ${WEBIE_TIMEZONE:-Asia/Shanghai}
   WEBIE_ARCHIVE: ${WEBIE_ARCHIVE:-}
+  WEBIE_SECRET_KEY: ${WEBIE_SECRET_KEY:-}
 
 x-webie: &webie
   build: .

@@ -96,7 +96,7 @@ def local_client(local_town):
     return TestClient(create_app(local_town.store), base_url="http://localhost")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def chromium():
     """Playwright's event loop must not outlive these tests, since others run loops of their own."""
     from playwright.sync_api import sync_playwright

@@ -22,7 +22,7 @@ from webie.store.schema import posts
 from webie.web import indexing
 from webie.web.app import create_app
 
-VIEWS = ["/", "/search", "/trends", "/events", "/inbox", "/topics", "/sites", "/brief"]
+VIEWS = ["/", "/search", "/trends", "/events", "/inbox", "/topics", "/alerts", "/sites", "/brief"]
 PARTS = ["/parts/terms", "/parts/events", "/parts/reposts"]
 
 
@@ -84,6 +84,15 @@ def test_topics_and_their_alerts(town, client):
     send_alerts(town.store)
     (alert,) = get(client, "/api/alerts")
     assert "工厂刚刚发生爆炸" in get(client, f"/alerts/{alert['id']}").text_content()
+    town.watch()
+    asked = [
+        {"group": "论坛"},
+        {"topic": "工厂", "since": "1d"},
+        {"group": "媒体"},
+        {"topic": "化工/厂"},
+        {"until": "1d"},
+    ]
+    assert [get(client, "/alerts", **each).xpath("//@data-total")[0] for each in asked] == list("11000")
     assert client.delete("/api/topics", params={"name": "化工/厂"}).status_code == 204
     assert [topic["name"] for topic in get(client, "/api/topics")] == ["工厂"]
 
@@ -245,6 +254,7 @@ def test_long_lists_lead_to_their_rest(local_town, local_client):
     page = get(local_client, "/search", page=9)
     assert (len(page.xpath("//article")), len(page.xpath("//a[@class='bar'][contains(@href, 'site=')]"))) == (5, 25)
     assert "第 21–25 项，共 25 项" in page.text_content()
+    assert "21–25" in get(local_client, page.find_class("language")[0].get("href")).text_content()
 
 
 def test_a_reply_links_to_its_own_page(local_town, local_client):

@@ -10,10 +10,12 @@ import httpx2
 import pytest
 from fastapi.testclient import TestClient
 
-from tests.support.site import Server
+from tests.support.programs import wait_until
+from tests.support.site import Forum, Server
 from webie.errors import InputError
 from webie.opinion.alerts.channels import Channel, add_channel
 from webie.opinion.topics import Topic, add_topic
+from webie.store.crawl.health import RunReport, save_report
 from webie.web.app import VIEWS, create_app
 from webie.web.server import listen
 
@@ -92,9 +94,30 @@ def test_a_session_keeps_its_role_and_ends_at_sign_out(local_town):
     client.post("/api/session", headers={"Authorization": f"Bearer {READ_TOKEN}"})
     cookies = dict(client.cookies)
     assert client.get("/api/status").json()["role"] == "reader"
+    assert "Set-Cookie" not in client.post("/api/session").headers  # a second one would outlive the sign-out
     assert client.delete("/api/session").status_code == 204
-    client.cookies.update(cookies)
-    assert client.get("/api/status").status_code == 401
+    restarted = TestClient(create_app(local_town.store, TOKEN, READ_TOKEN), base_url="http://office.test")
+    for each in (client, restarted):
+        each.cookies.update(cookies)
+        assert each.get("/api/status").status_code == 401
+
+
+def test_a_reader_is_not_told_the_servers_folders(home, local_town):
+    cause = f'the template did not fit 2 of 2 pages: {home}/town.xml:7: <posts> found nothing with "/html/body/p"'
+    report = RunReport(site="bbs.test", start_url="http://bbs.test/", finished_at=local_town.now)
+    report.fail("redesign", f"http://bbs.test/a/b: {cause}")
+    local_town.watch().store.write(lambda connection: save_report(connection, report))
+    client = TestClient(create_app(local_town.store, TOKEN, READ_TOKEN), base_url="http://office.test")
+
+    def shown(path, token):
+        return client.get(path, headers={"Authorization": f"Bearer {token}"}).text
+
+    for path in ("/api/sites", "/sites", "/sites/details?address=http://bbs.test/"):
+        assert (str(home) in shown(path, TOKEN), str(home) in shown(path, READ_TOKEN)) == (True, False), path
+        assert all(part in shown(path, READ_TOKEN) for part in ("town.xml:7", "/html/body/p", "http://bbs.test/a/b"))
+    with local_town.store.writing() as connection:
+        connection.exec_driver_sql("DROP TABLE watched")
+    assert ("webie.db" in shown("/sites", TOKEN), "webie.db" in shown("/sites", READ_TOKEN)) == (True, False)
 
 
 @pytest.mark.parametrize("token", [None, READ_TOKEN])
@@ -126,15 +149,22 @@ def test_a_weak_token_and_a_busy_port_are_explained(cli):
         assert "another --port" in cli("serve", "--port", other.http.server_port, code=1).stderr
 
 
-def test_the_command_serves_until_interrupted_and_logs_no_token(monkeypatch):
+def test_the_command_logs_no_token_and_stops_in_the_middle_of_a_trial(monkeypatch):
     monkeypatch.setenv("WEBIE_TOKEN", TOKEN)
     command = [sys.executable, "-m", "webie", "serve", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
+    headers = {"Authorization": f"Bearer {TOKEN}"}
+    with (
+        Forum(threads=40) as forum,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server,
+    ):
         try:
             first = server.stdout.readline()
             address = re.search(r"http://127\.0\.0\.1:\d+/", first)[0]
             assert httpx2.get(f"{address}?token={TOKEN}", timeout=60).status_code == 401
-            assert httpx2.get(address, headers={"Authorization": f"Bearer {TOKEN}"}, timeout=60).status_code == 200
+            added = httpx2.post(f"{address}api/sites", json={"addresses": [forum.url]}, headers=headers, timeout=60)
+            assert [site["address"] for site in added.json()["added"]] == [forum.url]
+            wait_until(lambda: forum.paths)
         finally:
-            server.send_signal(signal.SIGINT)
+            server.send_signal(signal.SIGTERM)
         assert (server.stdout.read(), server.wait(), TOKEN in first) == ("", 0, False)
+        assert len(forum.paths) < 20  # of the trial's 30

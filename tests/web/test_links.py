@@ -88,18 +88,18 @@ def test_the_links_lead_to_no_error_no_other_count_and_no_english(busy_client):
     assert counted > 60
 
 
-@pytest.mark.parametrize("path", ["/", "/search", "/trends", "/events", "/events/1", "/inbox", "/parts/inboxes"])
-def test_every_link_and_form_carries_the_whole_question(busy_client, path):
+def test_every_link_and_form_carries_the_whole_question(busy_client):
     """A link may change the one thing that it is for."""
-    page = lxml.html.fromstring(busy_client.get(path, params=QUESTION).text)
-    resets = "contains(@class, 'brand') or @class='clear' or ancestor::*[@id='event']"
-    links = page.xpath(f"//a[not({resets})]/@*[contains(name(), 'href')][starts-with(., '/')] | //@data-load")
-    assert links
-    for link in links:
-        given = dict(parse_qsl(urlsplit(link).query))
-        assert len([name for name, value in QUESTION.items() if given.get(name) != value]) <= 1, link
-    for form in page.xpath("//form[@role='search']"):
-        assert dict(form.form_values()).items() >= (QUESTION | {"since": "30 天"}).items()
+    for path in ("/", "/search", "/trends", "/events", "/events/1", "/inbox", "/parts/inboxes", "/alerts", "/brief"):
+        page = lxml.html.fromstring(busy_client.get(path, params=QUESTION).text)
+        resets = "contains(@class, 'brand') or @class='clear' or ancestor::*[@id='event']"
+        links = page.xpath(f"//a[not({resets})]/@*[contains(name(), 'href')][starts-with(., '/')] | //@data-load")
+        assert links
+        for link in links:
+            given = dict(parse_qsl(urlsplit(link).query))
+            assert len([name for name, value in QUESTION.items() if given.get(name) != value]) <= 1, (path, link)
+        for form in page.xpath("//form[@role='search']"):
+            assert dict(form.form_values()).items() >= (QUESTION | {"since": "30 天"}).items()
 
 
 def messages_in(node):

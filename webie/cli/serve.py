@@ -1,6 +1,7 @@
 """`webie serve`."""
 
 from contextlib import nullcontext
+from multiprocessing import active_children
 from typing import Any
 
 import click
@@ -47,8 +48,10 @@ def command(host: str, port: int, token: str | None, read_token: str | None, wat
     with listen(host, port, token, read_token) as listener, open_store() as store:
         click.echo(f"The dashboard of {store.name} is at {address_of(listener)} (Ctrl+C stops it)", err=True)
         start_logging()
-        with watching(config) if config else nullcontext():
+        with watching(config, store) if config else nullcontext():
             run(create_app(store, token, read_token, config), listener)
+    for fetcher in active_children():  # or Python would wait for a trial to end
+        fetcher.terminate()
 
 
 command.params += [each for each in watch_command.command.params if each.name not in ("once", "lists")]

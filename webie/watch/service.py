@@ -56,11 +56,14 @@ def watch(config: WatchConfig) -> None:
 
 
 @contextmanager
-def watching(config: WatchConfig) -> Iterator[None]:
-    """Run in the background until the block ends. The list may be empty, and be filled meanwhile."""
+def watching(config: WatchConfig, shared: Store | None = None) -> Iterator[None]:
+    """Run in the background until the block ends. The list may be empty, and be filled meanwhile.
+
+    `shared` is the same store, if this process has it open: then the two take turns to index it.
+    """
     stop = threading.Event()
-    with _prepared(config, may_be_empty=True) as prepared:
-        thread = threading.Thread(target=_serve, args=(config, *prepared, stop))
+    with _prepared(config, may_be_empty=True) as (store, file, dispatcher):
+        thread = threading.Thread(target=_serve, args=(config, shared or store, file, dispatcher, stop))
         thread.start()
         try:
             yield

@@ -14,7 +14,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from webie import __version__
-from webie.errors import CrawlError, InputError, WebieError
+from webie.errors import CrawlError, InputError, StoreError, WebieError
 from webie.opinion.alerts.channels import DeliveryError
 from webie.opinion.report.charts import chart_css
 from webie.store import Store
@@ -28,7 +28,7 @@ from webie.web.rendering import language_of, remember_language, render, words_fo
 from webie.web.site_trials import SiteTrials
 
 # Each is a module in views/ with two routers: `pages`, and `api` for the same answers as JSON.
-VIEWS = "overview inbox search thread trends events brief topics channels semantic sites editor exports".split()
+VIEWS = "overview inbox search thread trends events brief topics alerts channels semantic sites editor exports".split()
 # How long a small backlog may delay an answer. A page can show progress and a program cannot.
 _PAGE_PATIENCE, _API_PATIENCE = 0.5, 10.0
 _router = APIRouter()
@@ -49,15 +49,14 @@ def create_app(
     )
     app.state.store, app.state.access = store, guard.Access(token, read_token)
     app.state.pages, app.state.indexer = OpenPages(), BackgroundIndexer(store)
-    app.state.watch, app.state.trials = (
-        watch,
-        SiteTrials(store, watch.settings.get("DOWNLOAD_DELAY") if watch else None),
-    )
+    app.state.watch = watch
+    app.state.trials = SiteTrials(store, watch.settings.get("DOWNLOAD_DELAY") if watch else None)
     app.include_router(_router)
     for name in VIEWS:
         view = import_module(f"webie.web.views.{name}")
-        app.include_router(view.pages, include_in_schema=False, dependencies=[Depends(_settle)])
-        app.include_router(view.api, prefix="/api", tags=[name], dependencies=[Depends(_settle)])
+        before = [] if name in ("channels", "editor") else [Depends(_settle)]  # those two show no indexed post
+        app.include_router(view.pages, include_in_schema=False, dependencies=before)
+        app.include_router(view.api, prefix="/api", tags=[name], dependencies=before)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (HTTPException, RequestValidationError, WebieError):
         app.add_exception_handler(kind, _error_response)
@@ -69,6 +68,7 @@ def create_app(
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     with app.state.indexer.running():
         yield
+        app.state.trials.stop()
 
 
 def _is_api(request: Request) -> bool:
@@ -111,6 +111,9 @@ def _error_response(request: Request, error: Exception) -> Response:
     else:
         status = 400 if isinstance(error, InputError) else 502 if isinstance(error, CrawlError | DeliveryError) else 503
         detail = str(error)
+        if isinstance(error, StoreError) and request.state.role != "analyst":
+            detail = "The store cannot be read now. Try again later."
+        detail = guard.for_role(request.state.role, detail)
     detail = detail.encode(errors="replace").decode()
     mistake = {"detail": detail, "message": message or translate(detail, language_of(request)), "field": field}
     if _is_api(request):
@@ -135,7 +138,7 @@ class Status:
     """The caller's role, and how far the index is behind the store."""
 
     role: guard.Role
-    pending: int  # posts that no answer holds yet
+    pending: int  # posts that no answer holds yet, or that are in no event yet
 
 
 @_router.get("/api/status")
@@ -147,7 +150,7 @@ def status(request: Request) -> Status:
 @_router.post(guard.SESSION, status_code=204)
 def sign_in(request: Request, response: Response) -> None:
     """Turn the token in the Authorization header into a cookie."""
-    if (access := request.app.state.access).token:
+    if (access := request.app.state.access).token and guard.bearer_token(request) is not None:
         session = access.new_session(request.state.role)
         response.set_cookie(guard.COOKIE, session, httponly=True, secure=request.url.scheme == "https")
 
@@ -155,6 +158,6 @@ def sign_in(request: Request, response: Response) -> None:
 @_router.delete(guard.SESSION, status_code=204)
 def sign_out(request: Request, response: Response) -> None:
     """End the cookie's session."""
-    if "authorization" not in request.headers and guard.COOKIE in request.cookies:
+    if guard.bearer_token(request) is None and guard.COOKIE in request.cookies:
         request.app.state.access.end_session(request.cookies[guard.COOKIE])
     response.delete_cookie(guard.COOKIE)

@@ -27,6 +27,8 @@ HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+# Of an absolute path, but not of a URL or a quoted XPath.
+_FOLDERS = re.compile(r"(?<![^\s(])(?:[A-Z]:)?(?:[/\\][^\s/\\]+)+[/\\]")
 _PORT = re.compile(r":\d+$")
 
 
@@ -37,42 +39,54 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
+def bearer_token(request: Request) -> str | None:
+    """A proxy's own login may come in the same header."""
+    scheme, _, given = request.headers.get("authorization", "").partition(" ")
+    return given.strip() if scheme.lower() == "bearer" else None
+
+
 @dataclass
 class Access:
-    """The server's tokens, and the sessions made from them. A cookie holds a signature, never the token."""
+    """The server's tokens, and the sessions made from them. A cookie holds a signature, never the token.
+
+    Sessions end with the process, since it alone knows which were signed out.
+    """
 
     token: str | None = field(default=None, repr=False)
     read_token: str | None = field(default=None, repr=False)
+    _key: bytes = field(default_factory=secrets.token_bytes, repr=False)
     _signed_out: set[str] = field(default_factory=set, repr=False)
 
     def role_of(self, request: Request) -> Role | None:
         if not self.token:
             return "analyst"
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        cookie = request.cookies.get(COOKIE, "")
-        for role, token in self._tokens().items():
-            if scheme.lower() == "bearer":
-                is_valid = hmac.compare_digest(given.strip().encode(), token.encode())
+        given, cookie = bearer_token(request), request.cookies.get(COOKIE, "")
+        tokens: dict[Role, str | None] = {"analyst": self.token, "reader": self.read_token}
+        for role, token in tokens.items():
+            if not token:
+                continue
+            if given is not None:
+                is_valid = hmac.compare_digest(given.encode(), token.encode())
             else:
-                signed = _signed(cookie.partition(".")[0], token)
+                signed = self._signed(cookie.partition(".")[0], role)
                 is_valid = hmac.compare_digest(cookie.encode(), signed.encode()) and cookie not in self._signed_out
             if is_valid:
                 return role
         return None
 
     def new_session(self, role: Role) -> str:
-        return _signed(secrets.token_hex(12), self._tokens()[role])
+        return self._signed(secrets.token_hex(12), role)
 
     def end_session(self, cookie: str) -> None:
         self._signed_out.add(cookie)
 
-    def _tokens(self) -> dict[Role, str]:
-        tokens: dict[Role, str | None] = {"analyst": self.token, "reader": self.read_token}
-        return {role: token for role, token in tokens.items() if token}
+    def _signed(self, session: str, role: Role) -> str:
+        return f"{session}.{hmac.new(self._key, f'{role} {session}'.encode(), 'sha256').hexdigest()}"
 
 
-def _signed(session: str, token: str) -> str:
-    return f"{session}.{hmac.new(token.encode(), session.encode(), 'sha256').hexdigest()}"
+def for_role(role: Role | None, message: str) -> str:
+    """Only the analyst is told the server's folders."""
+    return message if role == "analyst" else _FOLDERS.sub("", message)
 
 
 def check(request: Request, access: Access, role: Role | None) -> None:

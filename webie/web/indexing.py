@@ -23,7 +23,7 @@ class BackgroundIndexer:
     """Labels, indexes and groups new posts in a thread. While it is not running, each search does that itself."""
 
     def __init__(self, store: Store) -> None:
-        self.done = self.total = 0  # posts of the round in progress
+        self.done = self.total = 0  # posts of the round in progress, and then the threads that they open
         self._store = store
         self._rounds_started = self._rounds_ended = 0
         self._is_running = False
@@ -67,7 +67,7 @@ class BackgroundIndexer:
                 with suppress(_StoppedError):
                     self._report(0, pending_count(self._store))
                     catch_up(self._store, self._report)
-                    update_events(self._store, lambda *_: self._report(self.done, self.total))
+                    update_events(self._store, self._report)
                 last_fault = None
             except Exception as error:  # the pages go on answering from the index as it is
                 if str(error) != last_fault:

@@ -57,6 +57,11 @@ class SearchParams:
     def order(self) -> Order:
         return self.sort or ("oldest" if self.oldest else "")
 
+    @property
+    def is_narrowed(self) -> bool:
+        """By more than the period."""
+        return bool(self.pairs(since="", until="", midnight=False, sort="", oldest=False, step=None))
+
     def pairs(self, **changes: Any) -> list[tuple[str, Any]]:
         """The values that are set, as a query string has them."""
         return [

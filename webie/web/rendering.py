@@ -22,6 +22,7 @@ from webie.store.crawl.watchlist import site_names
 from webie.store.queries import PostFilter
 from webie.watch import watched_sites
 from webie.watch.intervals import format_interval
+from webie.web.guard import for_role
 from webie.web.messages import translate
 from webie.web.params import ALL_TIME, SearchParams, params_in
 
@@ -97,7 +98,7 @@ def render(request: Request, page: str, /, **context: Any) -> HTMLResponse:
 
     shared = {
         "t": words_for(request),
-        "say": partial(translate, language=language),
+        "say": lambda message: translate(for_role(request.state.role, message), language),
         "lang": language,
         "view": page,
         "path": path,
@@ -105,6 +106,7 @@ def render(request: Request, page: str, /, **context: Any) -> HTMLResponse:
         "carried": f"?{urlencode(carried)}" if carried else "",
         "own_params": own,
         "here": here,
+        "place": {name: request.query_params.get(name) for name in ("page", "offset")},
         "site_name": lambda site: names().get(site, site),
         "picked": picked,
         "choices": partial(_choices, store),

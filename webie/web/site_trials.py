@@ -23,6 +23,7 @@ class SiteTrials:
         self.waiting: dict[str, Listed] = {}  # those being tried come first
         self._store, self._delay = store, delay
         self._lock = threading.Lock()
+        self._is_stopped = False
 
     def start(self, sites: Iterable[Listed]) -> None:
         with self._lock:
@@ -31,16 +32,22 @@ class SiteTrials:
             if was_idle and self.waiting:
                 threading.Thread(target=self._try_all, args=(self._next_batch(),), daemon=True).start()
 
+    def stop(self) -> None:
+        """Start no further batch. The sites that are left get their first visit when their wait ends."""
+        self._is_stopped = True
+
     def _next_batch(self) -> list[Listed]:
         return list(self.waiting.values())[:_AT_ONCE]
 
     def _try_all(self, batch: list[Listed]) -> None:
-        while batch:
+        while batch and not self._is_stopped:
             addresses = [site.address for site in batch]
             try:
                 for trial in fetching.try_sites(addresses, self._delay):  # a template's name stands for its starts
                     self.results[trial.address if trial.address in addresses else trial.site] = trial
             except Exception as error:  # the first visit will tell how the sites do
+                if self._is_stopped:
+                    return
                 logger.warning("Trying new sites failed: %s", error, exc_info=not isinstance(error, WebieError))
             with suppress(StoreError):  # then they are visited when their wait ends
                 for site in watched_sites(self._store):

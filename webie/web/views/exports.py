@@ -7,7 +7,6 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from webie.errors import LimitError
-from webie.opinion.alerts import recent_alerts
 from webie.opinion.alerts.wording import headline
 from webie.opinion.events import event_matches
 from webie.opinion.events.listing import Kind
@@ -20,13 +19,13 @@ from webie.sheets import write_rows
 from webie.store.schema import utc_now
 from webie.watch import Watched
 from webie.watch.intervals import format_interval
-from webie.web.params import CurrentStore, Params
+from webie.web.params import Params
 from webie.web.rendering import download, language_of, words_for
 from webie.web.selection import Selected
+from webie.web.views.alerts import alert_ids, alert_numbered, alerts_numbered
 from webie.web.views.events import events_of, without_spam
 from webie.web.views.inbox import inbox_ids
 from webie.web.views.sites import Tab, filtered, site_rows
-from webie.web.views.topics import alert_numbered
 from webie.web.views.trends import volume
 
 pages, api = APIRouter(), APIRouter(prefix="/exports", default_response_class=Response)
@@ -92,8 +91,8 @@ def topics(request: Request, selection: Selected) -> Response:
 
 
 @api.get("/alerts.xlsx")
-def alerts(request: Request, store: CurrentStore) -> Response:
-    found, language = recent_alerts(store, limit=_MOST_ROWS), language_of(request)
+def alerts(request: Request, selection: Selected) -> Response:
+    found, language = alerts_numbered(selection.store, alert_ids(selection)[:_MOST_ROWS]), language_of(request)
     rows = [(shown_time(alert.raised_at), alert.topic, headline(alert, language), alert.posts) for alert in found]
     return _table(request, "alerts", "published topic label size", rows)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
-from webie.opinion.alerts import recent_alerts
 from webie.web.rendering import render
 from webie.web.selection import Selected
+from webie.web.views.alerts import alert_ids, alerts_numbered
 from webie.web.views.sites import filtered, site_rows, welcome_page
 from webie.web.views.trends import volume
 
@@ -48,7 +48,7 @@ def overview(request: Request, selection: Selected) -> HTMLResponse:
         selection=selection,
         today=today.params,
         today_total=len(today.find()),
-        alerts=recent_alerts(store, selection.where.since, selection.where.until, limit=_ALERTS_SHOWN),
+        alerts=alerts_numbered(store, alert_ids(selection)[:_ALERTS_SHOWN]),
         troubled=sum(site.is_in("trouble") for site in sites),
         overdue=sum(site.state == "overdue" for site in sites),
         **volume(selection),

@@ -11,9 +11,8 @@ from webie.errors import InputError
 from webie.ontology.load import as_ontology
 from webie.opinion.semantic import Answer, Facts, Found, find_facts, known_ontologies, run_sparql, search_concepts
 from webie.web.listing import PAGE_SIZE, Offset, Window
-from webie.web.messages import translate
 from webie.web.params import CurrentStore
-from webie.web.rendering import language_of, render
+from webie.web.rendering import render
 from webie.web.selection import Selected
 
 pages, api = APIRouter(), APIRouter()
@@ -100,7 +99,7 @@ def semantic_page(
         elif mode == "concepts" and selection.params.q.strip():
             answer = concepts(store, chosen, selection, PAGE_SIZE, offset)
     except InputError as error:  # beside the form, so that what was typed can be mended or another ontology chosen
-        mistake = {"message": translate(str(error), language_of(request)), "field": None}
+        mistake = {"message": str(error), "field": None}
     tops = [each for each in ontology.concepts if not each.parents][:_SUGGESTED] if ontology else []
     shown = {
         "names": list(known),

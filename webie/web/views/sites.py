@@ -11,7 +11,8 @@ from typing import Annotated, Any, Literal, get_args
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import HTMLResponse
+from fastapi.encoders import jsonable_encoder
+from fastapi.responses import HTMLResponse, JSONResponse
 
 from webie.crawl.repair import repair_diffs
 from webie.crawl.trial import Trial
@@ -28,6 +29,7 @@ from webie.watch import Listed, Watched, add_sites, pause_site, retire_site, upd
 from webie.watch.intervals import parse_interval
 from webie.watch.listing import read_list
 from webie.watch.service import WatchConfig
+from webie.web.guard import for_role
 from webie.web.listing import Offset, Window
 from webie.web.params import CurrentStore, Params, SearchParams, Text, blaming
 from webie.web.rendering import render
@@ -40,9 +42,9 @@ Tab = Literal["all", "trouble", "paused", "unlisted"]
 _FETCH_CAUSES = set(get_args(Cause)) - {"redesign", "no-content", "shell", "comments"}
 _PAGE_SIZE = 50
 _LATEST_POSTS = 5
-_TRIAL_WAIT = timedelta(
-    minutes=30
-)  # a first visit waits this long at most, so that it does not double the trial's rate
+# A first visit waits this long at most, so that it does not double the trial's rate.
+_TRIAL_WAIT = timedelta(minutes=30)
+_MESSAGES = ("detail", "message", "problem", "repairs")  # the fields that may name the server's files
 
 
 @dataclass(frozen=True)
@@ -99,8 +101,19 @@ def _post_counts(store: Store) -> list[dict[str | None, int]]:
     return [Selection(store, SearchParams(since=since)).find().count_by("site") for since in ("", "24h")]
 
 
-@api.get("")
-def sites(store: CurrentStore) -> list[SiteState]:
+def _for_caller(request: Request, answer: Any) -> JSONResponse:
+    def shown(key: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: shown(name, each) for name, each in value.items()}
+        if isinstance(value, list):
+            return [shown(key, each) for each in value]
+        return for_role(request.state.role, value) if value and key in _MESSAGES else value
+
+    return JSONResponse(shown("", jsonable_encoder(answer)))
+
+
+@api.get("", response_model=list[SiteState])
+def sites(request: Request, store: CurrentStore) -> JSONResponse:
     """Every site that is stored, crawled or watched; those in trouble first."""
     held, today = _post_counts(store)
     health = {entry.site: entry for entry in site_health(store)}
@@ -111,7 +124,8 @@ def sites(store: CurrentStore) -> list[SiteState]:
         SiteState(name, held.get(name, 0), today.get(name, 0), health.get(name), watched[name], repair_diffs(name))
         for name in {*filter(None, held), *health, *watched}
     ]
-    return sorted(states, key=lambda state: (not (state.health and state.health.in_trouble), -state.posts, state.name))
+    states.sort(key=lambda state: (not (state.health and state.health.in_trouble), -state.posts, state.name))
+    return _for_caller(request, states)
 
 
 def site_rows(request: Request) -> list[SiteRow]:
@@ -159,13 +173,8 @@ def add(
         seconds = parse_interval(interval) if interval.strip() else None
     if not any(map(str.strip, addresses)):
         raise InputError("Give at least one address.", field="addresses")
-    return _add(
-        request,
-        "list.txt",
-        "\n".join(addresses).encode("utf-8-sig"),
-        group.strip() and check_name(group, "group"),
-        seconds,
-    )
+    group = group.strip() and check_name(group, "group")
+    return _add(request, "list.txt", "\n".join(addresses).encode("utf-8-sig"), group, seconds)
 
 
 @api.post("/uploads", status_code=201)
@@ -232,7 +241,7 @@ def change(
         seconds = None if interval is None else parse_interval(interval)
     changes = {
         "name": None if name is None else check_name(name),
-        "group_name": group and check_name(group, "group"),
+        "group_name": group and group.strip() and check_name(group, "group"),
         "interval_seconds": seconds,
     }
     update_site(store, site.site_key, **{key: value for key, value in changes.items() if value is not None})
@@ -251,10 +260,11 @@ def try_again(request: Request, site: CurrentSite) -> None:
     request.app.state.trials.start([site])
 
 
-@api.get("/trials")
-def trials(request: Request) -> dict[str, Trial | None]:
+@api.get("/trials", response_model=dict[str, Trial | None])
+def trials(request: Request) -> JSONResponse:
     """Each trial since the server started, by address; null while it runs."""
-    return {**request.app.state.trials.results, **dict.fromkeys(list(request.app.state.trials.waiting))}
+    known = request.app.state.trials
+    return _for_caller(request, known.results | dict.fromkeys(list(known.waiting)))
 
 
 @api.delete("", status_code=204)
