@@ -164,6 +164,14 @@ def test_a_page_with_too_many_elements_is_refused():
         parse_html("<p>a" * 300_001)
 
 
+@pytest.mark.parametrize(("around", "skimmed"), [("main", True), ("comments", False)])
+def test_cards_are_skimmed_but_hot_comments_are_read(around, skimmed):
+    headline = "The ferry stops for the winter at the end of the month"
+    card = f"<div><a href=/a/1.html>{headline}</a> 2025-05-01 09:30, 1200 views</div>"
+    page = read_blocks(parse_html(f"<div class={around}><div class=hot>{card * 5}</div></div>").body)
+    assert ([line.text for line in page.lines] == [MENU]) == skimmed
+
+
 def test_lines_outlive_their_page_with_their_links():
     html = parse_html("<p>See <a href=/a>this</a> now<ul>" + "<li><a href=/b>menu</a>" * 9)
     first, menu = read_blocks(html.body).lines

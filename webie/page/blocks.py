@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from webie.page.links import is_profile_url
-from webie.page.render import BLOCKS, UNSEEN, is_hidden, text_of
+from webie.page.render import BLOCKS, MAY_BE_HIDDEN, UNSEEN, is_hidden, text_of
 from webie.page.roles import (
+    ASIDE,
     AUTHOR,
     BODY,
     BOILERPLATE,
@@ -40,7 +41,7 @@ _LISTS = frozenset(("ul", "ol", "dl"))
 _MENU_ROLES = BOILERPLATE | COLUMN
 _FIELDS = AUTHOR | HEADING | SOURCE | TIME | TITLE
 # Attributes that few elements have, which the parser finds faster than the walk would.
-_RARE = "[id], [itemprop], [role], a[rel~=author], [style*=none i], [style*=hidden i], [hidden]"
+_RARE = f"[id], [itemprop], [role], a[rel~=author], {MAY_BE_HIDDEN}"
 # A trail, or a post that happens to be mostly links.
 _NOT_IN_MENU = "h1, [class*=crumb], [class*=navlinks], [itemprop], [id^=post], [id^=comment], [class*=entry-content]"
 _TRAIL = re.compile("[›»>].+[›»>].")
@@ -340,14 +341,14 @@ def _menu_size(block: Block) -> int:
             return 0
     elif block.tag in ("nav", "footer") and not element.closest("article"):
         return 0 if element.select_one("article, main") else _USUAL_LINK * len(links)
+    # Cards that lead to other pages have dates and counts beside their headlines. Comments may be called "hot" too.
+    may_be_cards = block.roles & ASIDE and not block.within(COMMENT)
+    are_cards = may_be_cards and any(size_of(squash(link.text)) >= PROSE_LINE for link in links)
+    if are_cards or (block.roles & NAVIGATION and len(links) > _MOST_IN_TRAIL):
+        share = _LINKED_IN_NAVIGATION
+    else:
+        share = _LINKED_IN_BOILERPLATE if block.roles & _MENU_ROLES else _LINKED_IN_LIST
     text = squash(element.text)
-    share = _LINKED_IN_LIST
-    if block.roles & _MENU_ROLES:
-        share = (
-            _LINKED_IN_NAVIGATION
-            if block.roles & NAVIGATION and len(links) > _MOST_IN_TRAIL
-            else _LINKED_IN_BOILERPLATE
-        )
     if len(squash("".join([link.text for link in links]))) < share * len(text):
         return 0
     is_byline = len(links) <= _MOST_IN_TRAIL and any(is_profile_url(link.attr("href") or "") for link in links[:3])

@@ -25,6 +25,7 @@ _NEEDS_WALK = ":not(br,p,div,a,b,strong,span,font,em,i,u,img,sup,sub,small,time,
 _PLAIN_ROOTS = frozenset("a b cite dd div em font h1 h2 h3 p section span strong td time".split())
 # Lazy loaders keep the real picture in one of these, and a placeholder in `src`.
 _IMAGE_SOURCES = ("zoomfile", "file", "data-original", "data-actualsrc", "data-lazy-src", "data-src", "real_src", "src")
+MAY_BE_HIDDEN = "[style*=none i], [style*=hidden i], [hidden]"
 
 
 def is_hidden(element: Element) -> bool:
@@ -49,6 +50,7 @@ def text_of(node: Node, drop: Container[Node] = ()) -> str:
 
 def _walk(node: Node, drop: Container[Node], parts: list[str], finished: list[str] | None) -> None:
     """Add a node's text to `parts`. Each <pre> moves them to `finished`, which is None inside one."""
+    hidden = {*filter(is_hidden, node.select(MAY_BE_HIDDEN))}
     stack: list[Node | str] = list(reversed(node.children))
     while stack:
         child = stack.pop()
@@ -59,7 +61,7 @@ def _walk(node: Node, drop: Container[Node], parts: list[str], finished: list[st
             parts.append(child)
         elif type(child) is Element:
             tag = child.tag
-            if tag in UNSEEN or (drop and child in drop) or is_hidden(child):
+            if tag in UNSEEN or (drop and child in drop) or (hidden and child in hidden):
                 continue
             if tag in _GUTTER_TAGS and child.attr("class") in _GUTTERS:
                 continue

@@ -62,7 +62,7 @@ def parse_html(body: bytes | str, url: str | None = None, content_type: str | No
         encoding, source = "utf-8", body
     else:
         encoding, source = html_to_unicode(content_type or _saved_type(body), body, url=url)
-    if len(source) > MAX_ELEMENTS and source.count("<") - source.count("</") > MAX_ELEMENTS:
+    if len(source) > MAX_ELEMENTS * len("<p>") and source.count("<") - source.count("</") > MAX_ELEMENTS:
         raise LimitError(f"{url or 'The page'} has more than the limit of {MAX_ELEMENTS:,} elements for one page.")
     root = turbohtml.parse(source, positions=False)
     # A page written or saved as XHTML has <iframe/> or <textarea/>, which in HTML swallows all that follows.

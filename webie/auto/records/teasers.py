@@ -30,8 +30,16 @@ def look(node: Node | None) -> tuple[str, ...]:
     if not isinstance(node, Element):
         return ()
     parent = node.parent if isinstance(node.parent, Element) else node
-    names = (f"{each.tag} {(each.attr('class') or '').partition(' ')[0]}" for each in (node, parent))
-    return *(name.translate(_NO_DIGITS) for name in names), getattr(parent.parent, "tag", "")
+    return (
+        _mark(node.tag, node.attr("class")),
+        _mark(parent.tag, parent.attr("class")),
+        getattr(parent.parent, "tag", ""),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _mark(tag: str, classes: str | None) -> str:
+    return f"{tag} {(classes or '').partition(' ')[0]}".translate(_NO_DIGITS)
 
 
 @lru_cache(maxsize=1)

@@ -33,7 +33,8 @@ _FILLS = re.compile(r"""\.(?:innerHTML|innerText|textContent)\s*=(?!=)|\.(?:html
 _NOT_CONTENT = re.compile(
     r"(?:<|%3C|x3C)\\?/?(?:scr|SCR|link|style|object|ins|iframe[^>]*//)|Date\(\)|random|ookie|screen\.|navigator\.|ad_"
 )
-_WRITES_PAGER = re.compile(r"[下后]一?[页頁]|PageHTML|[cC]ountPage|[pP]ageCount|[tT]otalPage")
+_PAGER_NAMES = ("PageHTML", "ountPage", "ageCount", "otalPage")  # whatever the case of the first letter
+_PAGER_LABEL = re.compile("[下后]一?[页頁]")
 _BUTTON = re.compile(r"(?i)\b(?:share|tweet|report|print|reply|sign|log|follow)\b.{0,20}$")
 PAGER_ARGUMENTS = re.compile(r"""["']\.?(?:[sjx]?html?|jsp|aspx?|php)["']""")
 _GOES_WITHIN_SITE = re.compile(r"""location(?:\.href)?\s*=\s*["'](?!http)[^"'?]*["']\s*(?:;|$)""")
@@ -112,15 +113,20 @@ def _writers(scripts: dict[Element, str], bare: bool) -> list[Element]:
             is_chosen = bool(is_content or PAGER_ARGUMENTS.search(code)) or ".pdf" in code
         else:
             is_chosen = "showVsbpdf" in code
-        if is_chosen or ((writes or "innerHTML" in code) and _WRITES_PAGER.search(code)):
+        if is_chosen or ((writes or "innerHTML" in code) and _mentions_pager(code)):
             chosen[script] = code
     defined = set(re.findall(r"function\s+([\w$]+)", "".join(chosen.values())))
     return [
         script
-        for script, code in scripts.items()
+        for script, code in (scripts.items() if chosen else ())
         if script in chosen or (len(code) < _SHORT_SCRIPT and any(f"{name}(" in code for name in defined))
         if not (code.lstrip().startswith("function") and code.rstrip().endswith("}"))  # it is run when it is needed
     ]
+
+
+def _mentions_pager(code: str) -> bool:
+    """One pattern for all of these is several times slower on a long script."""
+    return any(name in code for name in _PAGER_NAMES) or (not code.isascii() and bool(_PAGER_LABEL.search(code)))
 
 
 def _target(element: Element, window: Callable[[], "Window"]) -> str | None:
