@@ -61,6 +61,17 @@ def test_a_crawl_that_cannot_start_says_why(home):
         webie.crawl_sites("http://127.0.0.1:9/", settings={"WEBIE_DB": "nonsense"})
 
 
+def test_a_projects_components_run_though_it_lists_only_its_own_spiders(home, cli):
+    cli("init")
+    with (home / "webie_settings.py").open("a") as settings:
+        settings.write("SPIDER_MODULES = []\nITEM_PIPELINES = {'json.Misspelt': 500}\n")
+    with Forum(threads=1) as forum:
+        (home / "sites.txt").write_text(forum.url)
+        assert "Misspelt" in webie.crawl_sites(home / "sites.txt", settings=FAST).error
+        with pytest.raises(webie.WebieError, match="1 or more"):
+            webie.crawl_sites(forum.url, workers=0)
+
+
 def test_posts_as_a_frame(home):
     assert webie.posts_frame().empty
     (home / "in.csv").write_text(

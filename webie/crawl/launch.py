@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection, wait
@@ -21,8 +21,8 @@ from webie.crawl.options import Options
 from webie.crawl.spiders import SiteSpider
 from webie.crawl.spiders.focused import FocusedSpider
 from webie.crawl.summary import Outcome
-from webie.crawl.targets import Target, find_targets
-from webie.errors import WebieError
+from webie.crawl.targets import Given, Target, find_targets
+from webie.errors import InputError, WebieError
 from webie.store import open_store
 from webie.templates import load_library
 
@@ -35,7 +35,8 @@ def crawl_settings(overrides: Mapping[str, Any]) -> Settings:
     settings = Settings()
     settings.setmodule("webie.crawl.settings", "project")
     project = config.project_settings()
-    if "webie.crawl.spiders" in project.get("SPIDER_MODULES", ()):
+    has_our_loader = project.get("SPIDER_LOADER_CLASS") == settings["SPIDER_LOADER_CLASS"]  # it imports our settings
+    if has_our_loader or "webie.crawl.spiders" in project.get("SPIDER_MODULES", ()):
         settings.setdict(dict(project), "project")
         if (folder := config.project_folder()) and str(folder) not in sys.path:
             sys.path.append(str(folder))  # for the user's own components
@@ -44,7 +45,7 @@ def crawl_settings(overrides: Mapping[str, Any]) -> Settings:
 
 
 def crawl_sites(
-    given: str | Sequence[str],
+    given: Given,
     options: Options | None = None,
     *,
     settings: Mapping[str, Any] | None = None,
@@ -58,7 +59,9 @@ def crawl_sites(
     `in_process`, a single worker runs in this one where it can.
     """
     options, settings = options or Options(), settings or {}
-    targets = find_targets([given] if isinstance(given, str) else given, load_library(options.shipped_templates))
+    if workers < 1:
+        raise InputError(f"workers={workers} would crawl nothing. Give 1 or more.")
+    targets = find_targets(given, load_library(options.shipped_templates))
     owners = list(dict.fromkeys(target.owner for target in targets))
     if in_process and min(workers, len(owners)) == 1 and _is_free_to_crawl():
         return _crawl_here(targets, options, settings, progress)
@@ -127,6 +130,9 @@ def _work(pipe: Connection, targets: list[Target], options: Options, settings: M
             report(_crawl_here(targets, options, settings, report), is_last=True)
     except WebieError as error:
         report(Outcome(error=str(error)), is_last=True)
+    except Exception as error:  # such as that of a user's component, which the next run would meet again
+        report(Outcome(error=f"The crawl failed: {type(error).__name__}: {error}"), is_last=True)
+        raise
 
 
 def _crawl_in_workers(

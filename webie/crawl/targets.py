@@ -1,7 +1,7 @@
 """What to crawl: URLs, names of sites, and files that list them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -26,8 +26,12 @@ class Target:
     owner: str  # what a run claims: the site's template, or else its host
 
 
-def find_targets(given: Iterable[str], library: Library) -> list[Target]:
-    return list(dict.fromkeys(target for text in given for target in _expand(text.strip(), library)))
+Given = str | Path | Collection[str | Path]  # URLs, names of sites, or files that list them
+
+
+def find_targets(given: Given, library: Library) -> list[Target]:
+    each = [given] if isinstance(given, str | Path) else given
+    return list(dict.fromkeys(target for text in each for target in _expand(str(text).strip(), library)))
 
 
 def _expand(text: str, library: Library) -> Iterator[Target]:

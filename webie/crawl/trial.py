@@ -1,7 +1,7 @@
 """A trial: a short crawl that keeps nothing, to see whether sites are read well before they are watched."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
@@ -10,7 +10,7 @@ from typing import Literal
 from webie import config
 from webie.crawl.launch import Progress, crawl_sites
 from webie.crawl.options import Options
-from webie.crawl.targets import find_targets
+from webie.crawl.targets import Given, find_targets
 from webie.errors import CrawlError
 from webie.model import Post, SiteWarning
 from webie.store import Store, open_store
@@ -38,10 +38,10 @@ class Trial:
 
 
 def try_sites(
-    given: str | Sequence[str], *, delay: float | None = None, pages: int = PAGES, progress: Progress | None = None
+    given: Given, *, delay: float | None = None, pages: int = PAGES, progress: Progress | None = None
 ) -> list[Trial]:
     """Try URLs, named sites or files that list them, all at once. No post and no template is saved."""
-    targets = find_targets([given] if isinstance(given, str) else given, load_library())
+    targets = find_targets(given, load_library())
     with TemporaryDirectory(prefix="webie-try-") as scratch, _learning_in(scratch):
         database = f"sqlite:///{scratch}/trial.db"
         settings = {"WEBIE_DB": database, "WEBIE_ARCHIVE": "", "FEEDS": {}, "LOG_LEVEL": "ERROR", "RETRY_TIMES": 1}
@@ -54,10 +54,6 @@ def try_sites(
         with closing(open_store(database)) as store:
             reports = {report.start_url: report for report in outcome.reports}
             return [_trial(reports[target.starts[0]], store) for target in targets]
-
-
-def try_site(address: str, *, delay: float | None = None) -> Trial:
-    return try_sites([address], delay=delay)[0]
 
 
 @contextmanager
