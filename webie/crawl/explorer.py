@@ -121,10 +121,7 @@ class Explorer:
     def _gap(self, html: Html) -> Gap | None:
         if html.rendered or html.url in self._served:
             return None
-        if _is_shell(html):
-            return "content"
-        in_list, in_post = find_gap(html, is_post=False), find_gap(html, is_post=True)
-        return (in_post if _is_post(html) else in_list) if in_list or in_post else None
+        return "content" if _is_shell(html) else find_gap(html, is_post=_is_post(html))
 
     async def _filled(self, response: Response, html: Html, gap: Gap) -> tuple[Response, Html]:
         """Fill a gap by the rules that are known, or else look at the page in a browser and learn more."""
@@ -226,4 +223,4 @@ def _lacks(html: Html, seen: Html) -> bool:
 def _is_post(html: Html) -> bool:
     from webie.auto.classify import page_kind
 
-    return page_kind(html) in ("article", "thread") and (has_text(html) or html.root.select_one("h1") is not None)
+    return page_kind(html) in ("article", "thread") and (html.root.select_one("h1") is not None or has_text(html))

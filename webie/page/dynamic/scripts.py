@@ -120,13 +120,20 @@ def _writers(scripts: dict[Element, str], bare: bool) -> list[Element]:
         script
         for script, code in (scripts.items() if chosen else ())
         if script in chosen or (len(code) < _SHORT_SCRIPT and any(f"{name}(" in code for name in defined))
-        if not (code.lstrip().startswith("function") and code.rstrip().endswith("}"))  # it is run when it is needed
+        if not _only_defines(code, defined)  # it is run when it is needed
     ]
 
 
 def _mentions_pager(code: str) -> bool:
     """One pattern for all of these is several times slower on a long script."""
     return any(name in code for name in _PAGER_NAMES) or (not code.isascii() and bool(_PAGER_LABEL.search(code)))
+
+
+def _only_defines(code: str, writers: set[str]) -> bool:
+    """Whether a script opens with functions, and what follows them neither writes nor calls one of `writers`."""
+    rest = code.rpartition("}")[2]
+    acts = "document.write" in rest or ".pdf" in rest or _FILLS.search(rest) or PAGER_ARGUMENTS.search(rest)
+    return code.lstrip().startswith("function") and not (acts or any(name in rest for name in writers))
 
 
 def _target(element: Element, window: Callable[[], "Window"]) -> str | None:
