@@ -134,3 +134,17 @@ def test_a_recorded_site_is_read_whole_within_its_budget(shared, name, allowance
     crawl = crawl_recording(shared / "corpus/sites" / name)
     assert len(crawl.posts) == crawl.facts["posts"]
     assert crawl.requests <= allowance * (crawl.facts["content_pages"] + crawl.facts["list_pages"])
+
+
+def test_answers_in_markup_of_their_own_inside_wordpress_comments_are_read():
+    def comment(n, kind, answers=""):
+        head = (
+            f'<cite class="fn">Reader{"ABCDEFG"[n]}</cite> <span class="comment-date">1{n} March 2025 at 10:15</span>'
+        )
+        text = f'<div class="comment-text"><p>This is remark number {n}, which says a little.</p></div>'
+        return f'<li class="{kind}" id="comment-{n}">{head}{text}<ul class="children">{answers}</ul></li>'
+
+    comments = "".join(comment(n, "comment", comment(n + 1, "answer")) for n in (1, 3, 5))
+    source = f'{BLOCK_THEME.rpartition("<ol")[0]}<ol class="commentlist">{comments}</ol>'
+    replies = webie.extract(source, "http://x.test/blog/?p=12").posts[1:]
+    assert [post.text for post in replies] == [f"This is remark number {n}, which says a little." for n in range(1, 7)]

@@ -3,16 +3,20 @@
 import re
 
 from webie.errors import TemplateError
+from webie.learn.evidence import text_nodes
 from webie.model import Post
+from webie.page import Element
 from webie.templates.parse_template import RecordSpec
 from webie.templates.posts import PagePosition, ParseResult
 from webie.templates.scope import PageContext
 from webie.templates.selectors import compile_selector
 from webie.templates.validation import empty_fault
-from webie.text.normalize import is_sentence, size_of
+from webie.text.normalize import is_sentence, size_of, squash
+from webie.text.times import looks_like_time
 
 _PARAGRAPH = 200  # by size_of
 _MONOLOGUE = 3  # posts under one name
+_LONGEST_TIME, _OPENING = 48, 40  # characters
 # Each way to leave nodes out, and what lets them in again.
 _CSS_EXCLUSIONS = {r":not\(": ":is(*, "}
 _XPATH_EXCLUSIONS = {r"\bnot\(": "boolean(1 or ", "!=": " or ", r"\[1\]": ""}
@@ -26,6 +30,7 @@ def detect_drift(reading: ParseResult, context: PageContext, position: PagePosit
     return (
         _missed_text(reading, context)
         or _missed_replies(reading, context, is_thread)
+        or _missed_nested(reading, context)
         or _one_name_for_all(reading, context, is_thread)
     )
 
@@ -51,6 +56,26 @@ def _missed_replies(reading: ParseResult, context: PageContext, is_thread: bool)
     missed = sum(bool(post.author and post.published) and post.text not in own for post in replies)
     if not missed or missed <= _left_out(block, reading, context):
         return None
+    return f"{block.place}: <posts> missed {missed} of the page's replies"
+
+
+def _missed_nested(reading: ParseResult, context: PageContext) -> str | None:
+    """Answers in markup of their own, inside the comments of an article. Their times give them away cheaply."""
+    replies = [post for post in reading.posts if post.kind == "reply"]
+    block = next((block for block in reading.layout.parts.posts if block.kind == "reply"), None)
+    if not (replies and reading.posts[0].kind == "article" and block and block.select and not block.select.is_json):
+        return None
+    boxes = (box for box in block.select.find(context.html.root) if isinstance(box, Element))
+    texts = [node.data.strip() for node in dict.fromkeys(node for box in boxes for node in text_nodes(box))]
+    if sum(len(text) < _LONGEST_TIME and looks_like_time(text) for text in texts) <= len(replies):
+        return None
+    found, inside = _posts(context, is_thread=False), squash("".join(texts))
+    own = {squash(post.text)[:_OPENING] for post in replies}
+    openings = (squash(post.text)[:_OPENING] for post in found if post.author and post.published)
+    missed = min(sum(text in inside and text not in own for text in openings), len(found) - len(replies))
+    if missed <= 0:
+        return None
+    reading.valid_replies = []
     return f"{block.place}: <posts> missed {missed} of the page's replies"
 
 
