@@ -114,3 +114,8 @@ def test_a_row_gives_the_headline_author_and_date_of_its_target(row):
 def test_the_only_time_of_a_thread_with_replies_is_not_its_start():
     row = rows_of(table(lambda n: f"<td>{n} Replies<td>2025-05-2{n} 10:00"))["/t/3"]
     assert (row.last_post.day, row.published) == (23, None)
+
+
+def test_one_date_of_a_list_settles_the_order_of_day_and_month_for_all():
+    rows = rows_of(table(lambda n: f"<td>{n * 4:02}/03/2025"))
+    assert [f"{row.published:%m-%d}" for row in rows.values()] == ["03-20", "03-16", "03-12", "03-08"]

@@ -189,3 +189,12 @@ def test_a_right_site_has_no_warning_whatever_its_rows_leave_out(seed):
         shown = dice.choice([headline(n), headline(n)[:9] + "…", f"[公告]{headline(n)}", "更多", None])
         assert visit.read(notice(n), row(n, headline=shown)).title == headline(n)
     assert not visit.warnings
+
+
+@pytest.mark.parametrize(("byline", "warnings"), [("11. prosinca 2025.", {"no-time": 6}), ("", {})])
+def test_articles_whose_dates_cannot_be_read_are_told_of(byline, warnings):
+    visit = own("//h1", "css:div.con")
+    for n in range(1, 7):
+        source = f"<h1>{headline(n)}</h1><p>{byline}</p><div class=con>{paragraphs(n)}</div>"
+        visit.read(source, row(n, published=None))
+    assert visit.warnings == warnings

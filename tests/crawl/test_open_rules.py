@@ -10,6 +10,7 @@ import webie
 from tests.support.news_site import NewsSite, at, next_link, stories
 from tests.support.site import Forum
 from webie.learn.audit import Audit
+from webie.learn.urls.shown_pagers import may_go_on, next_page_of_post
 from webie.page import parse_html
 
 NEWS = "/news/{id}.html"
@@ -219,3 +220,28 @@ def test_a_trial_gives_a_verdict_for_each_site_and_keeps_nothing(home, cli):
         assert "404" in trials[2]["warnings"][0]["message"]
         assert len(good.paths) <= 31
         assert set(home.rglob("*")) == before
+
+
+def test_a_section_of_dead_links_is_told_of_but_one_dead_link_is_not(home):
+    with NewsSite({"/town/": "城市新闻"}) as site:
+        site.add_list("/", at(NEWS, stories(0, 8)))
+        site.add_list("/town/", at(NEWS, stories(8, 14)))
+        for path in at(NEWS, stories(7, 14)):
+            del site.pages[path]
+        assert codes(visit(site)) == {"dead-list": 6}
+
+
+@pytest.mark.parametrize(
+    ("pager", "is_followed"),
+    [
+        ("<b>1-10</b> <a href=/t/7/from/10>11-20</a> <a href=/t/7/from/20>21-22</a>", True),
+        ("<b>1-10</b> <a href=/t/7/from/10>11-12</a>", True),
+        ("<a href=/t/7/2>Page 2</a>", True),
+        ("<a href=/t/7/from/10>The rest</a>", False),
+    ],
+)
+def test_a_threads_unusual_pager_is_followed_or_at_least_noticed(pager, is_followed):
+    html = parse_html(f"<div>{pager}</div>", "http://a.test/t/7")
+    link = next_page_of_post(html, "7", 1)
+    assert (link and link.number) == (2 if is_followed else None)
+    assert may_go_on(html, "7", 1)

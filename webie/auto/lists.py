@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, tzinfo
+from functools import cache, partial
 from itertools import islice
-from urllib.parse import urljoin
 
 from webie.auto.fields.author.bylines import read_byline
 from webie.auto.fields.author.names import clean_name
@@ -15,18 +15,19 @@ from webie.auto.records.teasers import is_mostly_time, look
 from webie.auto.weights import tables
 from webie.auto.words import any_of, mentions
 from webie.model import ListRow, Route
-from webie.page import Element, Html, Node, Text, text_of
+from webie.page import Element, Html, Node, Resolver, Text, text_of
 from webie.page.links import is_profile_url
 from webie.page.render import UNSEEN, is_hidden
 from webie.text.counts import parse_count
 from webie.text.normalize import is_sentence
-from webie.text.times import Moment, find_time, find_times
+from webie.text.times import Moment, day_order, find_times
 
 W, L = tables("lists")
 _COUNT = r"\d[\d,]*(?:\.\d+)? ?[kKmM万千]?(?![\w:])|\d+(?=[^\x00-\x7f])"
 _ONLY_COUNTS = re.compile(rf"\W*(?:{_COUNT})(?:\W+(?:{_COUNT}))?\W*")
 _TOKEN = re.compile(rf"(?P<count>{_COUNT})|(?P<replies>{any_of('replies')})|(?P<other>{any_of('other_counts')})")
 _TIME_ATTRIBUTES = ("datetime", "data-time", "data-timestamp", "title")
+_TimeFinder = Callable[[str], list[Moment]]
 
 
 @dataclass
@@ -40,8 +41,12 @@ class _Cells:
     author: str | None = None
 
 
-def list_rows(html: Html, links: Iterable[tuple[str, Route]], *, now: datetime, zone: tzinfo) -> list[ListRow]:
+def list_rows(
+    html: Html, links: Iterable[tuple[str, Route]], *, now: datetime, zone: tzinfo, day_first: bool | None = None
+) -> list[ListRow]:
     """One row for each thread, article or board among `links` of which the page gives a headline, a time or a count."""
+    day_first = day_order([html.root.text], html.language) if day_first is None else day_first
+    times_in = cache(partial(find_times, now=now, zone=zone, day_first=day_first))
     routes = dict(links)
     first_pages: dict[tuple[str, str], str] = {}
     for url, route in sorted(routes.items(), key=lambda link: link[1].page or 0):
@@ -50,7 +55,7 @@ def list_rows(html: Html, links: Iterable[tuple[str, Route]], *, now: datetime, 
     rows: list[ListRow] = []
     for role in ("content", "list"):
         found = [
-            (first_pages[role, series], _read_cells(node, anchors, routes, now, zone))
+            (first_pages[role, series], _read_cells(node, anchors, times_in, now))
             for node, series in _row_nodes(anchors, routes, role).items()
         ]
         rows += _summarise(found, html, counted=role == "content")
@@ -58,15 +63,9 @@ def list_rows(html: Html, links: Iterable[tuple[str, Route]], *, now: datetime, 
 
 
 def _anchors(html: Html, routes: dict[str, Route]) -> dict[Element, str]:
-    anchors = {}
-    for anchor in html.root.select("a[href]"):
-        try:
-            url = urljoin(html.base_url, (anchor.attr("href") or "").strip().partition("#")[0])
-        except ValueError:
-            continue
-        if url in routes:
-            anchors[anchor] = url
-    return anchors
+    resolve = Resolver(html.base_url)
+    urls = ((a, resolve((a.attr("href") or "").strip().partition("#")[0])) for a in html.root.select("a[href]"))
+    return {anchor: url for anchor, url in urls if url in routes}
 
 
 def _row_nodes(anchors: dict[Element, str], routes: dict[str, Route], role: str) -> dict[Node, str]:
@@ -95,9 +94,7 @@ def _first_link(node: Node, anchors: dict[Element, str], routes: dict[str, Route
     return next((routes[anchors[a]].series for a in node.select("a") if a in anchors and a.text.strip()), None)
 
 
-def _read_cells(
-    row: Node, anchors: dict[Element, str], routes: dict[str, Route], now: datetime, zone: tzinfo
-) -> _Cells:
+def _read_cells(row: Node, anchors: dict[Element, str], times_in: _TimeFinder, now: datetime) -> _Cells:
     cells = _Cells()
     headline = max((a for a in row.select("a") if a in anchors), key=_title_length, default=row)
     cells.headline, cells.author = _headline(headline), _author(row, headline)
@@ -107,12 +104,12 @@ def _read_cells(
     while stack:
         node = stack.pop()
         if isinstance(node, Text) and isinstance(parent := node.parent, Element):
-            _read_text(" ".join(node.data.split()), parent, cells, now, zone)
+            _read_text(" ".join(node.data.split()), parent, cells, times_in)
         elif node == headline and len(node) > 1:  # a link around a whole card holds its date too
             stack += [child for child in reversed(node.children) if (cells.headline or "") not in _flat(child)]
         elif isinstance(node, Element) and node.tag not in UNSEEN and node != headline:
             cells.marks += [node.attr(name) or "" for name in ("class", "id", "title", "alt", "src")]
-            if moment := _stated_time(node, now, zone):
+            if moment := _stated_time(node, times_in):
                 cells.times.append(moment)
             elif not _is_aside(node):
                 stack.extend(reversed(node.children))
@@ -163,21 +160,19 @@ def _is_aside(node: Element) -> bool:
     return bool(mentions("pager_class", node.attr("class") or "")) and len(node.text.split()) < L.longest_pager
 
 
-def _stated_time(node: Element, now: datetime, zone: tzinfo) -> Moment | None:
+def _stated_time(node: Element, times_in: _TimeFinder) -> Moment | None:
     for name in _TIME_ATTRIBUTES:
         value = (node.attr(name) or "").strip()
-        moment = find_time(value, now=now, zone=zone) if value and len(node.text.strip()) < L.longest_label else None
+        moment = next(iter(times_in(value)), None) if value and len(node.text.strip()) < L.longest_label else None
         if moment and moment.end - moment.start > len(value) / 2:
             return moment
     return None
 
 
-def _read_text(text: str, parent: Element, cells: _Cells, now: datetime, zone: tzinfo) -> None:
+def _read_text(text: str, parent: Element, cells: _Cells, times_in: _TimeFinder) -> None:
     if not text or len(text) > L.longest_cell or is_sentence(text):  # an excerpt's dates and numbers are not the row's
         return
-    moments = (
-        [] if _ONLY_COUNTS.fullmatch(text) and not re.search(r"\d-\d", text) else find_times(text, now=now, zone=zone)
-    )
+    moments = [] if _ONLY_COUNTS.fullmatch(text) and not re.search(r"\d-\d", text) else times_in(text)
     cells.times += moments
     for moment in reversed(moments):
         text = f"{text[: moment.start]} {text[moment.end :]}"

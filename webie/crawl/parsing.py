@@ -234,9 +234,9 @@ class PageParser:
             item.links += self._not_yet_offered(links)
             is_paged = any(to.series == route.series and to.identity != route.identity for _, to in links)
             if self.audit.note_posts(route.series, item.posts) and route.thread and not is_paged:
-                from webie.learn.urls.shown_pagers import next_page_of_post
+                from webie.learn.urls.shown_pagers import may_go_on
 
-                if next_page_of_post(html, route.thread, max(route.page or 0, 1)):
+                if may_go_on(html, route.thread, max(route.page or 0, 1)):
                     self.audit.note_unfollowed_pager(route.series)
 
     def _records(self, item: PageItem, html: Html) -> list[StoredRecord]:
@@ -316,10 +316,12 @@ class PageParser:
             links = [(url, route) for url, route in links if self._is_in_scope(url, route)]
         if not has_content:
             item.obstacle = find_obstacle(html)
-        rows = rows or find_rows(html, links, now=item.fetched_at, zone=self._zone)
+        rows = rows or find_rows(html, links, now=item.fetched_at, zone=self._zone, day_first=self.repairer.day_first)
         if has_content:
             self.repairer.note_list(html, rows, links, item.fetched_at)
         item.links += self._with_rows(links, rows)
+        if (item.route.page or 0) <= 1:
+            self.audit.note_first_page({url for url, route in links if route.role == "content"})
         if len(self._files) > _REMEMBERED_LINKS:
             self._files.clear()
         self._files |= {row.href: row for row in rows if pattern("file", "document").search(row.href)}

@@ -82,15 +82,15 @@ class Repairer:
         self._modules: dict[str, _Module] = {}
         self._rows: dict[str, ListRow] = {}
         self._lists = 0
-        self._day_first: bool | None = None
+        self.day_first: bool | None = None
 
     def note_list(self, html: Html, rows: list[ListRow], links: list[tuple[str, Route]], now: datetime) -> None:
         """Remember what a list says of its threads, and how it writes its dates."""
         self._lists += 1
         if self._lists <= _LISTS_STUDIED:
-            self._day_first = day_order([html.root.text]) if self._day_first is None else self._day_first
+            self.day_first = day_order([html.root.text]) if self.day_first is None else self.day_first
             if rows and not any(row.headline for row in rows):  # a template's rows often give only the latest reply
-                rows = find_rows(html, links, now=now, zone=self._site.zone or default_zone())
+                rows = find_rows(html, links, now=now, zone=self._site.zone or default_zone(), day_first=self.day_first)
         if len(self._rows) > _REMEMBERED_ROWS:
             self._rows.clear()
         routes = dict(links)
@@ -101,7 +101,7 @@ class Repairer:
 
     def read(self, html: Html, route: Route, now: datetime) -> Page:
         module, row = self._module(route.module or "", html), self._rows.get(route.series)
-        match = match_site(html, now, self._site, route, detect_drift, self._day_first)
+        match = match_site(html, now, self._site, route, detect_drift, self.day_first)
         page = page_from(match, None)
         if not self._reports_drift(module):
             page.drift = None
@@ -123,7 +123,7 @@ class Repairer:
         module.has_fitted |= is_own
         if route.module and not is_own:
             self._note_unfit(module, match, page, kept)
-        self.checks.add(page, route.series, row, contradicted)
+        self.checks.add(html, page, route.series, row, contradicted)
         return page
 
     def finish(self) -> None:

@@ -92,11 +92,13 @@ def find_obstacle(html: Html) -> Obstacle | None:
     return obstacle(html)
 
 
-def find_rows(html: Html, links: Iterable[tuple[str, Route]], *, now: datetime, zone: tzinfo) -> list[ListRow]:
+def find_rows(
+    html: Html, links: Iterable[tuple[str, Route]], *, now: datetime, zone: tzinfo, day_first: bool | None = None
+) -> list[ListRow]:
     """What a list page with no template says of each of `links`."""
     from webie.auto.lists import list_rows
 
-    return list_rows(html, links, now=now, zone=zone)
+    return list_rows(html, links, now=now, zone=zone, day_first=day_first)
 
 
 def find_record(html: Html, *, now: datetime, zone: tzinfo) -> "Record":

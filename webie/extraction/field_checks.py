@@ -5,14 +5,17 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from webie.learn.evidence import resembles
+from webie.learn.evidence import resembles, text_nodes
 from webie.model import ListRow, Page, Post, SiteWarning
+from webie.page import Html
+from webie.text.times import looks_like_time
 
 _FEWEST = 3  # faults that make a warning
 _REMEMBERED = 2000
 # Replacement characters, UTF-8 read as Latin-1 or as GBK, and GBK read as Latin-1.
 _GARBLED = re.compile("\ufffd|锟斤拷|[ÂÃâ-é][\x80-¿€‚ƒ„…†‡ˆ‰Š‹Œ‘’“”•–—˜™š›œ]|[鐨鍦鏄涓銆锛鈥鎴鏈]|[¡-ÿ]{6}")
 _GARBLED_SHARE = 0.01
+_DATE_IN_WORDS = re.compile(r"(?<!\d)\d\d?\.? [^\W\d]{3,}[.,]? (?:19|20)\d\d(?!\d)")  # in any language
 _SHORTEST = 10  # many notices say only "see the attachment"
 _OPENING = 400  # characters of a text that are checked
 
@@ -45,10 +48,12 @@ class FieldChecks:
         self._failed: dict[str | None, list[str]] = {}  # by URL, so that a page which is read again starts afresh
         self._owners: dict[object, _Owner] = {}  # of each title and text
 
-    def add(self, page: Page, series: str, row: ListRow | None, contradicted: dict[str, bool]) -> None:
+    def add(self, html: Html, page: Page, series: str, row: ListRow | None, contradicted: dict[str, bool]) -> None:
         """`contradicted` tells for each field that the row gives whether the page's first post differs."""
         verdicts = [verdict for post in page.posts for verdict in self._verdicts(post, series, row)]
         verdicts += [(f"{name}-differs", not is_wrong) for name, is_wrong in contradicted.items()]
+        if (first := page.posts[0]).kind == "article":
+            verdicts.append(("no-time", bool(first.published) or not _shows_date(html, first)))
         self._checked.update(code for code, _ in verdicts)
         self._failed.pop(page.url, None)
         if failed := [code for code, is_right in verdicts if not is_right]:
@@ -90,6 +95,12 @@ class FieldChecks:
                 message = sentence.format(count=len(urls), url=urls[0], step=_STEP)
                 found.append(SiteWarning(code, len(urls), urls[0], message))
         return found
+
+
+def _shows_date(html: Html, article: Post) -> bool:
+    """Whether its page has a date, outside the text, with a month's name that may not be known."""
+    dates = (found[0] for node in text_nodes(html.body) for found in _DATE_IN_WORDS.finditer(node.data))
+    return any(date not in article.text and not looks_like_time(date) for date in dates)
 
 
 def _is_garbled(text: str) -> bool:

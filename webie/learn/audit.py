@@ -54,6 +54,11 @@ CHECKS = {
         "{count} headlines on lists led to pages that gave no post, such as {url}. "
         "Run `webie extract --explain` on it to see why.",
     ),
+    "dead-list": Check(
+        "pages", 5, 0,
+        "{count} headlines lead to pages that are not found, nearly all of their list's, such as {url}. "
+        "Open it in a browser: the section may have moved to an address that you should add.",
+    ),
     "unlisted-posts": Check(
         "pages", 3, 0.1,
         "{count} stored pages have no date and no list's headline, and may not be posts, such as {url}. "
@@ -78,6 +83,7 @@ class Audit:
         self._read: Counter[str] = Counter()
         self._cut_short: set[str] = set()
         self._page_size = 0
+        self._first_pages: list[set[str]] = []  # the posts that each list begins with
 
     def note_rows(self, site: Site, rows: Iterable[ListRow], followed: Collection[str]) -> None:
         """The rows that a parse template found on a list, and the links that the crawl follows from it."""
@@ -109,6 +115,12 @@ class Audit:
         self._note("pages", url)
         self._note("empty-headlines", url, is_listed and not posts)
         self._note("unlisted-posts", url, bool(posts) and not (is_listed or posts[0].published))
+
+    def note_first_page(self, post_urls: set[str]) -> None:
+        self._first_pages.append(post_urls)
+
+    def note_gone(self, url: str) -> None:
+        self._note("gone", url)
 
     def note_reply_count(self, series: str, url: str, count: int) -> None:
         if len(self._promised) < _REMEMBERED:
@@ -151,6 +163,9 @@ class Audit:
         return {each.code for each in unmatched if not _is_ruled(site, each.example_url or "")}
 
     def warnings(self) -> list[SiteWarning]:
+        for listed in self._first_pages:  # most sites have a few dead links
+            if len(dead := listed & self._seen["gone"]) >= max(CHECKS["dead-list"].fewest, _NEARLY_ALL * len(listed)):
+                self._seen["dead-list"] |= dead
         found = []
         for code, check in CHECKS.items():
             urls = self._seen[code]

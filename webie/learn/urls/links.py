@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Literal
 
 from w3lib.url import safe_url_string
 
 from webie.auto.records.teasers import look, teasers_of
+from webie.learn.evidence import text_nodes
 from webie.learn.urls.addresses import Address, address_of, says
 from webie.learn.urls.patterns import USUAL, numbered
 from webie.learn.urls.vocabulary import vocabulary
@@ -23,6 +24,7 @@ LONGEST_LABEL = 24  # the size of a menu's longest usual entry: eight Chinese ch
 _LONGEST_DATE = 24
 _BOX_LEVELS = 4
 _DIGITS = re.compile(r"\d+")
+_RANGE = re.compile(r"(\d{1,6}) ?[-–~] ?(\d{1,6})")
 _ARROWS = frozenset("<>«»‹›←→≪≫⟨⟩⟪⟫〈〉❮❯◀▶◄►")
 _PAGER_CLASS = re.compile(r"next|prev|nxt|older|newer", re.IGNORECASE)
 _COUNT_LINK = re.compile(r"comment|repl|评论|回复", re.IGNORECASE)
@@ -157,6 +159,8 @@ def read_link(
     if not href or (is_file and not is_notice) or len(url) > LONGEST_URL or not url.startswith(("http://", "https://")):
         return None
     text = " ".join(anchor.text.split())
+    if page := page_of_range(anchor, text):
+        return Link(url, address, text, "pager", page, fragment)
     word = re.sub(r"[\W_]", "", text.lower())
     if not word and vocabulary("link", "turn").fullmatch(label := _tooltip(anchor)):
         text = word = label
@@ -175,6 +179,19 @@ def read_link(
     headline = replace(link, role="headline", row_text=" ".join(row.text.split()), is_marked=is_marked)
     # A menu's links may be marked up as the rows beside it are.
     return replace(link, role="menu") if link.is_in_menu and not headline.promises_post else headline
+
+
+def page_of_range(anchor: Element, text: str) -> int | None:
+    """The page that a label such as "11-20" stands for, where the labels beside it carry on the count."""
+    if not (own := _RANGE.fullmatch(text.strip("[]() "))):
+        return None
+    for box in islice(anchor.ancestors, 2):
+        labels = (_RANGE.finditer(node.data) for node in text_nodes(box))
+        ranges = [(int(found[1]), int(found[2])) for label in labels for found in label]
+        for (first, last), (following, _) in pairwise(ranges):
+            if first < last == following - 1:
+                return int(own[1]) // (following - first) + 1
+    return None
 
 
 def _column(anchor: Element) -> tuple[str, ...]:

@@ -3,13 +3,16 @@
 import re
 from urllib.parse import quote
 
-from webie.learn.urls.addresses import Address
+from webie.learn.urls.addresses import Address, says
 from webie.learn.urls.link_filter import LinkFilter
-from webie.learn.urls.links import Link, read_link
+from webie.learn.urls.links import Link, page_of_range, read_link
 from webie.learn.urls.patterns import numbered
 from webie.learn.urls.sampled import FetchedPage
 from webie.learn.urls.vocabulary import vocabulary
-from webie.page import Html, Resolver
+from webie.page import Html, Resolver, hrefs
+
+_DIGITS = re.compile(r"\d+")
+_ADDED_NUMBER = re.compile(r"[/?&;][\w/=-]{0,16}\d/?")
 
 
 def onward_links(page: FetchedPage, number: int, link_filter: LinkFilter, followed: set[Address]) -> list[Link]:
@@ -44,13 +47,22 @@ def next_page_of_post(html: Html, thread: str, number: int) -> Link | None:
         if name not in href and not href.startswith("?"):
             continue
         text = anchor.text.strip().lower()
-        may_turn = not text or text.strip("[]第页頁 ") == str(number + 1) or is_forward(text)
+        may_turn = not text or str(number + 1) in _DIGITS.findall(text) or is_forward(text)
+        may_turn = may_turn or page_of_range(anchor, text)
         link = read_link(anchor, resolve, html.encoding) if may_turn else None
         if not (link and link.role == "pager" and (beside := _numbers_beside(name, link.address.path))):
             continue
         if link.number == number + 1 or (link.leads_forward and not {number, number + 1}.isdisjoint(beside)):
             return link
     return None
+
+
+def may_go_on(html: Html, thread: str, number: int) -> bool:
+    """Whether a post's page has a pager, or a link of any label to its own URL with a number added."""
+    here = (html.url or "").rstrip("/")
+    added = (url[len(here) :] for url in map(Resolver(html.base_url), hrefs(html)) if url.startswith(here))
+    has_more = any(_ADDED_NUMBER.fullmatch(end) and not says(end, "action") for end in added)
+    return has_more or next_page_of_post(html, thread, number) is not None
 
 
 def _numbers_beside(name: str, path: str) -> list[int]:
