@@ -48,8 +48,7 @@ def next_page_of_post(html: Html, thread: str, number: int) -> Link | None:
             continue
         text = anchor.text.strip().lower()
         may_turn = not text or str(number + 1) in _DIGITS.findall(text) or is_forward(text)
-        may_turn = may_turn or page_of_range(anchor, text)
-        link = read_link(anchor, resolve, html.encoding) if may_turn else None
+        link = read_link(anchor, resolve, html.encoding) if may_turn or page_of_range(anchor, text) else None
         if not (link and link.role == "pager" and (beside := _numbers_beside(name, link.address.path))):
             continue
         if link.number == number + 1 or (link.leads_forward and not {number, number + 1}.isdisjoint(beside)):
