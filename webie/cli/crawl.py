@@ -1,5 +1,6 @@
 """`webie crawl`."""
 
+import gc
 import sys
 import time
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, get_args
 import click
 
 from webie.model import SiteKind
+from webie.text.garbage import collecting_later
 
 if TYPE_CHECKING:
     from webie.crawl.launch import Progress
@@ -49,9 +51,12 @@ def command(
 
     Example: webie crawl https://bbs.example.com/forum.php --since 7d
     """
-    from webie.crawl.launch import crawl
-    from webie.crawl.options import Options
-    from webie.text.times import parse_since
+    with collecting_later():
+        from webie.crawl.launch import crawl
+        from webie.crawl.options import Options
+        from webie.text.times import parse_since
+
+        gc.freeze()  # modules stay, so no collection need look through them, not even the one at exit
 
     if threshold is not None and not ontology:
         raise click.UsageError("--threshold needs --ontology.")

@@ -100,11 +100,12 @@ class CrawlCoordinator:
         while not (ended := [task for task in ends if task.done()]):
             await self._wake.wait()
             self._wake.clear()
-            while self._changed:
-                for request in self._due_requests(self._changed.pop()):
-                    request.errback = errback
-                    yield request
-                    scheduler.end_if_unseen(request)
+            with scheduler.gathering():
+                while self._changed:
+                    for request in self._due_requests(self._changed.pop()):
+                        request.errback = errback
+                        yield request
+                        scheduler.end_if_unseen(request)
         ended[0].result()
 
     def _due_requests(self, visit_id: int) -> Iterator[Request]:

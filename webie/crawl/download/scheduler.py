@@ -8,7 +8,8 @@ import asyncio
 import logging
 import time
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from http import HTTPStatus
 from typing import Self, cast
@@ -30,6 +31,7 @@ from webie.errors import InputError
 
 logger = logging.getLogger(__name__)
 _NOTABLE_DELAY = 10  # seconds; unexplained, a crawl this slow would seem to hang
+_LONGEST_GATHERING = 0.5  # seconds; a spider middleware may take its time over start(), or leave it unfinished
 
 # Keys of a request's meta.
 ANSWER = "known_answer"  # a response that is already at hand, or the reason to fetch none
@@ -52,6 +54,7 @@ class PoliteScheduler(BaseScheduler):
         self._duplicates = build_from_crawler(load_object(settings["DUPEFILTER_CLASS"]), crawler)
         self._hosts: dict[str, HostSlot] = {}
         self._ready: deque[Request] = deque()
+        self._is_gathering = False
         self._handed_out: set[Request] = set()
         self._unended: Counter[Callable[[], None]] = Counter()  # the requests that share each ON_END
         self.turns: dict[Request, HostSlot] = {}  # the requests that hold a place in their host's slot
@@ -77,9 +80,30 @@ class PoliteScheduler(BaseScheduler):
 
     @property
     def in_progress(self) -> int:
-        return len(self._handed_out)
+        return len(self._handed_out) + len(self._ready)
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        """Hold requests back meanwhile, so that they go out together.
+
+        Scrapy takes one request from start() in each turn of its loop. A group that passes each step together finds
+        that step's code in the processor's cache, and takes half the time to download.
+        """
+        self._is_gathering = True
+        timer = asyncio.get_running_loop().call_later(_LONGEST_GATHERING, self._end_gathering)
+        try:
+            yield
+        finally:
+            timer.cancel()
+            self._end_gathering()
+
+    def _end_gathering(self) -> None:
+        self._is_gathering = False
+        wake_engine(self._crawler.engine)
 
     def next_request(self) -> Request | None:
+        if self._is_gathering:
+            return None
         # The engine asks whenever it has finished with a request.
         if not self._ready:
             for request in self._handed_out - requests_in_progress(self._crawler.engine):

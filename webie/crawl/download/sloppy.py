@@ -14,7 +14,7 @@ MAX_HEAD_BYTES = 256 * 1024
 _HEAD_END = re.compile(rb"\r?\n\r?\n")
 _LINE_END = re.compile(rb"\r?\n(?![ \t])")
 _NAME = re.compile(rb"[\w!#$%&'*+.^`|~-]+")
-_LAST_CHUNK = re.compile(rb"(?<=\n)0+\r\n\r\n")
+_LAST_CHUNK = re.compile(rb"\n0+\r\n\r\n")
 _GZIP_MAGIC = b"\x1f\x8b"
 _LEGACY_SERVER_CONNECT = 0x4  # of OpenSSL; Python names it from 3.12 on
 
