@@ -4,9 +4,11 @@ import json
 import sys
 
 import pytest
+from scrapy.settings import Settings
 
 from tests.support.site import Forum
 from webie import config
+from webie.crawl.addon import Addon
 from webie.errors import InputError
 
 
@@ -46,6 +48,17 @@ def test_the_project_is_found_from_a_folder_inside_it_and_from_webie_home(home, 
     monkeypatch.delenv("WEBIE_HOME")
     monkeypatch.chdir(inside)
     assert config.database_url() == "sqlite:////data/posts.db"
+
+
+def test_a_relative_path_in_the_settings_is_the_same_from_every_folder(home, monkeypatch):
+    project(home, 'import webie\nWEBIE_DB = "sqlite:///posts.db"\nWEBIE_ARCHIVE = "pages"')
+    (home / "notes").mkdir()
+    monkeypatch.chdir(home / "notes")
+    expected = [f"sqlite:///{home}/posts.db", f"{home}/pages"]
+    assert [config.database_url(), config.setting("WEBIE_ARCHIVE")] == expected
+    settings = Settings({"WEBIE_DB": "sqlite:///posts.db", "WEBIE_ARCHIVE": "pages"})  # as `scrapy crawl` has them
+    Addon().update_settings(settings)
+    assert [settings["WEBIE_DB"], settings["WEBIE_ARCHIVE"]] == expected
 
 
 def test_broken_settings_are_named(home):

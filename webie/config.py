@@ -12,6 +12,7 @@ from webie.errors import InputError
 
 MAX_PAGE_BYTES = 20 * 1024 * 1024
 LEARNING_HOME = "WEBIE_LEARNING_HOME"
+PATH_SETTINGS = {"WEBIE_HOME": "", "WEBIE_ARCHIVE": "", "WEBIE_DB": "sqlite:///"}  # and what stands before the path
 _DEFAULTS_MODULE = "webie.crawl.settings"
 
 
@@ -67,7 +68,16 @@ def _read_settings(folder: Path | None, module: str | None) -> Mapping[str, Any]
     except Exception as error:
         place = folder or module
         raise InputError(f"The settings of {place} cannot be read: {type(error).__name__}: {error}") from error
-    return {name: value for name, value in values.items() if name.isupper()}
+    return {name: anchored(name, value, folder) for name, value in values.items() if name.isupper()}
+
+
+def anchored(name: str, value: Any, folder: Path | None) -> Any:
+    """A value of the settings module, with a relative path taken from the project's folder, wherever webie runs."""
+    prefix = PATH_SETTINGS.get(name)
+    if prefix is None or not (folder and value and str(value).startswith(prefix)):
+        return value
+    path = str(value).removeprefix(prefix)
+    return value if path.startswith(("~", ":")) else f"{prefix}{folder / path}"
 
 
 def _run_settings(folder: Path | None, module: str | None) -> Mapping[str, Any]:

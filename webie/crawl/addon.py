@@ -5,6 +5,7 @@ import os
 from scrapy.settings import Settings
 from scrapy.utils.misc import load_object
 
+from webie import config
 from webie.crawl._compat import use_bundled_suffix_list
 from webie.crawl.pipelines import ScratchStorePipeline, StorePipeline
 from webie.crawl.settings import ITEM_PIPELINES
@@ -76,6 +77,9 @@ class Addon:
         settings.set("CONCURRENT_ITEMS", 1, "addon")  # a page gives one
         settings.set("HTTPERROR_ALLOW_ALL", True, "addon")
         settings.set("DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS", True, "addon")
+        for name in config.PATH_SETTINGS:  # where Scrapy itself has read the settings module
+            if value := settings.get(name):
+                settings.set(name, config.anchored(name, value, config.project_folder()), "project")
         # The environment comes before the project, as for every command; only `-s` comes before both.
         settings.setdict(
             {name: text for name, text in os.environ.items() if name.startswith("WEBIE_") and text}, "spider"
