@@ -99,7 +99,6 @@ def test_a_real_page_that_only_mentions_one_is_no_obstacle(title, body):
 def test_a_list_gives_no_post(name, kind):
     read = extract_without_template(page("Town", LISTS[name]), now=NOW, zone=UTC, kind=kind)
     assert (read.kind, read.posts) == ("list", [])
-    assert "Home" in read.text
 
 
 def test_a_short_article_among_many_headlines_is_no_list():

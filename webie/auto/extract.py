@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, tzinfo
-from functools import partial
 
 from webie.auto.article import Article, find_article, finish_article, read_byline
 from webie.auto.classify import is_evident_list, is_teased, obstacle, page_kind
@@ -80,9 +79,7 @@ class _Reader:
         if kind and _is_only_navigation(article, html):
             return self._empty("other")
         posts = [article.post, *self.comments(article)]
-        return Page(
-            url=html.url, kind="article", title=posts[0].title, posts=posts, read_text=partial(text_of, html.root)
-        )
+        return Page(url=html.url, kind="article", title=posts[0].title, posts=posts)
 
     def comments(self, article: Article) -> list[Post]:
         if not article.may_have_comments:
@@ -91,10 +88,7 @@ class _Reader:
         return [_placed_like(article.post, each.post) for each in found]
 
     def _empty(self, kind: PageKind, met: Obstacle | None = None) -> Page:
-        html = self.html
-        return Page(
-            url=html.url, kind=kind, title=html.title or None, obstacle=met, read_text=partial(text_of, html.root)
-        )
+        return Page(url=self.html.url, kind=kind, title=self.html.title or None, obstacle=met)
 
 
 def _is_plainly_a_thread(posts: list[Post], html: Html) -> bool:

@@ -1,23 +1,18 @@
 """The expressions of language.toml."""
 
 import re
-import tomllib
 from functools import cache
-from pathlib import Path
+
+from webie.text.wordlists import load_words
 
 _NAME = re.compile(r"(?<!\\[pP])\{([a-z_]+)\}")
 # Chinese has no spaces: those beside it come from the markup, but for the one between a day and an hour.
 _PADDING = re.compile(r" (?!(?<=日 )\d)(?:(?=[^\x00-\x7f])|(?<=[^\x00-\x7f] ))")
 
 
-@cache
-def _entries() -> dict[str, str]:
-    return tomllib.loads(Path(__file__).with_name("language.toml").read_text(encoding="utf-8"))
-
-
 def expanded(expression: str) -> str:
     """An expression on one line, with each {name} of language.toml filled in."""
-    entries = _entries()
+    entries = load_words("webie.notice", "language.toml")
     joined = re.sub(r"\n\s*", "", expression)
     return _NAME.sub(lambda name: f"(?:{expanded(entries[name[1]])})" if name[1] in entries else name[0], joined)
 

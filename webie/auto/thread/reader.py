@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
-from functools import partial
 
 from webie.auto.article import find_article
 from webie.auto.fields.board import board_in_title, board_in_trail
@@ -16,7 +15,7 @@ from webie.auto.thread.topic import find_only_post, find_topic, repeats_byline
 from webie.auto.weights import tables
 from webie.auto.words import is_phrase, mentions, number_in
 from webie.model import Page, PageKind, Post
-from webie.page import Element, Html, text_of
+from webie.page import Element, Html
 
 W, L = tables("thread")
 
@@ -36,9 +35,7 @@ class Thread:
 
     def page(self, html: Html) -> Page:
         kind: PageKind = "thread" if self.found else "other"
-        return Page(
-            url=html.url, kind=kind, title=self.survey.title, posts=self.posts, read_text=partial(text_of, html.root)
-        )
+        return Page(url=html.url, kind=kind, title=self.survey.title, posts=self.posts)
 
 
 def read_thread(html: Html, *, now: datetime, zone: tzinfo) -> Page:
