@@ -1,5 +1,6 @@
 import json
 import time
+from html import escape
 from urllib.parse import quote
 
 import pytest
@@ -9,6 +10,9 @@ from hypothesis import strategies as st
 import webie
 from webie.model import Call
 from webie.page import hrefs, parse_html, text_of
+from webie.page.dynamic.calls import only_reads
+from webie.page.dynamic.parts import find_parts
+from webie.page.dynamic.records import find_comments
 from webie.page.dynamic.scripts import named_calls, script_redirect
 from webie.page.dynamic.window import Window
 
@@ -42,6 +46,8 @@ def value(expression):
         ),
         ("location.pathname.split('/').pop().replace('.html', '_2.html')", "index_2.html"),
         ("Math.ceil(41 / 20)", 3),
+        (r"'l?p=1'.replace(/(p=)\d+/, '$1' + 2).concat('&n=', 'a7'.match(/a(\d)/)[1])", "l?p=2&n=7"),
+        ("(() => { var i = 5; do { i++ } while (i < 3); return typeof i + i })()", "number6"),
     ],
 )
 def test_expressions_are_worked_out(expression, expected):
@@ -80,6 +86,12 @@ def test_a_pager_that_a_script_writes_is_linked(url, script, links):
             '<a onclick="go(at+1)">下一页</a><script>var at=1;function go(n){if(n>9)return;location="?p="+n}</script>',
             "?p=2",
         ),
+        ("<a onclick=\"elsewhere(this, '/l/a-2.html')\">下一页</a>", "/l/a-2.html"),
+        (
+            f'<ul><li data-id="7">{TITLE}</ul><script>$("ul").on("click", "li", function () {{ open("/a/" + this.dataset.id) }})</script>',
+            "/a/7",
+        ),
+        ('<select onchange="go(this)"><option value="B2.html">B2版：体育</option></select>', "B2.html"),
         ('<select onchange="go(this)"><option value="l_2.html">第2页</option></select>', "l_2.html"),
         (f'<script type="text/xml"><record><![CDATA[<tr><td><a href="/a/7">{TITLE}</a>]]></record></script>', "/a/7"),
         ('<map><area href="c_123.htm"><area href="#"></map>', "c_123.htm"),
@@ -91,7 +103,43 @@ def test_what_is_clickable_is_a_link(markup, href):
 
 def test_buttons_and_unknown_targets_are_not_links():
     buttons = "<a onclick=\"vote('/vote.php?id=7')\">赞</a><a onclick=\"location='/l?p='+elsewhere()\">下一页</a>"
+    buttons += f"<a onclick=\"cast('/poll/vote.php?id=7')\">我支持{TITLE}</a><a data-url='/p.php?id=740'>31</a>"
     assert hrefs(page(buttons)) == []
+
+
+@pytest.mark.parametrize(
+    ("url", "body", "is_sent"),
+    [
+        ("/api/news?sort=createTime&orderBy=like", None, True),
+        ("/report/list.json", None, True),
+        ("/comment/query", "id=7", True),
+        ("/api/rows", '{"filter": {"pageNo": 1}}', True),
+        ("/ajax.php", "action=like&id=7&page=1", False),
+        ("/ajax.php?do=upvote&id=7", None, False),
+        ("/api/dianzan/7", None, False),
+        ("/api/comments", '{"articleId": 7}', False),
+        ("/comment/list", "id=7&content=好", False),
+        ("/graphql", '{"query": "mutation { star(id: 7) }", "variables": {"page": 1}}', False),
+    ],
+)
+def test_only_a_request_that_reads_is_sent(url, body, is_sent):
+    assert only_reads(Call(f"http://x.test{url}", body)) == is_sent
+
+
+def test_a_count_of_likes_is_not_taken_for_page_two():
+    markup = "<a onclick=\"$.get('/x?id=740')\">2</a><a onclick=\"$.get('/x/l_2.json')\">2</a><script>fetch</script>"
+    assert named_calls(page(markup)) == [Call("http://x.test/x/l_2.json")]
+
+
+def test_a_frame_gets_its_page_from_a_script():
+    html = page('<iframe id="f"></iframe><script>$("#f").attr("src", "rows.html")</script>')
+    assert [part.url for part in find_parts(html)] == ["http://x.test/tz/rows.html"]
+
+
+def test_comments_with_unknown_keys_are_told_by_their_values():
+    said = [{"no": n, "u": "阿桐", "w": line, "at": "2025-03-04 09:30"} for n, line in enumerate(LINES)]
+    assert find_comments(said) is None
+    assert find_comments(said, is_expected=True).fields == {"text": ("w",), "author": ("u",), "published": ("at",)}
 
 
 def test_a_byline_that_scripts_write_is_read():
@@ -135,8 +183,10 @@ FLAT = [
         f'<script id="__NUXT_DATA__" type="application/json">{json.dumps(FLAT)}</script>',
         f"<script>window.__DATA__ = {json.dumps(STORY | {'content': [{'type': 'text', 'value': x} for x in LINES]})}</script>",
         f'<script type="application/json">{quote(json.dumps(STORY | {"content": RICH_TEXT}))}</script>',
+        f"<script>self.__S__ = {json.dumps({'state': json.dumps(STORY | {'content': escape(BODY)})})}</script>",
+        f"<script>__STATE__ = {json.dumps(STORY | {'content': '', 'desc': chr(10).join(LINES)})}</script>",
     ],
-    ids=["json", "parsed", "nuxt2", "nuxt3", "blocks", "rich text"],
+    ids=["json", "parsed", "nuxt2", "nuxt3", "blocks", "rich text", "escaped twice", "unknown key"],
 )
 def test_the_article_in_embedded_state_wins_over_a_shell_or_a_teaser(shown, state):
     (post,) = webie.extract(page(shown + state).source, "http://x.test/p/4411").posts
@@ -194,7 +244,11 @@ def test_only_a_stub_redirects(body, target):
         "function f() { f(); f() } f()",
         "var s = 'ab'; while (1) s += s",
         "var a = [1]; for (var i = 0; i < 99; i++) a = [a, a]; JSON.stringify(a); a.join()",
-        "(" * 5000,
+        pytest.param("(" * 5000, id="nesting"),
+        pytest.param(f"function f({'a,' * 15000}b) {{}} /* 下一页 */ while (1) f()", id="dear steps"),
+        "var k = 'k', o = {}; for (var i = 0; i < 17; i++) k += k; o[k] = 1; while (i--) o = [o, o]; JSON.stringify(o)",
+        f"'{'a' * 60}!'.replace(/(a+)+$/, '')",
+        "'a'.push(1); [1].replace(1, 2)",
         "createPageHTML(999999, 0, 'index', 'html')",
     ],
 )

@@ -73,7 +73,9 @@ class PartLoader:
                 html = replace(parse_html(html.root.html, html.url), encoding=html.encoding)
         for _ in range(_DEPTH):
             parts = find_parts(html, is_list=is_list)
-            loaded = await asyncio.gather(*(self.load(Call(part.url), html.url) for part in parts))
+            loaded = await asyncio.gather(
+                *(self.load(Call(part.url), html.url, is_named_by_page=True) for part in parts)
+            )
             failures += [each for each in loaded if isinstance(each, FetchFailure)]
             sources = ((part, each) for part, each in zip(parts, loaded, strict=True) if isinstance(each, Source))
             shown = [(part, markup) for part, source in sources if (markup := _markup_of(part, source))]
@@ -84,9 +86,11 @@ class PartLoader:
                 break
         return html, next((each for each in failures if each.cause == "unreachable" and not each.is_gone), None)
 
-    async def load(self, call: Call, referer: str | None) -> Source | FetchFailure:
+    async def load(self, call: Call, referer: str | None, *, is_named_by_page: bool = False) -> Source | FetchFailure:
         if call not in self._loaded:
-            self._loaded[call] = asyncio.ensure_future(self._requests.fetch(call.url, body=call.body, referer=referer))
+            is_foreign = is_named_by_page and not self._requests.is_own(call.url)
+            fetching = self._requests.fetch(call.url, body=call.body, referer=referer, is_foreign=is_foreign)
+            self._loaded[call] = asyncio.ensure_future(fetching)
             if len(self._loaded) > _REMEMBERED:
                 self._loaded.popitem(last=False)
         self._loaded.move_to_end(call)

@@ -22,7 +22,7 @@ from webie.crawl.download.middlewares import OWN_HEADERS
 from webie.crawl.download.scheduler import ON_END, scheduler_of
 from webie.crawl.failures import INTERCEPTED, FetchFailure
 from webie.model import Route
-from webie.page import Html, parse_html
+from webie.page import Html, Resolver, parse_html
 from webie.store.crawl.frontier import PageState
 from webie.store.crawl.health import RunReport
 from webie.templates import Site, UrlTemplate
@@ -60,9 +60,13 @@ class RequestFactory:
         headers: dict[str, str] | None = None,
         body: str | None = None,
         referer: str | None = None,
+        is_foreign: bool = False,
         **meta: Any,
     ) -> Request:
-        """One with a `body` is a POST. One with a `referer` is asked as that page's script would ask it."""
+        """One with a `body` is a POST. One with a `referer` is asked as that page's script would ask it.
+
+        A foreign one goes to a host that only a page has named, which gets none of the template's headers.
+        """
         usual = {"Referer": safe_url_string(referer), "X-Requested-With": "XMLHttpRequest"} if referer else {}
         if body is not None:
             usual["Content-Type"] = "application/json" if is_json(body) else "application/x-www-form-urlencoded"
@@ -72,7 +76,7 @@ class RequestFactory:
             errback=errback,
             method="GET" if body is None else "POST",
             body=body,
-            headers=usual | self._headers | (headers or {}),
+            headers=usual | ({} if is_foreign else self._headers) | (headers or {}),
             cookies=self.first_cookies(url),
             meta=self._meta | meta,
             dont_filter=True,
@@ -107,7 +111,7 @@ class RequestFactory:
     def sitemaps(self, url: str) -> list[str]:
         """Those that the host's robots.txt names."""
         robots = scheduler_of(self._crawler).host(url).robots
-        return list(robots.sitemaps) if robots else []
+        return [Resolver(url)(sitemap) for sitemap in robots.sitemaps] if robots else []
 
     async def unless_closing(self, work: Coroutine[Any, Any, T]) -> T | None:
         """For a pipeline that waits on `fetch`: None if the crawl is stopped meanwhile, since no answer would come."""

@@ -24,7 +24,8 @@ _HEAD = 2048
 
 def is_feed(body: bytes) -> bool:
     """Whether an answer is a feed or a sitemap, whatever its server calls it."""
-    return body.startswith(_GZIP) or (bool(_OPENING.search(body, 0, _HEAD)) and b"<html" not in body[:_HEAD].lower())
+    found = _OPENING.search(head := body[:_HEAD].replace(b"\0", b""))  # as UTF-16 has them
+    return body.startswith(_GZIP) or bool(found and b"<html" not in head[: found.start()].lower())
 
 
 def announced_feeds(html: Html) -> list[str]:

@@ -6,7 +6,9 @@ import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from http import HTTPStatus
 from typing import Any
+from urllib.parse import urljoin
 
 from playwright.async_api import Browser, BrowserContext, Error, Page, Route
 from playwright.async_api import Request as Asked
@@ -19,11 +21,11 @@ from w3lib.encoding import html_to_unicode
 
 from webie.crawl.download.guard import place_of
 from webie.crawl.download.handler import TooLargeError
-from webie.crawl.download.middlewares import OWN_HEADERS
 from webie.crawl.download.recording import Recording
 from webie.crawl.download.scheduler import scheduler_of
 from webie.model import Call
-from webie.page.dynamic.words import is_action, pattern
+from webie.page.dynamic.calls import is_action, only_reads
+from webie.page.dynamic.words import pattern
 
 Download = Callable[[Request], Coroutine[Any, Any, Response]]
 _QUIET = 0.5  # seconds with no request and no change, after which a page is done
@@ -56,12 +58,14 @@ _SOURCE = """limit => {
 _TURN_PAGE = """labels => {
   window.scrollTo(0, document.documentElement.scrollHeight);
   const label = element => (element.innerText || element.value || element.title || element.ariaLabel || "").trim();
+  const isInPager = element => /^.{0,60}1\\W*2.{0,150}$/s.test(  // a count of likes may be 2 as well
+    element.closest(":is([class*=pag i], [id*=pag i]):has(> :nth-child(2))")?.innerText ?? "");
   const controls = [...document.querySelectorAll("a, button, span, li, div, p, input")].filter(
     element => element.offsetParent && !element.closest("form:has(textarea, [type=password])"));
   for (const words of [...labels.map(words => words.replaceAll("\\\\W", "[\\\\s>»›.…+]")), "2"]) {
     const says = new RegExp(`^(?:${words.replaceAll("\\\\w", "\\\\S")})$`, "i");
     const found = controls.filter(element => says.test(label(element))).filter(
-      element => words != "2" || element.closest("[class*=pag i], [id*=pag i]")).pop();
+      element => words != "2" || isInPager(element)).pop();
     if (found) return found.click();
   }
 }"""
@@ -104,7 +108,7 @@ class Tab:
         self._request, self._source = request, source
         self._site: str = request.meta["cookiejar"]
         self._host = scheduler_of(crawler).host(request.url)
-        self._room, self._turn = asyncio.Semaphore(_AT_ONCE), asyncio.Lock()
+        self._room, self._turn, self._asking_robots = asyncio.Semaphore(_AT_ONCE), asyncio.Lock(), asyncio.Lock()
         self._under_way: set[asyncio.Task[Any] | None] = set()
         self._asked = 0
         self._is_shown = self._has_clicked = False
@@ -182,11 +186,15 @@ class Tab:
             self._under_way.discard(task)
 
     async def _response_to(self, asked: Asked, page: Page) -> Response | None:
-        if self._recording and asked.resource_type != "script" and self._is_shown and is_action(asked.url):
+        body = (asked.post_data_buffer or b"").decode(errors="replace") if asked.method == "POST" else None
+        call = Call(re.sub(r"[?&]_=\d+$", "", asked.url), body)
+        # Any other script may be JSONP, which is data.
+        is_code = asked.resource_type == "script" and asked.url.partition("?")[0].endswith((".js", ".mjs"))
+        if self._is_shown and not is_code and (not only_reads(call) if self._has_clicked else is_action(call)):
             return None
         if asked.is_navigation_request():
             if self._has_clicked and asked.frame is page.main_frame:
-                self._record(asked, None)
+                self._record(call, None)
             if asked.frame is not page.main_frame or asked.method != "GET":
                 return None
             if self._is_shown:
@@ -198,35 +206,32 @@ class Tab:
             return Response(asked.url, headers={"Content-Type": "text/css"})
         if asked.resource_type not in ("script", "xhr", "fetch") or asked.method not in ("GET", "POST"):
             return None
-        # Any other script may be JSONP, which is data.
-        is_code = asked.resource_type == "script" and asked.url.partition("?")[0].endswith((".js", ".mjs"))
         if is_code and (known := self._memory.script(self._site, asked.url)):
             return known
         self._asked += 1
         if self._asked > _REQUESTS:
             return None
-        response = await self._fetch(asked, page, is_paced=not is_code)
+        response = await self._fetch(asked, page, is_code=is_code)
         if is_code and response and response.status == 200 and _may_be_kept(response):
             self._memory.keep(self._site, asked.url, response)
         if response and response.status == 200 and not is_code:
-            self._record(asked, response)
+            self._record(call, response)
         return response
 
-    def _record(self, asked: Asked, response: Response | None) -> None:
-        body = (asked.post_data_buffer or b"").decode(errors="replace") if asked.method == "POST" else None
+    def _record(self, call: Call, response: Response | None) -> None:
         if self._recording:
             text = html_to_unicode(None, response.body)[1] if response else ""
             noted = self._recording.after if self._has_clicked else self._recording.before
-            noted.append((Call(re.sub(r"[?&]_=\d+$", "", asked.url), body), text))
+            noted.append((call, text))
 
-    async def _fetch(self, asked: Asked, page: Page, *, is_paced: bool) -> Response | None:
+    async def _fetch(self, asked: Asked, page: Page, *, is_code: bool) -> Response | None:
         cookies = await self._new_cookies(page.context, asked.url)
-        is_paced = is_paced and bool(self._host.pace) and place_of(asked.url) == place_of(self._source.url)
+        is_paced = not is_code and bool(self._host.pace) and place_of(asked.url) == place_of(self._source.url)
         try:
             answer: Request | Response = self._crawl_request(asked, cookies)
             async with self._turn if is_paced else self._room:
                 while isinstance(answer, Request):
-                    if not self._is_allowed(answer.url):
+                    if not await self._is_allowed(answer.url, is_code=is_code):
                         return None
                     await asyncio.sleep(self._host.pace if is_paced else 0)
                     if report := answer.meta.get("report"):
@@ -236,16 +241,25 @@ class Tab:
             return None
         return answer
 
-    def _is_allowed(self, url: str) -> bool:
-        robots = self._host.robots if place_of(url) == place_of(self._source.url) else None
-        return robots is None or robots.can_fetch(url, self._crawler.settings["ROBOTSTXT_USER_AGENT"])
+    async def _is_allowed(self, url: str, *, is_code: bool) -> bool:
+        """Another host's robots.txt is asked about its data, and not about the libraries that it serves."""
+        host, settings = scheduler_of(self._crawler).host(url), self._crawler.settings
+        if host is not self._host and not is_code and settings.getbool("ROBOTSTXT_OBEY"):
+            async with self._asking_robots:
+                if host.robots_until <= time.monotonic():
+                    answer = self._request.meta["requester"].request(urljoin(url, "/robots.txt"), is_foreign=True)
+                    while isinstance(answer, Request):
+                        answer = await self._crawler.engine.downloader.middleware.download_async(self._download, answer)
+                    if answer.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+                        return False
+                    host.read_robots(answer.body * (answer.status == HTTPStatus.OK), settings["ROBOTSTXT_USER_AGENT"])
+        return host.robots is None or host.robots.can_fetch(url, settings["ROBOTSTXT_USER_AGENT"])
 
     def _crawl_request(self, asked: Asked, cookies: list[VerboseCookie]) -> Request:
         requests = self._request.meta["requester"]
-        request: Request = requests.request(asked.url, NO_CALLBACK, None, dont_retry=True)
-        if not requests.is_own(asked.url):
-            for name in request.meta.get(OWN_HEADERS, ()):
-                request.headers.pop(name, None)
+        request: Request = requests.request(
+            asked.url, NO_CALLBACK, None, dont_retry=True, is_foreign=not requests.is_own(asked.url)
+        )
         for name, value in asked.headers.items():
             if not name.startswith(_NOT_SENT):
                 request.headers.setdefault(name, value)

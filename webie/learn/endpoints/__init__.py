@@ -9,11 +9,12 @@ from typing import NamedTuple
 from webie.learn.endpoints import writing
 from webie.model import Call, Page, Route
 from webie.page import Html, Resolver, hrefs, parse_html
+from webie.page.dynamic.calls import only_reads, parameters_for
 from webie.page.dynamic.parts import has_text
 from webie.page.dynamic.records import Records, find_comments, find_rows, json_in
 from webie.page.dynamic.scripts import HEADLINE, anchor
 from webie.page.dynamic.state import link_pattern, list_markup, markup_in, rows_markup, show_answer
-from webie.page.dynamic.words import is_action, pattern
+from webie.page.dynamic.words import pattern
 from webie.templates import Site, Template
 from webie.templates.endpoints import follow_ups, parts_of
 from webie.templates.parse_template import ParseTemplate
@@ -51,7 +52,7 @@ def candidates(before: list[Answer], after: list[Answer]) -> list[Answer]:
     found: dict[str, Answer] = {}
     for answer in (*before, *after):
         holds = not answer.text or markup_in(answer.text) or answer.data
-        if holds and not (is_action(answer.call.url) or writing.is_signed(answer.call)):
+        if holds and only_reads(answer.call) and not parameters_for(answer.call, "signature"):
             kind = kind_of(answer.call).partition("_json")[0]
             first = found.setdefault(kind, answer)
             if first.call != answer.call and answer in after and not first.later:
@@ -142,7 +143,7 @@ class EndpointRules:
     def learn(self, answer: Answer, html: Html, *, is_post: bool) -> Html | None:
         """The page with the text or rows that the answer adds. None if it taught nothing."""
         names_comments = pattern("request", "comments").search(answer.call.url)
-        comments = find_comments(answer.data)
+        comments = find_comments(answer.data, is_expected=bool(names_comments))
         if names_comments or (comments and is_post):
             return html if self._learn_comments(answer, html, comments) else None
         if is_post:
@@ -177,7 +178,7 @@ class EndpointRules:
         module = module.removeprefix(f"{self._site.template.name}_") if self._site else module
         if any(layout.parts.posts for layout in self.layouts(module)):
             return True
-        if comments := find_comments(answer.data):
+        if comments := find_comments(answer.data, is_expected=True):
             paging = writing.next_xml(answer.call, answer.text, comments, answer.later)
             self._add(module, writing.comments_xml(comments) + paging)
         return comments is not None
@@ -208,7 +209,7 @@ class EndpointRules:
         links = {
             resolve(x.attr("href") or ""): x.text for x in seen.root.select("a[href]") if size_of(x.text) < HEADLINE
         }
-        menu = [url for url in links if url.startswith(resolve.origin) and "#" not in url and not is_action(url)]
+        menu = [url for url in links if url.startswith(resolve.origin) and "#" not in url and only_reads(Call(url))]
         for url in menu[:_MOST_SECTIONS]:
             self._add("list", writing.follow_page(url.removeprefix(resolve.origin), f"{_SITE}_list"))
         return f"<nav>{''.join(anchor(url, links[url]) for url in menu)}</nav>"

@@ -3,16 +3,18 @@
 import json
 import re
 from collections.abc import Iterator
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 from xml.sax.saxutils import escape, quoteattr
 
 from webie.model import Call
 from webie.page import Html, Resolver
+from webie.page.dynamic.calls import parameters, parameters_for
 from webie.page.dynamic.records import Path, Records, containers, json_in, rank_of
 from webie.page.dynamic.words import bare_name, pattern
 
 _SHORTEST_VALUE = 3  # a shorter one may be on the page by chance, unless its parameter is named as an id
 _NAMES_AN_ID = re.compile(r"(?i)id$|cat|channel|col|node|class|type|section")
+_HASH = re.compile(r"\b[^\W\d]*\d[^\Wa-z]*[a-z][^\W\d]*\d\w*")
 _TOTAL = re.compile(r"total(?:count|num|records?|rows)?|count")
 _LAST_NUMBER = re.compile(r"(?<=[/_-])(\d{1,4})((?:\.\w+|/)?)$")
 _ROW_FIELDS = ("link", "title", "author", "published")
@@ -40,29 +42,11 @@ def _selector(path: Path) -> str:
     return written or "@"
 
 
-def parameters(call: Call) -> dict[str, str]:
-    """The values in a request's query and body, also those in JSON."""
-    pairs: dict[str, object] = dict(parse_qsl(urlsplit(call.url).query, keep_blank_values=True))
-    pairs |= {"": call.body} if (call.body or "").startswith("{") else dict(parse_qsl(call.body or "", True))
-    for data in [json_in(str(value)) for value in pairs.values() if str(value).startswith("{")]:
-        pairs |= {key: value for _, box in containers(data) if isinstance(box, dict) for key, value in box.items()}
-    plain = {key: value for key, value in pairs.items() if not isinstance(value, dict | list)}
-    return {key: "" if value is None else str(value) for key, value in plain.items() if not str(value).startswith("{")}
-
-
-def _named(call: Call, meaning: str) -> list[str]:
-    return [key for key in parameters(call) if pattern("request", meaning).fullmatch(bare_name(key))]
-
-
-def is_signed(call: Call) -> bool:
-    return bool(_named(call, "signature"))
-
-
 def address_pattern(call: Call) -> str:
     """A regular expression for the same endpoint as other pages name it."""
     url = urlsplit(call.url)
     last_two = "/".join(url.path.split("/")[-2 if "." not in url.path.rpartition("/")[2] else -1 :])
-    return re.sub(r"\d+", r"\\d+", re.sub(r"\w*\d\w*[a-z]\w*\d\w*", r"\\w+", re.escape(last_two)))
+    return re.sub(r"\d+", r"\\d+", _HASH.sub(r"\\w+", re.escape(last_two)))
 
 
 def follow_named(call: Call, role: str | None, module: str | None) -> list[str]:
@@ -87,7 +71,7 @@ def follow_built(call: Call, html: Html, role: str | None, module: str | None) -
         url = f"./{url.removeprefix(here.folder)}"
     elif url.startswith(f"{here.origin}/"):
         url = url.removeprefix(here.origin)
-    paging = {key for meaning in ("page", "offset", "size", "noise") for key in _named(call, meaning)}
+    paging = parameters_for(call, "page", "offset", "size", "noise")
     found = {key: value for key, value in parameters(call).items() if key not in paging}
     steps = urlsplit(url).path.split("/")
     found |= {
@@ -160,31 +144,33 @@ def next_xml(call: Call, answer: str, records: Records | None, later: Call | Non
     }
     more = next((f"json:{path}" for key, (path, _) in outside.items() if rank_of(key, "has_more") == 0), None)
     total = next((path for key, (path, value) in outside.items() if _TOTAL.fullmatch(key) and type(value) is int), None)
-    if records and total and not more and "*" not in records.path and _named(call, "page"):
+    if records and total and not more and "*" not in records.path and parameters_for(call, "page"):
         more = f"json:{total} != length({_selector(records.path)})"
     given, after = parameters(call), parameters(later) if later else {}
-    noise = _named(call, "noise")
+    noise = parameters_for(call, "noise")
     changed = [key for key, value in after.items() if given.get(key) != value and key not in noise]
     for key in changed:
         cursor = next((path for path, value in outside.values() if str(value) == after[key]), None)
         if records and not cursor:
             last = (name for name, value in records.items[-1].items() if str(value) == after[key])
             cursor = next((f"{_selector(records.path)}[-1].{_selector((name,))}" for name in last), None)
-        if cursor and (key in _named(later or call, "cursor") or len(after[key]) > _SHORTEST_VALUE):
+        if cursor and (key in parameters_for(later or call, "cursor") or len(after[key]) > _SHORTEST_VALUE):
             return _tag("next", {"param": key, "while": more}, f"json:{cursor}")
     counted = [key for key in changed if after[key].isdecimal() and given.get(key, "0").isdecimal()]
-    pages, offsets = _named(later or call, "page"), _named(later or call, "offset")
+    pages, offsets = parameters_for(later or call, "page"), parameters_for(later or call, "offset")
     if pages and pages[0] in (counted or pages):
         return _tag("next", {"param": pages[0], "while": more})
     if names := counted or offsets:
-        sizes = [int(given[key]) for key in (*offsets[1:], *_named(call, "size")) if given.get(key, "").isdecimal()]
+        sizes = [
+            int(given[key]) for key in (*offsets[1:], *parameters_for(call, "size")) if given.get(key, "").isdecimal()
+        ]
         step = int(after[names[0]]) - int(given.get(names[0], 0)) if counted else next(iter(sizes), 0)
         step = step or (len(records.items) if records else 0)
         return _tag("next", {"param": " ".join(names), "step": str(step), "while": more}) if step > 0 else []
     for key, (path, value) in outside.items():
         if key.startswith("next") and isinstance(value, str) and value.startswith(("http", "/", "?")):
             return _tag("next", {}, f"json:{path}")
-        if value and pattern("request", "cursor").fullmatch(key) and (cursors := _named(call, "cursor")):
+        if value and pattern("parameter", "cursor").fullmatch(key) and (cursors := parameters_for(call, "cursor")):
             return _tag("next", {"param": cursors[0], "while": more}, f"json:{path}")
     return _next_in_path(call, later, more)
 

@@ -7,11 +7,13 @@ import json
 import math
 import operator
 import re
+import time
 from collections import ChainMap
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import cycle
 from typing import Any, NamedTuple, Protocol
 from urllib.parse import quote, unquote
 
@@ -20,10 +22,14 @@ from tree_sitter import Language, Node, Parser
 
 HOLE = "\0"  # stands in a string for a value that is not known
 _CHARACTERS_PER_STEP = 50  # long strings use up steps too, which bounds memory
+_SECONDS_PER_STEP = 2e-5  # of CPU time, on average; one step may search the page or a long script
+_STEPS_BETWEEN_LOOKS = 16  # at the clock
+_MOST_REPEATS, _LONGEST_SEARCHED = 2, 300  # for a script's regular expression, which could otherwise run for ever
 _WINDOW = re.compile(r"(?:(?:window|self|top|parent|globalThis)(?:\.|$))+")
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(\r\n|.))", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\r\n": ""}
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
+_TYPES = {str: "string", float: "number", int: "number", bool: "boolean", type(None): "undefined"}
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "%": operator.mod}
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _COMPARISONS |= {"==": operator.eq, "===": operator.eq, "!=": operator.ne, "!==": operator.ne}
@@ -32,7 +38,8 @@ _SEQUENCES = frozenset(
     "variable_declaration lexical_declaration await_expression template_substitution".split()
 )
 _FUNCTIONS = frozenset(("function_expression", "function_declaration", "arrow_function", "method_definition"))
-_FAULTS = (ArithmeticError, LookupError, TypeError, ValueError)  # where a script would get NaN, or throw
+# Where a script would get NaN, or throw.
+_FAULTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, re.error)
 
 Scope = ChainMap[str, Any]
 
@@ -50,6 +57,11 @@ class Unknown:
 class Function(NamedTuple):
     node: Node
     scope: Scope
+
+
+class Regex(NamedTuple):
+    source: str
+    flags: str
 
 
 class Host(Protocol):
@@ -75,6 +87,23 @@ def text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return str(value) if isinstance(value, str | int | float) else HOLE
+
+
+def _safe(regex: Regex, searched: str) -> re.Pattern[str]:
+    repeats = re.findall(r"[*+{]|(?<!\()\?|\)\(", re.sub(r"\\.|\[[^]]*]", "x", regex.source[:_LONGEST_SEARCHED]))
+    is_nested = re.search(r"\)[*+{]|\|.*\|.*\|", regex.source)
+    if is_nested or len(repeats) > _MOST_REPEATS or max(len(regex.source), len(searched)) > _LONGEST_SEARCHED:
+        raise ValueError
+    return re.compile(regex.source, re.IGNORECASE if "i" in regex.flags else 0)
+
+
+def _replaced(own: str, old: Any, new: Any) -> str:
+    if isinstance(old, str):
+        return own.replace(old, text(new), 1)
+    with suppress(*_FAULTS):
+        template = re.sub(r"\$(\d)", r"\\g<\1>", new.replace("\\", "\\\\")[:_LONGEST_SEARCHED])
+        return _safe(old, own).sub(template, own, count="g" not in old.flags)
+    return own
 
 
 _GLOBALS: dict[str, Callable[..., Any]] = {
@@ -103,7 +132,9 @@ _METHODS: dict[str, Callable[..., Any]] = {
     "trim": str.strip,
     "toString": text,
     "toLowerCase": str.lower,
-    "replace": lambda own, old, new: own.replace(old, text(new), 1) if isinstance(old, str) else own,
+    "replace": _replaced,
+    "match": lambda own, regex: (found := _safe(regex, own).search(own)) and [found[0], *found.groups()],
+    "concat": lambda own, *more: own + "".join(map(text, more)),
     "push": lambda own, *more: own.extend(more),
     "pop": list.pop,
 }
@@ -134,6 +165,7 @@ class Evaluator:
     def __init__(self, host: Host, steps: int) -> None:
         self.globals: dict[str, Any] = {}
         self._host, self._steps = host, steps
+        self._deadline, self._looks = time.thread_time() + steps * _SECONDS_PER_STEP, cycle(range(_STEPS_BETWEEN_LOOKS))
 
     def run(self, code: str | Function, this: Any = None) -> Any:
         """The value of a script's last statement, or of a function; None if it could not be worked out."""
@@ -149,15 +181,17 @@ class Evaluator:
         """A copy that JSON can hold."""
         self._spend(value)
         if isinstance(value, dict):
-            return {key: self.plain(each) for key, each in value.items()}
+            return {self.plain(key): self.plain(each) for key, each in value.items()}
         if isinstance(value, list):
             return list(map(self.plain, value))
         if isinstance(value, float) and value.is_integer():
             return int(value)
-        return HOLE if isinstance(value, Unknown | Function) else value
+        return HOLE if isinstance(value, Unknown | Function | Regex) else value
 
     def _spend(self, value: Any = None) -> None:
         self._steps -= 1 + (len(value) // _CHARACTERS_PER_STEP if isinstance(value, str | list) else 0)
+        if not next(self._looks) and time.thread_time() > self._deadline:
+            self._steps = -1
         if self._steps < 0:
             raise _OutOfStepsError
 
@@ -193,6 +227,9 @@ class Evaluator:
 
     def _on_string(self, node: Node, scope: Scope) -> Any:
         return _unescaped(_source(node)[1:-1])
+
+    def _on_regex(self, node: Node, scope: Scope) -> Any:
+        return Regex(_name(node, "pattern"), _name(node, "flags"))
 
     def _on_template_string(self, node: Node, scope: Scope) -> Any:
         return "".join(
@@ -250,6 +287,8 @@ class Evaluator:
         sign, value = _name(node, "operator"), self._field(node, "argument", scope)
         if sign == "void" or isinstance(value, Unknown):
             return None if sign == "void" else value
+        if sign == "typeof":
+            return "function" if isinstance(value, Function) else _TYPES.get(type(value), "object")
         return not value if sign == "!" else _combined(sign, 0, float(value))
 
     def _on_assignment_expression(self, node: Node, scope: Scope) -> Any:
@@ -322,7 +361,9 @@ class Evaluator:
 
     def _on_for_statement(self, node: Node, scope: Scope) -> None:
         self._field(node, "initializer", scope)
-        while self._field(node, "condition", scope):
+        is_due = node.type == "do_statement"
+        while is_due or self._field(node, "condition", scope):
+            is_due = False
             try:
                 self._field(node, "body", scope)
             except _Jump as jump:
@@ -332,7 +373,7 @@ class Evaluator:
                     break
             self._field(node, "increment", scope)
 
-    _on_while_statement = _on_for_statement
+    _on_while_statement = _on_do_statement = _on_for_statement
 
     def _on_try_statement(self, node: Node, scope: Scope) -> None:
         self._field(node, "body", scope)

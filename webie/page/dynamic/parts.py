@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
+from webie.model import Call
+from webie.page.dynamic.calls import is_action
 from webie.page.dynamic.scripts import HEADLINE, anchor
 from webie.page.dynamic.words import pattern
 from webie.page.links import Resolver, hrefs
@@ -19,6 +21,7 @@ MOST_PARTS = 5
 _OWN_TEXT = 330  # the size of sentences from which a page has a text of its own: 110 Chinese characters
 _SMALLEST_FRAME = 200  # pixels
 _LONGEST_ROW = 200
+_STATIC = re.compile(r"(?i)[^?]*\.(?:pdf|docx?|wps|rtf)")  # a file, whatever its name says
 _EMBEDS = "iframe[src], embed[src], object[data]"
 _FILE_MARKS = ".pdf .doc .wps .rtf .ofd .xls .et .ppt .zip .rar .7z down attach file".split()
 
@@ -40,6 +43,7 @@ def find_parts(html: Html, *, is_list: bool = False) -> list[Part]:
         files = [part for part in _attachments(html) if part.is_document and _is_offered(part.element)]
         parts = [] if len(files) > MOST_PARTS or any(_is_row(part.element) for part in files) else files
     parts = list({part.url: part for part in parts if not _is_boilerplate(part.element)}.values())
+    parts = [part for part in parts if _STATIC.fullmatch(part.url) or not is_action(Call(part.url))]
     return parts[:MOST_PARTS] if parts and not has_text(html) else []
 
 

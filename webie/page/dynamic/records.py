@@ -51,7 +51,11 @@ def value_at(value: Any, path: Path) -> Any:
 def containers(data: Any) -> Iterator[tuple[Path, Any]]:
     """Each object and array, the outer ones first."""
     waiting: list[tuple[Path, Any]] = [((), data)] * isinstance(data, dict | list)
+    seen = set()  # Nuxt's state may refer to itself
     for path, value in waiting:
+        if id(value) in seen:
+            continue
+        seen.add(id(value))
         yield path, value
         if len(path) < _DEPTH and len(waiting) < _MOST_VALUES:
             inside = value.items() if isinstance(value, dict) else enumerate(value)
@@ -152,11 +156,26 @@ def find_rows(data: Any) -> Records | None:
     return best
 
 
-def find_comments(data: Any) -> Records | None:
+def _as_comments(records: Records) -> Records:
+    """Where the keys have no known names, the longest words are the text and the shortest the author."""
+    fields, sample = dict(records.fields), records.items[:_SAMPLE]
+    columns = {key: [each.get(key) for each in sample] for key in sample[0] if (key,) not in fields.values()}
+    times = [key for key, values in columns.items() if all(map(_VALUE_TESTS["published"], map(str, values)))]
+    sizes = {
+        key: len(str(values)) for key, values in columns.items() if key not in times and all(map(_is_words, values))
+    }
+    words = sorted((key for key in sizes if not _VALUE_TESTS["link"](sample[0][key])), key=sizes.__getitem__)
+    for field, keys, at in (("published", times, 0), ("text", words, -1), ("author", words, 0)):
+        if field not in fields and keys:
+            fields[field] = (keys.pop(at),)
+    return replace(records, fields=fields) if "published" in fields and "text" not in records.fields else records
+
+
+def find_comments(data: Any, *, is_expected: bool = False) -> Records | None:
     """The longest array of texts that are signed or dated, and have no headline."""
     found = [
         each
-        for each in _arrays(data)
+        for each in (map(_as_comments, _arrays(data)) if is_expected else _arrays(data))
         if "text" in each.fields
         and {"author", "published"} & each.fields.keys()
         and each.fields.get("title") in (None, each.fields.get("author"))

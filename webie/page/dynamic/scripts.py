@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote, urlencode
 
 from webie.model import Call
-from webie.page.dynamic.words import is_action, pattern
+from webie.page.dynamic.calls import is_action, names_page, only_reads
+from webie.page.dynamic.words import pattern
 from webie.page.links import Resolver
 from webie.page.render import text_of
 from webie.page.tree import Element, Html, parse_html
@@ -17,6 +18,7 @@ from webie.text.normalize import size_of, squash
 from webie.text.urls import is_same_site
 
 if TYPE_CHECKING:
+    from webie.page.dynamic.javascript import Function
     from webie.page.dynamic.window import Window
 
 HEADLINE = 18  # the width of a label from which it is a headline, and not a button's
@@ -28,23 +30,28 @@ _STUB_TEXT = 200  # characters that a page which only redirects may show
 _STUB_LINKS = 3
 _MOST_WRITTEN = 40  # nodes by one script
 _MOST_HANDLERS = 500
-_FILLS = re.compile(r"""\.(?:innerHTML|innerText|textContent)\s*=(?!=)|\.(?:html|text)\(\s*[^\s)]""")
+_LONGEST_ADDRESS = 2000
+_LONGEST_MARKUP = 100_000  # characters that one script writes
+_FILLS = re.compile(r"""\.(?:innerHTML|innerText|textContent)\s*\+?=(?!=)|\.(?:html|text)\(\s*[^\s)]""")
 # Adverts, counters, clocks and greetings.
 _NOT_CONTENT = re.compile(
     r"(?:<|%3C|x3C)\\?/?(?:scr|SCR|link|style|object|ins|iframe[^>]*//)|Date\(\)|random|ookie|screen\.|navigator\.|ad_"
 )
 _PAGER_NAMES = ("PageHTML", "ountPage", "ageCount", "otalPage")  # whatever the case of the first letter
 _PAGER_LABEL = re.compile("[下后]一?[页頁]")
+_SHEET = re.compile(r"第?[A-Z]?\d+版")  # of an e-paper
 _BUTTON = re.compile(r"(?i)\b(?:share|tweet|report|print|reply|sign|log|follow)\b.{0,20}$")
 PAGER_ARGUMENTS = re.compile(r"""["']\.?(?:[sjx]?html?|jsp|aspx?|php)["']""")
 _GOES_WITHIN_SITE = re.compile(r"""location(?:\.href)?\s*=\s*["'](?!http)[^"'?]*["']\s*(?:;|$)""")
+# Sends clicks on rows somewhere, or gives a frame its page.
+_BINDS = re.compile(r"""(?s)click.{0,300}?(?:location|open\()|(?:\)\.src\s*=|attr\(["']src["'],)""")
 _NAMES_TARGET = re.compile(r"""\d|["'][ -~]+["']|location|open""")  # an id or an address
 _ASKS = re.compile(
     r"fetch|ajax|axios|XMLHttp|jpage|\.(?:get|post|load|getJSON|getScript|jsonp|submit)\s*\(", re.IGNORECASE
 )
 _ADDRESS = re.compile(r"(?:https?:/|\.{0,2})/[^\s<>]+|[\w./-]+\.(?:[sjx]?html?|jsp|aspx?|php|do|action|pdf|docx?)\b\S*")
 # An address in a script's settings: commentUrl: "/api/comments/7", or any static JSON file.
-_STATED = re.compile(r"""[:=]\s*["']([\w:.\\/-]*(?:\.json|/comments?[\w\\/.?=&-]*\d))["'](?!\s*\+)""")
+_STATED = re.compile(r"""[:=]\s*["']([\w:.\\/-]{0,200}(?:\.json|/comments?[\w\\/.?=&-]{0,200}\d))["'](?!\s*\+)""")
 _RECORD = re.compile(r"<record>\s*<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _NEXT_GROUP = re.compile(r"""<nextgroup>\s*<!\[CDATA\[\s*<a href=["']([^"']+)""")
 _UNKNOWN_ATTRIBUTE = re.compile(r"""\s(?:href|src)=(?:"[^"]*\0[^"]*"|'[^']*\0[^']*')""")
@@ -95,11 +102,20 @@ def apply_scripts(html: Html, *, bare: bool) -> None:
             script.insert_adjacent_html("afterend", markup)
         for element in {element for element, _ in effects.filled if not element.text.strip()}:
             element.insert_adjacent_html("beforeend", _known([m for e, m in effects.filled if e == element]))
-    for element in html.root.select(_CLICKABLE)[:_MOST_HANDLERS]:
-        if (target := _target(element, window)) and not target.startswith(("#", "javascript:")):
+    handlers: list[tuple[Element, str | Function]]
+    handlers = [(x, _handler(x)) for x in html.root.select(_CLICKABLE)[:_MOST_HANDLERS]]
+    if bare:
+        for script in (script for script, code in scripts.items() if _BINDS.search(code)):
+            effects = window().run(script)
+            handlers += effects.handlers
+            for frame, src in effects.frames.items():
+                frame.attrs["src"] = src
+    for element, handler in handlers[:_MOST_HANDLERS]:
+        if (target := _target(element, handler, window)) and not target.startswith(("#", "javascript:")):
             _link(element, target)
     for option in html.root.select("select[onchange] option[value]"):
-        if _turns_page(label := option.text.strip()) and _ADDRESS.fullmatch(href := option.attr("value") or ""):
+        label, href = option.text.strip(), option.attr("value") or ""
+        if (_turns_page(label) or _SHEET.match(label)) and _ADDRESS.fullmatch(href) and not is_action(Call(href)):
             (option.closest("select") or option).insert_adjacent_html("beforebegin", anchor(href, label))
 
 
@@ -110,7 +126,7 @@ def _writers(scripts: dict[Element, str], bare: bool) -> list[Element]:
         writes = "document.write" in code
         if len(code) < _SHORT_SCRIPT or bare:
             is_content = (writes or _FILLS.search(code)) and not _NOT_CONTENT.search(code)
-            is_chosen = bool(is_content or PAGER_ARGUMENTS.search(code)) or ".pdf" in code
+            is_chosen = bool(is_content or PAGER_ARGUMENTS.search(code)) or ".pdf" in code.lower()
         else:
             is_chosen = "showVsbpdf" in code
         if is_chosen or ((writes or "innerHTML" in code) and _mentions_pager(code)):
@@ -136,9 +152,10 @@ def _only_defines(code: str, writers: set[str]) -> bool:
     return code.lstrip().startswith("function") and not (acts or any(name in rest for name in writers))
 
 
-def _target(element: Element, window: Callable[[], "Window"]) -> str | None:
+def _target(element: Element, handler: "str | Function", window: Callable[[], "Window"]) -> str | None:
     """Where a click leads, for a headline, a pager's control, or a menu's item that names a page of the site."""
-    code, stated = _handler(element), element.attr("data-href") or element.attr("data-url")
+    code = handler if isinstance(handler, str) else "open"  # one that a script has bound may open anything
+    stated = element.attr("data-href") or element.attr("data-url")
     if not (code or stated):
         return None
     label = _label(element)
@@ -146,9 +163,14 @@ def _target(element: Element, window: Callable[[], "Window"]) -> str | None:
     if not (is_headline or _turns_page(label) or (label and "location" in code and _GOES_WITHIN_SITE.search(code))):
         return None
     if stated:
-        return stated if _ADDRESS.fullmatch(stated) else None
-    effects = window().click(element, code)
-    return effects.target or next(filter(_ADDRESS.fullmatch, effects.passed * is_headline), None)
+        target = stated if _ADDRESS.fullmatch(stated) else None
+    else:
+        effects = window().click(element, handler)
+        is_passed = is_headline or pattern("gap", "next").fullmatch(label)
+        target = effects.target or next(filter(_ADDRESS.fullmatch, effects.passed if is_passed else ()), None)
+    if not target or is_action(Call(target)) or (label.isdecimal() and not names_page(Call(target), label)):
+        return None
+    return target
 
 
 def _is_shown(markup: str, script: Element) -> bool:
@@ -164,7 +186,7 @@ def _is_shown(markup: str, script: Element) -> bool:
 
 def _known(pieces: list[str]) -> str:
     """Markup without the values that only a browser knows, and without links that hold one."""
-    return _UNKNOWN_ATTRIBUTE.sub("", "".join(pieces)).replace("\0", "")
+    return _UNKNOWN_ATTRIBUTE.sub("", "".join(pieces)[:_LONGEST_MARKUP]).replace("\0", "")
 
 
 def _handler(element: Element) -> str:
@@ -246,7 +268,8 @@ def script_redirect(body: bytes, url: str, content_type: str | None) -> Redirect
     target = next((effects.target for effects in done if effects.target is not None), None)
     if target is None or target.startswith("#") or not (leads_to := Resolver(html.base_url)(target) if target else url):
         return None
-    return Redirect(leads_to, [cookie for effects in done for cookie in effects.cookies])
+    cookies = [cookie for effects in done for cookie in effects.cookies]
+    return None if leads_to != url and is_action(Call(leads_to)) else Redirect(leads_to, cookies)
 
 
 def named_calls(html: Html) -> list[Call]:
@@ -257,12 +280,12 @@ def named_calls(html: Html) -> list[Call]:
         done = [window.run(script) for script in scripts]
         handlers = [pair for effects in done for pair in effects.handlers]
         handlers += [(element, _handler(element)) for element in html.root.select(_CLICKABLE)[:_MOST_HANDLERS]]
-        for element, handler in handlers:
-            if len(label := _label(element)) < HEADLINE * 2 and (
-                label == "2" or pattern("script", "more").search(label)
-            ):
-                done.append(window.click(element, handler))
         calls = [call for effects in done for call in effects.calls]
+        for element, handler in handlers:
+            if (label := _label(element)) == "2":
+                calls += [call for call in window.click(element, handler).calls if names_page(call, label)]
+            elif len(label) < HEADLINE * 2 and pattern("script", "more").search(label):
+                calls += window.click(element, handler).calls
     if groups := _NEXT_GROUP.findall(html.source):
         calls = [Call(href.replace("&amp;", "&")) for href in groups] + [c for c in calls if "jpage" not in c.url]
     for script in html.root.select("script[url][querydata]"):  # Hanweb's later system, jpaas
@@ -276,9 +299,10 @@ def named_calls(html: Html) -> list[Call]:
         boxes = (box for box in html.root.select(f":is(div, ul, section, button)[{name}]") if not box.select_one("img"))
         calls += [Call(href) for box in boxes if _ADDRESS.fullmatch(href := box.attr(name) or "")]
     resolve = Resolver(html.base_url)
+    calls = [call for call in calls if len(call.url) < _LONGEST_ADDRESS]
     cleaned = (Call(resolve(_without_noise(url)), body and _without_noise(body)) for url, body in calls)
     known = (call for call in cleaned if not re.search(r"\0|\\u0000", f"{call.url} {call.body}"))
-    return [call for call in dict.fromkeys(known) if call.url and call != (html.url, None) and not is_action(call.url)]
+    return [call for call in dict.fromkeys(known) if call.url and call != (html.url, None) and only_reads(call)]
 
 
 def _without_noise(address: str) -> str:
@@ -287,7 +311,7 @@ def _without_noise(address: str) -> str:
     def kept(pair: re.Match[str]) -> str:
         if pair[3] == "?" or ("\0" in pair[3] and "callback" in pair[2].lower()):
             return f"{pair[1]}{pair[2]}=callback"
-        return pair[1] if "\0" in pair[3] and pattern("request", "noise").fullmatch(pair[2]) else pair[0]
+        return pair[1] if "\0" in pair[3] and pattern("parameter", "noise").fullmatch(pair[2]) else pair[0]
 
     address = re.sub(r"([?&]|^)([\w-]+)=([^&]*)", kept, address).replace("?&", "?").replace("&&", "&")
     return re.sub(r"[?&]\0?$", "", address)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from html import escape
+from html import escape, unescape
 from itertools import islice
 from typing import Any
 from urllib.parse import unquote
@@ -18,7 +18,7 @@ from webie.text.normalize import is_sentence, squash
 
 _WHOLE_PAGE = 3000  # characters in paragraphs, from which a page is taken to show its text
 _SHELL_TEXT = 200
-_SHORTEST_TEXT = 40
+_SHORTEST_TEXT, _FEWEST_PARAGRAPHS = 40, 3
 _PROBE = 24  # characters of a text by which it is looked for on the page
 _SHOWN_SHARE = 0.6  # of a text's paragraphs; where the page shows fewer, it shows a teaser
 _LONGEST_CODE = 50_000
@@ -28,7 +28,8 @@ _FOOTER_LINES = 3
 _MOST_STATES = 10  # in one script
 _STATE_STEPS = 400_000
 _ASSIGNMENT = re.compile(
-    r"""(?:window\.|window\[["']|\b(?:var|let|const)\s+)([\w$]+)(?:["']\])?\s*=\s*(?=[{\[]|\(?function\([\w$,]*\)\{|JSON)"""
+    r"""(?:window\.|window\[["']|\b(?:var|let|const)\s+|\b(?=__))([\w$]+)(?:["']\])?\s*=\s*"""
+    r"(?=[{\[]|\(?function\([\w$,]*\)\{|JSON)"
 )
 _FRAMEWORK_STATE = re.compile(r"__[A-Z_]{4,}\W{0,3}=|window\.\w*(?:DATA|Data|STATE|State)\w*\s*=")
 _MARKUP = re.compile(r"</?(?:p|br|div|section|img|h\d|span)\b", re.IGNORECASE)
@@ -48,6 +49,7 @@ def apply_state(html: Html, *, bare: bool) -> None:
         return
     if not (states := [state for pair in scripts.items() for state in _states(html, *pair, bare) if state]):
         return
+    states += [json_in(value) for state in states for value in _strings(state) if value.startswith('{"')]
     shown = text_of(html.body)
     if found := _own_article(states, html, is_shell=len(shown) < _SHELL_TEXT):
         _show_article(*found, html.body, squash(shown))
@@ -120,7 +122,7 @@ def _own_article(states: list[Any], html: Html, *, is_shell: bool) -> tuple[dict
     for path, record in (pair for state in states for pair in containers(state)):
         if not isinstance(record, dict):
             continue
-        values = (value for key, value in record.items() if rank_of(key, "text") is not None or _is_markup(value))
+        values = (value for key, value in record.items() if rank_of(key, "text") is not None or _is_text(value))
         if len(text := max((_markup(value, budget) for value in values), key=len, default="")) < _SHORTEST_TEXT:
             continue
         fields = {name: value_at(record, place) for name, place in fields_of([record]).items()}
@@ -137,8 +139,16 @@ def _own_article(states: list[Any], html: Html, *, is_shell: bool) -> tuple[dict
     return max(found, key=lambda each: each[:3])[3:] if found else None
 
 
-def _is_markup(value: Any) -> bool:
-    return isinstance(value, str) and "</p>" in value
+def _strings(data: Any) -> Iterator[str]:
+    boxes = (box.values() if isinstance(box, dict) else box for _, box in containers(data))
+    return (value for values in boxes for value in values if isinstance(value, str))
+
+
+def _is_text(value: Any) -> bool:
+    """Whatever its key, paragraphs are a text."""
+    if not isinstance(value, str) or value.startswith(("{", "[")):
+        return False
+    return "</p>" in value or sum(map(is_sentence, value.split("\n", _FEWEST_PARAGRAPHS * 2))) >= _FEWEST_PARAGRAPHS
 
 
 def _markup(value: Any, budget: Iterator[int], depth: int = 0) -> str:
@@ -146,6 +156,7 @@ def _markup(value: Any, budget: Iterator[int], depth: int = 0) -> str:
     if next(budget, None) is None or depth > _DEEPEST_BLOCK:
         return ""
     if isinstance(value, str):
+        value = unescape(value) if "&lt;/p&gt;" in value and "</p>" not in value else value
         return value if _MARKUP.search(value) else "".join(f"<p>{escape(x)}</p>" for x in value.split("\n") if x)
     if isinstance(value, list):
         return "".join(_markup(block, budget, depth + 1) for block, _ in zip(value, budget, strict=False))
@@ -216,8 +227,7 @@ def markup_in(answer: str) -> str:
     """The rows of an answer that holds them as HTML: bare, as CDATA records, or as a string in JSON."""
     if answer.lstrip().startswith("<"):
         return records_in(answer) or answer
-    boxes = (box.values() if isinstance(box, dict) else box for _, box in containers(json_in(answer)))
-    return "".join(value for values in boxes for value in values if isinstance(value, str) and "<a " in value)
+    return "".join(value for value in _strings(json_in(answer)) if "<a " in value)
 
 
 def list_markup(rows: list[ListRow]) -> str:

@@ -16,7 +16,7 @@ from webie.page.dynamic.records import json_in
 from webie.page.dynamic.words import pattern
 from webie.page.tree import Element, Html
 
-STEPS = 40_000  # for all the scripts of one page: a tenth of a second at worst
+STEPS = 40_000  # for all the scripts of one page
 LONGEST_WAIT = 5000  # milliseconds; a later timer refreshes a page that is already whole
 _PAGER_LINKS = 5  # on each side of the current page
 _JPAGE_GROUP = 3  # pages of rows in one answer
@@ -37,6 +37,7 @@ class Effects:
     cookies: list[str] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     handlers: list[tuple[Element, Function | str]] = field(default_factory=list)  # for clicks
+    frames: dict[Element, str] = field(default_factory=dict)  # the pages that it loads into them
     fields: dict[str, str] = field(default_factory=dict)  # the values that it puts into forms
     passed: list[str] = field(default_factory=list)  # the strings given to functions that are not on the page
 
@@ -87,6 +88,8 @@ class Window:
             return known.get("href" if path == "document.URL" else location[1], Unknown(path))
         if path.endswith((".value", ".href")) and (found := self._elements(path)):
             return found[0].attr(path.rpartition(".")[2])
+        if (data := path.partition(".dataset."))[2] and (found := self._elements(data[0])):
+            return found[0].attr("data-" + re.sub("(?=[A-Z])", "-", data[2]).lower())
         if path.isidentifier() and path not in self._looked_up:
             self._looked_up.add(path)
             defines = re.compile(rf"{path}(?:(?<=function {path})\s*\(|(?<!\w{path})\s*=(?!=))")
@@ -101,6 +104,8 @@ class Window:
             self._effects.cookies += [text(value)] * (HOLE not in text(value).partition(";")[0])
         elif path.endswith(".value") and (fields := self._elements(path)):
             self._effects.fields[fields[0].attr("name") or ""] = text(value)
+        elif path.endswith(".src") and HOLE not in text(value):
+            self._effects.frames |= {x: text(value) for x in self._elements(path) if x.tag == "iframe"}
         elif path == "onload" and isinstance(value, Function):
             self._evaluator.run(value)
         elif (name := path.rpartition(".")[2]) in (*_TEXT_SETTERS, *_MARKUP_SETTERS):
@@ -121,12 +126,15 @@ class Window:
             self._submit(self._elements(path))
         elif name == "val" and arguments:
             self.assign(f"{path.removesuffix('val')}value", first)
+        elif name in ("attr", "setAttribute") and len(arguments) > 1:
+            self.assign(path.removesuffix(name) + text(first), arguments[1])
         elif name in ("val", "attr", "getAttribute", "data") and (found := self._elements(path)):
             return found[0].attr({"val": "value", "data": f"data-{first}"}.get(name, text(first)))
         elif name in (*_TEXT_SETTERS, *_MARKUP_SETTERS, "click") and arguments:
             self.assign(path, first)
         elif name in ("on", "bind", "addEventListener") and first == "click":
-            self.assign(f"{path.rpartition('.')[0]}.click", arguments[-1])
+            owner = f"$({arguments[1]})" if isinstance(arguments[1], str) else path.rpartition(".")[0]  # delegated
+            self.assign(f"{owner}.click", next((x for x in arguments if isinstance(x, Function)), None))
         elif not self._run_callbacks(path, arguments):
             self._call_library(path, arguments)
         if isinstance(first, Unknown) and path in ("$", "jQuery"):

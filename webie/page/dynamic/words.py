@@ -19,10 +19,3 @@ def key_patterns(field: str) -> list[re.Pattern[str]]:
 def bare_name(key: str) -> str:
     """One spelling for pubTime, pub_time and PUBTIME."""
     return key.lower().replace("_", "").replace("-", "") or key
-
-
-def is_action(url: str) -> bool:
-    """Whether a request may change something on the site. The names of its parameters say nothing of that."""
-    path, _, query = url.partition("://")[2].partition("/")[2].partition("?")
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", f"{path} {re.sub(r'[^&=]*=', ' ', query)}")
-    return pattern("request", "action").search(words) is not None
