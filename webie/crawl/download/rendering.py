@@ -58,7 +58,7 @@ _SOURCE = """limit => {
 _TURN_PAGE = """labels => {
   window.scrollTo(0, document.documentElement.scrollHeight);
   const label = element => (element.innerText || element.value || element.title || element.ariaLabel || "").trim();
-  const isInPager = element => /^.{0,60}1\\W*2.{0,150}$/s.test(  // a count of likes may be 2 as well
+  const isInPager = element => /^.{0,60}(?:1\\W*2|2\\W*3).{0,150}$/s.test(  // a count of likes may be 2 as well
     element.closest(":is([class*=pag i], [id*=pag i]):has(> :nth-child(2))")?.innerText ?? "");
   const controls = [...document.querySelectorAll("a, button, span, li, div, p, input")].filter(
     element => element.offsetParent && !element.closest("form:has(textarea, [type=password])"));
