@@ -16,6 +16,7 @@ from tests.support.scripted_sites import (
     more_as_html,
     news,
     page,
+    rows,
     scanned_file,
 )
 from tests.support.site import Server
@@ -131,6 +132,16 @@ def test_a_notice_whose_file_cannot_be_had_yet_stays_due(home, cli, crawl):
         site.routes.clear()
         crawl(site.start)
     assert faults(exported(cli), site, 16, has_comments=False) == []
+
+
+def test_a_file_that_is_fetched_in_a_later_visit_keeps_its_rows_headline(home, cli, crawl):
+    with ScriptedSite(PLAIN["a_list_of_files"][0], "127.0.0.1") as site:
+        site.routes["/files/5196.pdf"] = (500, {}, "busy")
+        crawl(site.start)
+        site.routes.pop("/files/5196.pdf")
+        site.pages["/"] = site.pages["/"].replace(rows(news(6)[4:5], lambda _: "/files/5196.pdf"), "")
+        crawl(site.start)
+    assert faults(exported(cli), site, 6, has_comments=False) == []
 
 
 def test_an_epaper_goes_back_to_the_date_limit(home, cli, crawl):

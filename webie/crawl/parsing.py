@@ -221,7 +221,8 @@ class PageParser:
         return post
 
     def _row_of_file(self, item: PageItem) -> ListRow:
-        return self._files.pop(item.url, None) or ListRow(item.url, last_post=item.state.last_post, precision="day")
+        stored = ListRow(item.url, last_post=item.state.last_post, precision="day", headline=item.state.headline)
+        return self._files.pop(item.url, None) or stored
 
     def _follow_post(self, item: PageItem, html: Html) -> None:
         route = item.route
@@ -324,7 +325,9 @@ class PageParser:
             self.audit.note_first_page({url for url, route in links if route.role == "content"})
         if len(self._files) > _REMEMBERED_LINKS:
             self._files.clear()
-        self._files |= {row.href: row for row in rows if pattern("file", "document").search(row.href)}
+        self._files |= {row.href: row for row in rows if pattern("file", "link").search(row.href)}
+        for link in item.links if self._files else ():
+            link.headline = self._files[link.url].headline if link.url in self._files else None
         if self.sitemaps is not None:
             is_paged = any(route.series == item.route.series and (route.page or 0) > 1 for _, route in links)
             item.links += [link_to(url, feed_route(url)) for url in self._feeds(html, self.sitemaps, is_paged)]

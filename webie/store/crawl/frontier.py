@@ -44,6 +44,7 @@ class PageState:
     takes_replies: bool = False
     lost_posts: bool = False
     cause: str | None = None  # of `problem`; None for one that is no trouble
+    headline: str | None = None  # that a list gave to a file, which may have none of its own
     title_key: int | None = None  # of the title that it last showed; None if it was never read
     layout_key: int | None = None  # of the <template> that read it
     is_stale: bool = False  # that has changed since

@@ -32,6 +32,7 @@ class Link:
     row: ListRow | None = None  # what the page says about the link's thread or board
     context: str | None = None  # set for a comment endpoint
     priority: int | None = None  # set by a crawl that ranks links by its own measure
+    headline: str | None = None  # set for a file
 
 
 class RecrawlPlanner:
@@ -289,6 +290,7 @@ class RecrawlPlanner:
             state="held" if held_at else "due",
             priority=priority,
             context=link.context,
+            headline=link.headline,
             held_at=held_at,
         )
         self.record(page)

@@ -41,6 +41,7 @@ pages = table(
     Column("takes_replies", Boolean, nullable=False, server_default="0"),
     Column("lost_posts", Boolean, nullable=False, server_default="0"),
     Column("cause", String(16)),
+    Column("headline", Text),
     Column("title_key", BigInteger),
     Column("layout_key", BigInteger),
     Column("is_stale", Boolean, nullable=False, server_default="0"),

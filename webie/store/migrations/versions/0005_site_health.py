@@ -45,6 +45,7 @@ def upgrade() -> None:
     _health.create(connection, checkfirst=True)
     added: list[tuple[str, Column[Any]]] = [
         ("pages", Column("cause", String(16))),
+        ("pages", Column("headline", Text)),
         ("pages", Column("title_key", BigInteger)),
         ("pages", Column("layout_key", BigInteger)),
         ("pages", Column("is_stale", Boolean, nullable=False, server_default="0")),
