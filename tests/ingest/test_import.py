@@ -195,8 +195,9 @@ def test_an_export_comes_back_the_same(home, format):
 def test_imported_and_crawled_posts_pair_both_ways(home, cli, monkeypatch):
     with Forum(replies=6).write_templates(home) as forum, Daily().write_templates(home) as daily:
         cli("crawl", forum.url, daily.url, "--delay", "0")
-        before, export = rows(), exported()
+        export = exported()
         cli("export", "-o", "posts.csv")
+        before = rows()
         cli("import", "posts.csv")
         assert rows() == before
         monkeypatch.setenv("WEBIE_DB", "sqlite:///empty.db")
@@ -315,3 +316,29 @@ def test_a_row_with_a_cell_too_many_costs_only_itself(load):
     with pytest.raises(InputError, match="csv:3: this row has 3 cells"):
         load(text)
     assert load(text, skip_bad=True).stored.new == 2
+
+
+def test_an_apps_posts_that_were_stored_with_no_thread_are_mended_in_place(database, load):
+    note = Post(kind="article", site="imported", title="夜市", text="", author="老周", extra={"aweme_id": "71a"})
+    reply = Post(kind="topic", site="imported", text="去看看", post_id="c1", extra={"aweme_id": "71a"})
+    with open_store() as store:
+        save_posts(store, [PagePosts(None, [post]) for post in (note, reply)])
+    assert [load(text).stored.new for text in (NOTES, REPLIES, NOTES, REPLIES)] == [0, 1, 0, 0]
+    with open_store() as store:
+        thread = read_thread(store, 1)
+    assert [(row["id"], row["text"]) for row in thread] == [(1, "夜市今晚开张了"), (2, "去看看"), (3, "一起")]
+
+
+def test_a_video_has_its_page_and_its_description(load):
+    load("video_id,title,content_text,desc,video_url\n7,夜市,,今晚开张,http://v.test/av7")
+    assert [(post.url, post.text) for post in posts()] == [("http://v.test/av7", "今晚开张")]
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"),
+    [("id", ["5180000000000001", "5180000000000002", "5180000000000003"]), ("引用", ["停水", "停电", "停气"])],
+)
+def test_reposts_with_the_same_words_stay_apart(database, load, column, cells):
+    rows = [f"{cell},老周,2024-03-05,转发微博" for cell in cells]
+    files = ("\n".join([f"{column},作者,日期,正文", *some]) for some in (rows[:2], rows[2:], rows))
+    assert [load(text).stored.new for text in files] == [2, 1, 0]

@@ -64,18 +64,18 @@ def import_posts(
         # A database with no name is a temporary file, which keeps large imports out of memory.
         with closing(sqlite3.connect("")) as staged:
             staged.execute("CREATE TABLE entries (thread BLOB, page BLOB, file INTEGER, entry BLOB)")
-            orders = []
+            orders, has_app_posts = [], False
             for number, path in enumerate(paths):
                 file = _File(path, number, site, RowReader(fetched_at), imported)
                 staged.executemany("INSERT INTO entries VALUES (?, ?, ?, ?)", file.entries())
                 orders.append(file.day_first() if day_first is None else day_first)
+                has_app_posts |= file.has_app_posts
             if imported.bad and not skip_bad:
                 raise InputError(f"{imported.bad_rows()}\nMend these rows, or leave them out with --skip-bad.")
             pages = _pages(staged.execute(_BY_PAGE), orders, imported)
             places, now = Places(store, load_library()), fetched_at or utc_now()
-            imported.stored = store_sightings(
-                store, (_sighting(page, places, now) for page in pages), partial(ImportBatch, crowds={})
-            )
+            new_batch = partial(ImportBatch, crowds={}, strays=places.strays() if has_app_posts else {})
+            imported.stored = store_sightings(store, (_sighting(page, places, now) for page in pages), new_batch)
     except InputError as error:
         raise InputError(f"{error}\nNothing was stored.") from None
     except sqlite3.OperationalError as error:
@@ -91,6 +91,7 @@ class _File:
     reader: RowReader
     imported: Imported
     doubt: str | None = None  # about the first date that can be read in two ways
+    has_app_posts: bool = False
 
     def entries(self) -> Iterator[tuple[bytes, bytes, int, bytes]]:
         rows = read_rows(self.path, COLUMNS, whole=["extra"], on_bad=self.imported.add_fault)
@@ -108,6 +109,7 @@ class _File:
                 continue
             post = entry.post
             post.site = post.site or self.site
+            self.has_app_posts |= entry.is_app_post
             if entry.day_first and post.published and not self.doubt:
                 self.doubt = (
                     f"{row.place}: its date could be {post.published:%Y-%m-%d} or {entry.day_first.time:%Y-%m-%d}"
@@ -143,7 +145,8 @@ def _pages(rows: Iterable[tuple[bytes, int, bytes]], orders: list[bool], importe
             post = entry.post
             if entry.day_first and orders[file]:
                 post.published = entry.day_first.time
-            same = post.post_id, post.floor, post.title, post.author, post.published, post.text, *post.images
+            place = post.post_id, post.parent_id, post.floor
+            same = *place, post.title, post.author, post.published, post.text, post.quoted, *post.images
             # Like rows of one export were told apart by the store; any others are one post, listed again.
             key = at if entry.is_exported and exported.get(same) == file else same
             exported.setdefault(same, file)

@@ -1,5 +1,6 @@
 """Where an imported post belongs: its site, install and page, as a crawl would name them."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
@@ -10,11 +11,13 @@ from webie.model import Post, Route
 from webie.page import Resolver, bare_host
 from webie.store import Store
 from webie.store.posts.identity import thread_key
+from webie.store.posts.imports import Strays
 from webie.store.schema import hosts, posts, sources
 from webie.templates import Library, Site
 from webie.text.urls import host_of
 
 _DEEPEST_INSTALL = 3  # folders
+_NOTE_IDS = ("note_id", "aweme_id", "video_id", "content_id")
 _TRIES = 20  # pages of a host that no engine knows, before the engines are left alone
 
 
@@ -52,6 +55,17 @@ class Places:
         query = select(posts.c.site).where(posts.c.host_id.in_(self._uncrawled), posts.c.thread_key == key).limit(1)
         with self._store.reading() as connection:
             return connection.execute(query).scalar() if self._uncrawled else None
+
+    def strays(self) -> Strays:
+        """The apps' posts that webie 0.1.0 imported. It gave them no thread, and kept their note's id in `extra`."""
+        unplaced = posts.c.host_id.in_(self._uncrawled), posts.c.thread.is_(None), posts.c.extra.contains('_id"')
+        query = select(posts.c.id, posts.c.version, posts.c.post_id, posts.c.extra).where(*unplaced)
+        found: Strays = {}
+        with self._store.reading() as connection:
+            for row in connection.execute(query):
+                if note := next(filter(None, map(json.loads(row.extra).get, _NOTE_IDS)), None):
+                    found[note, row.post_id] = row.id, row.version
+        return found
 
     def locate(self, post: Post) -> tuple[Site, Route] | None:
         if not post.url:

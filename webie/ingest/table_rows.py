@@ -26,6 +26,8 @@ _TOTALS = frozenset(_WORDS["cells"]["totals"])
 _TEXTS = ("site", "board", "title", "author", "source", "quoted")
 _IDS = ("thread", "post_id", "parent_id")
 _ID_COLUMNS = {"note_id": "thread", "comment_id": "post_id"}  # these columns also tell a row's kind
+_SPARE = {"url": "video_url", "text": "desc"}  # an app's post is read from these, where it lacks the usual column
+_PLATFORM_ID = re.compile(r"\d{10,}")  # a shorter `id` may only number the file's rows
 _PLACING = ("url", "published", "date", "post_id")
 _HISTORY = ("first_seen", "last_seen", "gone_at")
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d", re.IGNORECASE)
@@ -80,6 +82,10 @@ class RowReader:
         is_exported = "first_seen" in cells and "precision" in row.cells
         if not is_exported and _is_totals(cells):
             return None
+        if "note_id" in cells:
+            cells = {name: row.extra[spare].strip() for name, spare in _SPARE.items() if spare in row.extra} | cells
+        elif not is_exported and "url" not in cells and (own_id := _platform_id(row)):
+            cells.setdefault("post_id", own_id)
         post = Post(kind="article", text=clean_text(cells.get("text", "")), extra=_extra(row, cells, is_exported))
         for name in _TEXTS:
             if name in cells:
@@ -122,6 +128,11 @@ class RowReader:
         if (precision := cells.get("precision", "").lower()) in get_args(Precision):
             post.precision = cast(Precision, precision)
             post.relative = cells.get("relative", "").lower() in ("true", "1")
+
+
+def _platform_id(row: Row) -> str | None:
+    ids = (row.extra.get(name, "").strip() for name in ("id", "mid", "_id"))
+    return next(filter(_PLATFORM_ID.fullmatch, ids), None)
 
 
 def _is_totals(cells: dict[str, str]) -> bool:

@@ -1,4 +1,4 @@
-"""Storing posts from another tool's files. An import only adds: it replaces no text and moves no row.
+"""Storing posts from another tool's files. An import only adds: it replaces no text.
 
 A file shows a part of a page at an unknown time, so the crawl's rules for edits would take one person's comment
 for another's. Here a post is a stored row only if its id or its words say so.
@@ -16,20 +16,37 @@ from webie.store.posts.dedup import CROWD, Candidates, alike, bare_id, compatibl
 from webie.store.posts.identity import key_of
 from webie.store.posts.merge import PLACE, Change, merge
 from webie.store.posts.rows import hash_of, in_site_zone
-from webie.store.posts.writer import PagePosts, PostBatch
+from webie.store.posts.writer import PagePosts, PostBatch, Stored
 from webie.store.schema import posts
 from webie.text.normalize import squash
 
 # The ids of the rows that share a site and a hash, by the key of their text.
 Crowds = dict[tuple[str, bytes], dict[int, list[int]]]
+# The id and version of rows that were stored outside their thread, by that thread and their post id.
+Strays = dict[tuple[str, str | None], tuple[int, int]]
 
 
 class ImportBatch(PostBatch):
     """One transaction of an import. `crowds` lasts through the import, so that each is read from the store once."""
 
-    def __init__(self, connection: Connection, largest: int, crowds: Crowds) -> None:
+    def __init__(self, connection: Connection, largest: int, crowds: Crowds, strays: Strays) -> None:
         super().__init__(connection, largest, _ImportCandidates)
-        self._crowds = crowds
+        self._crowds, self._strays = crowds, strays
+
+    def take(self, page: PagePosts, incoming: list[Row], candidates: Candidates, result: Stored) -> None:
+        """A stray row is rewritten in place, so that it keeps its marks and is not doubled."""
+        others = []
+        for post in incoming:
+            row_id, version = self._strays.get((post["thread"], post["post_id"]), (0, 0))
+            if not row_id or row_id in self._changes or self._is_too_large(post):
+                others.append(post)
+                continue
+            values = {name: value for name, value in post.items() if name != "first_seen"}
+            self._changes[row_id] = values = values | {"version": version + 1, "analysed": False}
+            candidates.add(post | values | {"id": row_id})
+            result.updated += 1
+        if others:
+            super().take(page, others, candidates, result)
 
     def _read(self, host: Host, incoming: list[Row]) -> Iterator[Row]:
         for threads in chunks(sorted({post["thread_key"] for post in incoming})):
@@ -110,6 +127,8 @@ def _is_same(post: Row, row: Row) -> bool:
     if post["author"] and row["author"] and post["author"] != row["author"]:
         return False
     if ids_differ(post, row) or not compatible_times(post, row):
+        return False
+    if post["quoted"] and row["quoted"] and not (post["url"] or alike(post["quoted"], row["quoted"])):
         return False
     if post["thread_key"] != row["thread_key"] and post["url"] and row["url"] and not _is_other_channel(post, row):
         return False
