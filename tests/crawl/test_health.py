@@ -76,6 +76,18 @@ def test_an_odd_page_with_no_post_is_no_trouble_but_a_new_one_is(home, crawl):
         assert "no-content: 1 pages are missing" in crawl(forum.url, code=1)
 
 
+def test_robots_may_bar_an_odd_page_but_not_every_new_post(home, crawl):
+    with Forum(threads=24, replies=0).write_templates(home) as forum:
+        forum.routes["/robots.txt"] = (200, {}, "User-agent: *\nDisallow: /thread/24\nDisallow: /thread/25")
+        crawl(forum.url)
+        change(update(pages).where(pages.c.state == "failed").values(fetched_at=utc_now() - timedelta(days=2)))
+        crawl(forum.url)
+        assert health().state == "ok"
+        forum.add_thread("chat")
+        crawl(forum.url)
+        assert (health().state, health().cause) == ("warning", "robots")
+
+
 def test_a_spell_of_404_is_an_outage(forum, crawl, database):
     crawl(forum.url)
     threads_answer(forum, (404, {}, ""))
@@ -95,6 +107,19 @@ def test_a_mass_deletion_is_believed_after_a_day(home, crawl):
         change(update(sources).values(outage_since=utc_now() - timedelta(hours=25)))
         crawl(forum.url)
         assert (gone(), health().state) == (6, "ok")
+
+
+def test_an_outage_that_has_passed_does_not_count_towards_the_next(home, crawl, database):
+    with Forum(threads=9, replies=0).write_templates(home) as forum:
+        crawl(forum.url)
+        for _ in range(2):
+            forum.routes = {f"/thread/{number}": (404, {}, "") for number in range(4, 10)}
+            crawl(forum.url, "--full")
+            assert (gone(), health().cause) == (0, "vanished")
+            change(update(sources).values(outage_since=utc_now() - timedelta(hours=25)))
+            forum.routes = {}
+            crawl(forum.url)
+            assert health().state == "ok"
 
 
 def test_a_board_that_is_down_is_named_beside_its_healthy_front_page(forum, crawl):

@@ -230,7 +230,7 @@ class SiteVisit:
         """Fill in the report of a visit that was not ended by an error."""
         report, limit, write = self.report, self.options.max_pages, self.writer.write
         self.frontier.status.conclude(
-            await write(partial(missing_pages, source=self.frontier.source)),
+            await write(partial(missing_pages, source=self.frontier.source, has_new_posts=report.new > 0)),
             has_posts=await write(partial(has_posts, site=report.site)),
             has_fitted=await write(partial(has_fitted, site=report.site)),
             earlier=self._earlier_cause,

@@ -88,6 +88,9 @@ class StatusTracker:
         if failure.is_gone:
             page.state, page.cause = "missing", NOT_FOUND
             self._note_absence(state, page, is_past_the_end=failure is PAST_THE_END)
+        elif state.cause is None and state.problem == page.problem:  # a tolerated page that is as it was
+            page.state = "failed"
+            return page
         else:
             page.state, page.cause = "failed", failure.cause
         if page.role not in ("feed", "probe"):

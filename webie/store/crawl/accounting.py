@@ -12,14 +12,16 @@ from webie.store.schema import pages, posts, sources, utc_now
 
 _MASS_LOSS = 5  # threads; from here on, losing posts from most of those read is taken for an outage
 _LONGEST_OUTAGE = timedelta(days=1)  # a mass loss that lasts longer, while other pages answer, is real
-_OUTAGE_FORGOTTEN = timedelta(days=7)
 # One such page in so many is no post: a view that the site does not want crawled, or a link that only looks like one.
 _TOLERATED = {"robots": 10, "no-content": 20}
 _CANARIES = 3
 
 
-def missing_pages(connection: Connection, source: Source) -> list[SiteWarning]:
-    """A warning for each cause for which pages are not stored, the commonest first."""
+def missing_pages(connection: Connection, source: Source, *, has_new_posts: bool) -> list[SiteWarning]:
+    """A warning for each cause for which pages are not stored, the commonest first.
+
+    A few odd pages are tolerated, but only beside new posts: else a site could lose all its new ones, a few at a time.
+    """
     own = pages.c.source_id == source.id
     failed = own, pages.c.state == "failed", IS_LISTED, pages.c.cause.is_not(None)
     is_settled = or_(pages.c.cause == "robots", pages.c.failures >= PROMPT_RETRIES, literal(source.is_new))
@@ -29,7 +31,7 @@ def missing_pages(connection: Connection, source: Source) -> list[SiteWarning]:
         these = *failed, pages.c.cause == cause
         done = select(pages.c.page_key).where(own, pages.c.state == "done")
         enough_done = done.offset(count * _TOLERATED.get(cause, 0)).limit(1)
-        if cause in _TOLERATED and settled == count and connection.execute(enough_done).first():
+        if has_new_posts and cause in _TOLERATED and settled == count and connection.execute(enough_done).first():
             connection.execute(update(pages).where(*these).values(cause=None, failures=PROMPT_RETRIES))
             continue
         page = connection.execute(select(pages).where(*these).order_by(pages.c.priority).limit(1)).one()
@@ -84,6 +86,8 @@ def close_source(connection: Connection, source: Source) -> int:
         if page.state == "done":  # the next visit looks once more, in case that was a fault of the site
             page.state = "due"
     save_pages(connection, settled)
+    if not _has_doubted_losses(connection, source):  # the next outage gets its own day
+        connection.execute(update(sources).where(is_this).values(outage_since=None))
     return gone
 
 
@@ -104,13 +108,17 @@ def _unseen(page: PageState, source: Source) -> tuple[ColumnElement[bool], ...]:
     return *on_page, posts.c.last_seen < source.rereading_since, posts.c.gone_at.is_(None)
 
 
+def _has_doubted_losses(connection: Connection, source: Source) -> bool:
+    doubted = pages.c.source_id == source.id, pages.c.state == "failed", pages.c.cause == "vanished", pages.c.lost_posts
+    return connection.execute(select(pages.c.page_key).where(*doubted).limit(1)).first() is not None
+
+
 def _is_outage(connection: Connection, source: Source, losers: list[PageState]) -> bool:
     now, is_this, own = utc_now(), sources.c.id == source.id, pages.c.source_id == source.id
     since = connection.execute(select(sources.c.outage_since).where(is_this)).scalar()
-    if since and _LONGEST_OUTAGE <= now - since < _OUTAGE_FORGOTTEN:
+    if since and now - since >= _LONGEST_OUTAGE:
         return False
-    doubted = select(pages).where(own, pages.c.state == "failed", pages.c.cause == "vanished", pages.c.lost_posts)
-    if connection.execute(doubted.limit(1)).first():
+    if _has_doubted_losses(connection, source):
         is_outage = True
     elif (threads := len({page.series_key for page in losers})) >= _MASS_LOSS:
         read = pages.c.fetched_at >= source.rereading_since, pages.c.thread_key.is_not(None)
@@ -118,6 +126,6 @@ def _is_outage(connection: Connection, source: Source, losers: list[PageState]) 
         is_outage = 2 * threads > connection.execute(query).scalar_one()
     else:
         is_outage = False
-    if is_outage and not (since and now - since < _LONGEST_OUTAGE):
+    if is_outage and not since:
         connection.execute(update(sources).where(is_this).values(outage_since=now))
     return is_outage
