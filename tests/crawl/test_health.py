@@ -97,6 +97,49 @@ def test_a_spell_of_404_is_an_outage(forum, crawl, database):
     assert (gone(), health().state) == (0, "ok")
 
 
+@pytest.mark.parametrize("answer", [(404, {}, ""), (302, {"Location": "/"}, "")])
+def test_new_posts_that_are_all_not_found_are_missing(forum, crawl, answer):
+    crawl(forum.url)
+    forum.routes = {f"/thread/{forum.add_thread('chat').id}": answer for _ in range(3)}
+    for _ in range(2):
+        assert "vanished: 3 pages are missing" in crawl(forum.url, code=1)
+    forum.routes = {}
+    crawl(forum.url)
+    assert (stored(), health().state) == (forum.truth, "ok")
+
+
+NOTICE = (
+    "<title>公告</title><div class=main><h1>系统升级公告</h1><p>2026-03-09 10:00 作者：管理员</p><div class=txt>"
+    f"{'<p>本站正在迁移数据，预计两个小时后恢复，感谢大家一直以来的理解与支持。</p>' * 4}</div></div>"
+)
+
+
+def test_a_notice_teaches_no_repair_and_is_no_post(forum, home, crawl):
+    crawl(forum.url)
+    forum.add_thread("chat")
+    threads_answer(forum, (200, {}, NOTICE))
+    for options in ([], ["--full"]):
+        crawl(forum.url, *options, code=1)
+        assert ([warning.code for warning in health().warnings], list(home.rglob("*.repair.*"))) == (
+            ["maintenance"],
+            [],
+        )
+    forum.routes = {}
+    crawl(forum.url)
+    assert (stored(), health().state) == (forum.truth, "ok")
+
+
+def test_a_notice_in_a_boards_place_is_named(forum, crawl):
+    crawl(forum.url)
+    forum.add_thread("chat")
+    forum.routes["/board/chat"] = (200, {}, NOTICE)
+    for _ in range(2):
+        assert "/board/chat: it shows another page" in crawl(forum.url, code=1)
+    forum.routes = {}
+    crawl(forum.url)
+    assert (stored(), health().state) == (forum.truth, "ok")
+
+
 def test_a_mass_deletion_is_believed_after_a_day(home, crawl):
     with Forum(threads=9, replies=0).write_templates(home) as forum:
         crawl(forum.url)

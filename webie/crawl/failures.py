@@ -61,6 +61,7 @@ OBSTACLES: dict[Obstacle, FetchFailure] = {
     "maintenance": FetchFailure("maintenance", "it shows a notice of maintenance"),
 }
 NOTICE = FetchFailure("maintenance", "it shows the same notice as other pages")
+REPLACED_LIST = FetchFailure("no-content", "it shows another page in place of its list", is_gone=True)
 PAST_THE_END = FetchFailure("no-content", "it is past the last page", is_gone=True)
 INTERCEPTED = FetchFailure(
     "store", "a middleware or pipeline took it before StorePipeline; to leave a page out, raise DropItem"

@@ -28,6 +28,7 @@ class PageItem:
     posts: list[Post] = field(default_factory=list)
     records: list[StoredRecord] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+    list_title: str = ""  # the <title> of a list
     obstacle: Obstacle | None = None
     drift: str | None = None
     layout_key: int | None = None  # of the <template> that read it

@@ -307,7 +307,7 @@ class PageParser:
 
     def _read_list(self, item: PageItem, html: Html) -> None:
         rows = item.rows or self.site.rows(html, item.fetched_at)
-        links = self._list_links(item, html, rows)
+        links, item.list_title = self._list_links(item, html, rows), html.title
         has_content = any(route.role == "content" for _, route in links)
         if self._scope is not None:
             has_posts = has_content or item.has_endpoints

@@ -126,6 +126,12 @@ class Repairer:
         self.checks.add(html, page, route.series, row, contradicted)
         return page
 
+    def forget(self, url: str, text: str) -> None:
+        """The page has proved to be a notice in a post's place, which says nothing about the template."""
+        self.checks.forget(url)
+        for module in self._modules.values():
+            module.unfit = [page for page in module.unfit if page.posts[0].text != text]
+
     def finish(self) -> None:
         """Learn from the last few pages of a small visit, and withdraw the repairs that are needed no more."""
         for module in set(self._modules.values()):

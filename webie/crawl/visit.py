@@ -168,7 +168,7 @@ class SiteVisit:
         if failure := frontier.ended_by:
             report.fail(failure.cause, f"{failure.detail}; the rest stays due")
             return
-        await self._doubt(frontier.status.vanished_lists, "vanished")
+        await self._doubt(frontier.status.vanished, "vanished")
         if report.is_complete:
             report.gone = await write(partial(close_source, source=source))
         await self.conclude()

@@ -55,9 +55,12 @@ class FieldChecks:
         if (first := page.posts[0]).kind == "article":
             verdicts.append(("no-time", bool(first.published) or not _shows_date(html, first)))
         self._checked.update(code for code, _ in verdicts)
-        self._failed.pop(page.url, None)
+        self.forget(page.url)
         if failed := [code for code, is_right in verdicts if not is_right]:
             self._failed[page.url] = failed
+
+    def forget(self, url: str | None) -> None:
+        self._failed.pop(url, None)
 
     def _verdicts(self, post: Post, series: str, row: ListRow | None) -> Iterator[tuple[str, bool]]:
         if post.kind != "article":

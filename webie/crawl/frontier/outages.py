@@ -22,7 +22,22 @@ def look_of(posts: list[Post]) -> Look:
 
 
 def title_key(item: PageItem) -> int:
-    return key_of(item.posts[0].title or "") if item.posts else 0
+    """0 for a page that neither has posts nor lists any."""
+    if item.posts:
+        return key_of(item.posts[0].title or "")
+    return key_of(item.list_title) if item.state.role == "list" and _lists_posts(item) else 0
+
+
+def _lists_posts(item: PageItem) -> bool:
+    return any(link.route.role == "content" for link in item.links)
+
+
+def is_replaced_list(item: PageItem) -> bool:
+    """Whether a notice stands where a list of posts stood. A board that is merely empty keeps its title or its menu."""
+    if item.state.role != "list" or item.state.context or item.has_endpoints or _lists_posts(item):
+        return False
+    is_retitled = item.state.title_key not in (None, 0, key_of(item.list_title))
+    return is_retitled and len({link.series_key for link in item.links}) <= 1
 
 
 @dataclass

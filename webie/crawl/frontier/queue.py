@@ -8,9 +8,9 @@ from datetime import timedelta
 from typing import ClassVar
 
 from webie.crawl.batch_writer import BatchWriter
-from webie.crawl.failures import NOTICE, OBSTACLES, PAST_THE_END, FetchFailure
+from webie.crawl.failures import NOTICE, OBSTACLES, PAST_THE_END, REPLACED_LIST, FetchFailure
 from webie.crawl.frontier.date_cutoff import DateCutoff
-from webie.crawl.frontier.outages import Look, NoticeDetector, Suspect, look_of
+from webie.crawl.frontier.outages import Look, NoticeDetector, Suspect, is_replaced_list, look_of
 from webie.crawl.frontier.status import StatusTracker
 from webie.crawl.frontier.traps import TrapDetector
 from webie.crawl.items import PageItem
@@ -221,6 +221,7 @@ class SiteFrontier:
     def _write_all(self, pages: Iterable[tuple[Suspect, bool]]) -> None:
         for (item, posts), is_notice in pages:
             if is_notice:
+                self.parser.repairer.forget(item.url, item.posts[0].text)
                 self._write(self.status.failed(item.state, NOTICE))
             else:
                 self._uncommitted += 1
@@ -248,6 +249,8 @@ class SiteFrontier:
             return OBSTACLES[item.obstacle]
         if item.drift and item.url != item.state.url and not (item.state.context or self.parser.site.route(item.url)):
             return FetchFailure("no-content", f"it leads to {item.url}")
+        if item.state.url != self.report.start_url and is_replaced_list(item):  # a start with no links fails the visit
+            return REPLACED_LIST
         return PAST_THE_END if self._traps.is_past_the_end(item) else None
 
     def page_skipped(self, item: PageItem) -> None:

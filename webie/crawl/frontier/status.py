@@ -15,6 +15,7 @@ from webie.store.crawl.stale import UNFITTED, UNLEARNABLE
 from webie.store.posts.writer import Stored
 from webie.store.schema import utc_now
 
+_DEAD_LINKS = 2  # if more new links are not found, and no new post is, that is an outage
 _DRIFT_SHARE = 0.1  # fewer pages than this are odd ones, not a redesign
 _REFUSALS_TO_GIVE_UP = 25  # in a row: the site does not want us now
 
@@ -33,8 +34,9 @@ class StatusTracker:
         self._first_failures = 0  # a page that failed in earlier visits too is no news
         self._drifted: PageItem | None = None
         self._unstored: str | None = None
-        self._linked_lists: set[int] = set()
+        self._linked: set[int] = set()  # by this visit's lists
         self._absent_lists: list[PageState] = []
+        self._absent_posts: list[PageState] = []  # that have never been read
         self._saw_content_links = False
         self._saw_news = False  # a board's row or a feed, which may rightly say that there is nothing to fetch
 
@@ -57,7 +59,8 @@ class StatusTracker:
         ):
             page.etag, page.last_modified = item.headers.get("etag"), item.headers.get("last-modified")
         if page.role != "content":
-            self._linked_lists.update(link.page_key for link in item.links if link.route.role == "list")
+            if page.role != "feed" and not self._source.is_new:
+                self._linked.update(link.page_key for link in item.links)
             return page
         is_hopeless = item.drift or (item.state.is_stale and not item.layout_key)
         page.layout_key = UNLEARNABLE if is_hopeless else item.layout_key or UNFITTED
@@ -111,15 +114,21 @@ class StatusTracker:
             if page.role == "content":
                 self.streak_of(page).add(ABSENT)
                 self.streak_of(page).absent.append(page.copy())
+                if before.title_key is None and (page.number or 0) <= 1:
+                    self._absent_posts.append(page.copy())
             # Most sites have dead links, and one later try is enough for those.
             page.failures = PROMPT_RETRIES if self._source.is_new else 1
 
     @property
-    def vanished_lists(self) -> list[PageState]:
-        """Lists that were once read and are still linked, but are not found."""
-        return [page for page in self._absent_lists if page.page_key in self._linked_lists]
+    def vanished(self) -> list[PageState]:
+        """What is linked but not found: lists that were once read, and new posts if they all went that way."""
+        posts = [page for page in self._absent_posts if page.page_key in self._linked and not self._report.new]
+        lists = [page for page in self._absent_lists if page.page_key in self._linked]
+        return lists + posts if len(posts) > _DEAD_LINKS else lists
 
     def count_as_failed(self, absent: list[PageState]) -> None:
+        counted = {page.page_key for page in absent}
+        self._absent_posts = [page for page in self._absent_posts if page.page_key not in counted]
         self._report.failed += len(absent)
         self._first_failures += len(absent)
 
