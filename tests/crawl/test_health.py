@@ -214,6 +214,12 @@ def test_a_failing_comment_endpoint_is_named(home, crawl, answer):
         assert (replies(), health().state) == (daily.truth, "ok")
 
 
+def test_a_page_past_a_limit_is_named_with_no_traceback(forum, crawl, caplog):
+    forum.routes["/thread/1"] = (200, {}, "<i></i>" * 400_000)
+    assert "/thread/1: it could not be read" in crawl(forum.url)
+    assert not any(record.exc_info for record in caplog.records)
+
+
 def test_a_rows_reply_count_reaches_its_topic(forum, crawl, database):
     for _ in range(5):
         forum.reply(forum.threads[1])

@@ -143,8 +143,7 @@ class CrawlCoordinator:
 
     def _item_failed(self, item: object, failure: Failure) -> None:
         if isinstance(item, PageItem) and (visit := self.visits.get(item.visit_id)):
-            why = f"it could not be read: {failure.getErrorMessage()}"
-            visit.frontier.page_failed(item.state, FetchFailure("no-content", why))
+            visit.frontier.page_failed(item.state, FetchFailure.unreadable(failure.getErrorMessage()))
 
     async def visit(
         self, target: Target, library: Library, options: Options, kind: type[SiteVisit] = SiteVisit

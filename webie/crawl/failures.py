@@ -46,6 +46,10 @@ class FetchFailure:
         return cls(_CAUSES.get(status, "unreachable"), f"it answers {status}", is_gone)
 
     @classmethod
+    def unreadable(cls, why: str) -> "FetchFailure":
+        return cls("no-content", f"it could not be read: {why}")
+
+    @classmethod
     def of_error(cls, error: BaseException | None) -> "FetchFailure":
         detail = str(error) or type(error).__name__
         if isinstance(error, HostDownError):

@@ -5,8 +5,10 @@ from typing import Self, TypeVar
 from scrapy.crawler import Crawler
 
 from webie.crawl.coordinator import CrawlCoordinator, coordinator_of
+from webie.crawl.failures import FetchFailure
 from webie.crawl.items import PageItem
 from webie.crawl.requests import origin_of
+from webie.errors import InputError
 from webie.store.crawl.stale import UNFITTED
 from webie.store.posts.writer import PagePosts
 
@@ -29,7 +31,10 @@ class ExtractPipeline(PagePipeline):
 
     async def process_item(self, item: T) -> T:
         if isinstance(item, PageItem) and (visit := self.coordinator.visits.get(item.visit_id)):
-            await visit.read(item)
+            try:
+                await visit.read(item)
+            except InputError as error:  # such as a page past a limit: its sentence is enough, with no traceback
+                visit.frontier.page_failed(item.state, FetchFailure.unreadable(str(error)))
             item.body, item.html = b"", None
         return item
 
