@@ -19,6 +19,8 @@ from webie.opinion.alerts import send_alerts
 from webie.opinion.indexer import catch_up
 from webie.store.crawl.health import RunReport, save_report
 from webie.store.schema import posts
+from webie.watch import add_sites
+from webie.watch.listing import listed_site
 from webie.web import indexing
 from webie.web.app import create_app
 
@@ -235,6 +237,21 @@ def test_groups_filter_every_answer_and_sites_go_by_their_names(town, client):
         assert ("江城日报" in text, "news.test" in text) == (True, False), path
 
 
+def test_one_board_does_not_name_the_whole_site(local_town, local_client):
+    def shown(*listed):
+        add_sites(local_town.store, [listed_site(f"http://bbs.test/{path}", name) for path, name in listed])
+        return get(local_client, "/posts/1").find_class("lead")[0][0].text
+
+    local_town.thread("bbs.test", "a", "标题", ["一"], 2)
+    assert shown(("east/", "城东版"), ("west/", "城西版")) == "bbs.test"
+    assert shown(("index.php", "江城论坛")) == "江城论坛"
+
+
+def test_a_pasted_name_is_checked_as_a_typed_one_is(local_client, witness):
+    answer = local_client.post("/api/sites", json={"addresses": [f"{witness.url} {'名' * 999}"]})
+    assert (answer.status_code, answer.json()["field"], local_client.get("/api/sites").json()) == (400, "addresses", [])
+
+
 def test_a_post_dated_next_year_is_not_in_the_last_day(local_town, local_client):
     local_town.thread("bbs.test", "a", "今天", ["一"], 2)
     local_town.thread("bbs.test", "b", "明年", ["二"], -24 * 365)
@@ -305,6 +322,13 @@ def test_every_list_exports_whole(local_town, local_client):
 
     headings, *found = rows("posts", q="投诉", site="bbs.test")
     assert (len(found), "投诉" in found[0][headings.index("正文")]) == (12, True)
+    newest = dict(zip(headings, found[0], strict=True))
+    assert (newest["站点"], newest["类型"], newest["情感"], newest["正文"][:4]) == (
+        "江城论坛",
+        "回复",
+        "负面",
+        "第23次",
+    )
     assert len(rows("posts", topic="异味", show="all")) == 1 + 27
     assert [len(rows(name)) - 1 for name in ("events", "topics", "sites", "alerts")] == [2, 1, 3, 0]
     assert sum(row[1] for row in rows("trend")[1:]) == 57

@@ -1,6 +1,6 @@
 """Stored posts and records, written to a file. What only some exports need is imported when they run."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -34,12 +34,10 @@ def export_posts(
     topic: str | None = None,
     event: int | None = None,
     ids: Sequence[int] | None = None,
-    headings: Mapping[str, str] | None = None,
 ) -> int:
     """Write the matching posts in the order stored, a few at a time, and give their number.
 
     `topic` narrows them to a topic's and adds `risk`; `event` to an event's or a story's. `ids` lists them outright.
-    `headings` gives the columns of a row file other names.
     """
     rows, added = select_rows(store, query, where, threads=threads, topic=topic, event=event, ids=ids)
     if pseudonyms:
@@ -51,12 +49,10 @@ def export_posts(
 
         return write_parquet(target, rows, added)
     records = (post_record(row) | {name: row[name] for name in added} for row in rows)
-    return _write_named(target, format, [*POST_COLUMNS, *added], records, headings or {})
+    return write_rows(target, format, [*POST_COLUMNS, *added], records)
 
 
-def export_events(
-    target: Target, format: str, events: Iterable["Event"], headings: Mapping[str, str] | None = None
-) -> int:
+def export_events(target: Target, format: str, events: Iterable["Event"]) -> int:
     """Write a list of events or stories, one a row."""
 
     def record(event: "Event") -> Row:
@@ -64,15 +60,7 @@ def export_events(
         row = {name: getattr(event, name) for name in _OF_EVENTS} | {"sites": len(event.sites), "url": event.first.url}
         return row | {name: time and time.astimezone(default_zone()).isoformat() for name, time in times.items()}
 
-    columns = [*_OF_EVENTS, "sites", "first", "last", "url"]
-    return _write_named(target, format, columns, map(record, events), headings or {})
-
-
-def _write_named(
-    target: Target, format: str, columns: list[str], rows: Iterable[Row], headings: Mapping[str, str]
-) -> int:
-    named = [headings.get(name, name) for name in columns]
-    return write_rows(target, format, named, ([row[name] for name in columns] for row in rows))
+    return write_rows(target, format, [*_OF_EVENTS, "sites", "first", "last", "url"], map(record, events))
 
 
 def export_records(

@@ -1,5 +1,6 @@
 """The list of watched sites, as the store keeps it."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
@@ -49,9 +50,21 @@ def watched_sites(store: Store) -> list[Watched]:
 
 
 def site_names(store: Store) -> dict[str, str]:
-    """What the user calls each site. Of several entries for one site, the shortest address is its front page."""
-    entries = sorted(watched_sites(store), key=lambda entry: -len(entry.address))
-    return {entry.site or entry.claim: entry.name for entry in entries if entry.name not in entry.address}
+    """What the user calls each site. Of several entries for one site, only its front page can name them all."""
+    by_site = defaultdict(list)
+    for entry in sorted(watched_sites(store), key=lambda entry: len(_place_of(entry))):
+        by_site[entry.site or entry.claim].append(entry)
+    return {
+        site: front.name
+        for site, (front, *others) in by_site.items()
+        if front.name not in front.address
+        and all(each.name == front.name or _place_of(each).startswith(_place_of(front)) for each in others)
+    }
+
+
+def _place_of(entry: Listed) -> str:
+    """Empty for a site's name, which stands for all of it."""
+    return entry.address.partition("://")[2].removeprefix("www.").partition("index.")[0]
 
 
 def read_sites(connection: Connection, *conditions: ColumnElement[bool]) -> list[Watched]:

@@ -1,22 +1,27 @@
-"""Each list as an Excel file, whole and with headings in the visitor's language."""
+"""Each list as an Excel file, whole, and worded as on the screen."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from io import BytesIO
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from webie.config import default_zone
 from webie.errors import LimitError
 from webie.opinion.alerts.wording import headline
 from webie.opinion.events import event_matches
 from webie.opinion.events.listing import Kind
-from webie.opinion.export import export_events, export_posts
+from webie.opinion.export.rows import read_rows
 from webie.opinion.inbox import Show
 from webie.opinion.matching import searching
 from webie.opinion.topics import list_topics
 from webie.opinion.wording import shown_time
 from webie.sheets import write_rows
-from webie.store.schema import utc_now
+from webie.store.bulk import Row
+from webie.store.crawl.watchlist import site_names
+from webie.store.posts.rows import in_site_zone
+from webie.store.queries import PostFilter
 from webie.watch import Watched
 from webie.watch.intervals import format_interval
 from webie.web.params import Params
@@ -32,17 +37,17 @@ pages, api = APIRouter(), APIRouter(prefix="/exports", default_response_class=Re
 Number = Annotated[int | None, Query(ge=1, lt=2**63)]
 _MOST_POSTS = 100_000
 _MOST_ROWS = 5000  # of events and alerts
+_OF_POSTS = (
+    "published site board kind title text author sentiment reply_count view_count like_count "
+    "source url event spam gone_at"
+)
 _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
-def _file(request: Request, view: str, content: BytesIO) -> Response:
-    day = shown_time(utc_now(), None) or ""
-    return download(content.getvalue(), f"{words_for(request)[view]} {day[:10]}.xlsx", _EXCEL)
-
-
 def _table(request: Request, view: str, columns: str, rows: Iterable[Sequence[object]]) -> Response:
-    write_rows(content := BytesIO(), "xlsx", [words_for(request)["columns"][name] for name in columns.split()], rows)
-    return _file(request, view, content)
+    words = words_for(request)
+    write_rows(content := BytesIO(), "xlsx", [words["columns"][name] for name in columns.split()], rows)
+    return download(content.getvalue(), f"{words[view]} {datetime.now(default_zone()):%Y-%m-%d}.xlsx", _EXCEL)
 
 
 @api.get("/posts.xlsx")
@@ -58,19 +63,35 @@ def posts(
     else:
         with searching(store) as index:
             own = event_matches(index, event, without_spam(selection).match(index)) if event else selection.match(index)
-        ids = own.column("id").tolist()
+        ids = own.first_ids(len(own), oldest=selection.params.order == "oldest")
     if len(ids) > _MOST_POSTS:
         raise LimitError(f"That is {len(ids):,} posts, and a download holds {_MOST_POSTS:,}. Choose a shorter period.")
-    topic, headings = selection.params.topic or None, words_for(request)["columns"]
-    export_posts(store, content := BytesIO(), "xlsx", ids=ids, topic=topic, headings=headings)
-    return _file(request, "posts", content)
+    topic, words, names = selection.params.topic or None, words_for(request), site_names(store)
+    columns = _OF_POSTS + " risk" * bool(topic)
+
+    def cells(row: Row) -> list[object]:
+        row |= {
+            "published": shown_time(in_site_zone(row)["published"], row["time_precision"]),
+            "gone_at": shown_time(row["gone_at"]),
+            "site": names.get(row["site"], row["site"]),
+            "kind": words[row["kind"]],
+            "sentiment": words[row["sentiment"] or "unlabelled"],
+            "spam": words["marks"]["spam"] if row["spam"] else "",
+        }
+        return [row[name] for name in columns.split()]
+
+    return _table(request, "posts", columns, map(cells, read_rows(store, PostFilter(), ids, topic)))
 
 
 @api.get("/events.xlsx")
 def events(request: Request, selection: Selected, level: Kind = "event", dropped: bool = False) -> Response:
-    found = events_of(selection, level, dropped, _MOST_ROWS, 0)
-    export_events(content := BytesIO(), "xlsx", found.events, headings=words_for(request)["columns"])
-    return _file(request, "events", content)
+    names = site_names(selection.store)
+    rows = []
+    for each in events_of(selection, level, dropped, _MOST_ROWS, 0).events:
+        counts = each.heat, each.size, each.negative, len(each.sites)
+        times = shown_time(each.first.published, each.first.precision), shown_time(each.last)
+        rows.append((each.id, each.label, *counts, names.get(each.outlet, each.outlet), *times, each.first.url))
+    return _table(request, "events", "event label heat size negative sites outlet first last url", rows)
 
 
 @api.get("/trend.xlsx")

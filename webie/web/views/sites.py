@@ -200,10 +200,12 @@ def _add(request: Request, file: str, content: bytes, group: str, interval: int 
     added: list[Listed] = []
     known: list[Listed] = []
     for site in given:
-        old = listed.get(site.site_key)
+        old, is_named = listed.get(site.site_key), site.name not in site.address
+        for name in filter(None, (site.name * is_named, site.group_name)):
+            check_name(name, "addresses")
         complete = replace(
             site,
-            name=old.name if old and site.name in site.address else site.name,
+            name=old.name if old and not is_named else site.name,
             group_name=site.group_name or group or (old.group_name if old else ""),
             interval_seconds=site.interval_seconds or (old.interval_seconds if old else _default_interval(request)),
         )
