@@ -80,7 +80,8 @@ class Explorer:
         calls, is_list = (self.rules.site if site.template.learned else site).parts(html, route), route.role == "list"
         # A section that is new since the site was learned may have an endpoint of its own.
         explores = site.template.learned and route.role != "content" and is_bare(html)
-        if not (calls or explores or find_parts(html, is_list=is_list)):
+        # The files of a thread are attachments, never its text, as with an engine.
+        if not (calls or explores or find_parts(html, is_list=is_list or site.kind == "forum")):
             return None
 
         async def complete() -> Completed:

@@ -14,6 +14,7 @@ Gap = Literal["content", "more", "scroll", "comments"]
 _FULL_PAGE = 10  # rows, from which an empty pager may be one that a script fills
 _MOST_BOXES = 3000
 _LABEL = 200
+_BOXES = ":is(div, ul, ol, tbody, section, main):is([id], [class])"
 _CONTROLS = "a, button, [onclick], [class*=more i], [id*=more i]"
 _NAMES_LATER_PAGE = re.compile(r"\w\([^)]*[2-9]|__doPostBack|[Nn]ext\w*\(")
 _UNFILLED = "[v-for], [ng-repeat], [x-for]"
@@ -24,11 +25,12 @@ def find_gap(html: Html, *, is_post: bool) -> Gap | None:
     scripts = html.root.select("script")
     if not scripts:
         return None
-    boxes = {box: f"{box.attr('id')} {box.attr('class')}" for box in _empty_boxes(html)}
-    empty = " ".join(boxes.values())
+    named = {box: f"{box.attr('id')} {box.attr('class')}" for box in html.root.select(_BOXES)[:_MOST_BOXES]}
     if is_post:
-        is_elsewhere = pattern("gap", "comment_service").search(html.source)
-        return "comments" if pattern("gap", "comments").search(empty) and not is_elsewhere else None
+        has_gap = any(_is_empty(box) for box, names in named.items() if pattern("gap", "comments").search(names))
+        return "comments" if has_gap and not pattern("gap", "comment_service").search(html.source) else None
+    boxes = {box: names for box, names in named.items() if _is_empty(box)}
+    empty = " ".join(boxes.values())
     if html.root.select_one(_UNFILLED) or (pattern("gap", "content").search(empty) and is_bare(html)):
         return "content"
     controls = {control: " ".join(control.text[:_LABEL].split()) for control in html.root.select(_CONTROLS)}
@@ -76,7 +78,6 @@ def _is_in_pager(control: Element) -> bool:
     return pattern("gap", "pager").search(names) is not None
 
 
-def _empty_boxes(html: Html) -> list[Element]:
-    boxes = html.root.select(":is(div, ul, ol, tbody, section, main):is([id], [class])")[:_MOST_BOXES]
-    leaves = (box for box in boxes if box.select_one("div, ul, li, p, a, img, iframe, input") is None)
-    return [box for box in leaves if pattern("gap", "placeholder").fullmatch(text_of(box))]
+def _is_empty(box: Element) -> bool:
+    is_leaf = box.select_one("div, ul, li, p, a, img, iframe, input") is None
+    return is_leaf and pattern("gap", "placeholder").fullmatch(text_of(box)) is not None

@@ -6,7 +6,7 @@ from functools import cache
 from webie.text.wordlists import any_word, load_words
 
 # Letters of the scripts that put spaces between words.
-LETTER = "a-zß-öø-ÿа-яё"
+LETTER = "a-zß-öø-ÿā-žșțа-яёєії"
 WORD = re.compile(f"[{LETTER}]+")
 CJK = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
