@@ -119,3 +119,8 @@ def test_the_only_time_of_a_thread_with_replies_is_not_its_start():
 def test_one_date_of_a_list_settles_the_order_of_day_and_month_for_all():
     rows = rows_of(table(lambda n: f"<td>{n * 4:02}/03/2025"))
     assert [f"{row.published:%m-%d}" for row in rows.values()] == ["03-20", "03-16", "03-12", "03-08"]
+
+
+def test_a_tables_only_number_is_the_reply_count_if_its_head_says_so():
+    body = table(lambda n: f"<td>{n}<td>2025-05-01", "").replace("<table>", "<table><tr><th>Topic<th>Replies<th>Last")
+    assert [row.reply_count for row in rows_of(body).values()] == [5, 4, 3, 2]

@@ -245,3 +245,13 @@ def test_a_threads_unusual_pager_is_followed_or_at_least_noticed(pager, is_follo
     link = next_page_of_post(html, "7", 1)
     assert (link and link.number) == (2 if is_followed else None)
     assert may_go_on(html, "7", 1)
+
+
+def test_a_section_that_answers_with_an_error_is_told_of(home):
+    class Broken(NewsSite):
+        def answer(self, path):
+            return (501, {}, b"") if path == "/town/" else super().answer(path)
+
+    with Broken({"/town/": "城市新闻"}) as site:
+        site.add_list("/", at(NEWS, stories(0, 8)))
+        assert codes(visit(site)) == {"unread-menu": 1}

@@ -216,9 +216,13 @@ def _pin_out_of_order(rows: list[ListRow]) -> Iterator[ListRow]:
 
 
 def _reply_counts(rows: list[_Cells], html: Html) -> list[int | None]:
-    """By its label or class; else, of two bare columns of numbers, the one that is never the greater."""
+    """By its label, class or table's head; else, of two bare columns of numbers, the one that is never the greater."""
     labelled = [_labelled_count(cells) for cells in rows]
     bare = [_bare_counts(cells) for cells in rows]
+    heads = " ".join(head.text for head in html.root.select("th")).lower()
+    is_headed = mentions("replies", heads) and not mentions("other_counts", heads)
+    if is_headed and not any(labelled) and max(map(len, bare), default=0) == 1:
+        return [counts[0] if counts else count for count, counts in zip(labelled, bare, strict=True)]
     pairs = [counts for counts in bare if len(counts) == L.count_columns]
     smaller = Counter(int(second < first) for first, second in pairs if first != second)
     if len(pairs) * 2 <= sum(map(bool, bare)) or not smaller or not mentions("replies", html.root.text):

@@ -70,6 +70,8 @@ class OpenPageParser(PageParser):
 
     def _read_content(self, item: PageItem, html: Html) -> None:
         rules, page = self._rules, self._page
+        if item.route.role == "probe":
+            self.audit.note_probe(item.url, has_failed=False)
         # An endpoint, a file, or a page that has given posts.
         is_known = bool(item.state.context) or html.is_document or item.state.thread_key is not None
         role = "post" if is_known else rules.classifier.before_reading(page, item.route)

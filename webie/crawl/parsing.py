@@ -156,6 +156,13 @@ class PageParser:
     def _route_of_target(self, url: str, asked: PageState) -> Route | None:
         return self.site.route(url)
 
+    def note_failure(self, page: PageState, failure: FetchFailure) -> None:
+        """Tell the audit of the failures that a visit does not count."""
+        if page.role == "probe" and host_of(page.url) == host_of(self.site.base):
+            self.audit.note_probe(page.url, has_failed=failure.cause == "unreachable" and not failure.is_gone)
+        elif failure.is_gone and page.thread_key is None:  # not a post that was read and then removed
+            self.audit.note_gone(page.url)
+
     def read(self, item: PageItem) -> None:
         if item.route.role == "feed" or (item.route.role == "list" and is_feed(item.body)):
             item.links = self._feed_links(item)

@@ -59,6 +59,11 @@ CHECKS = {
         "{count} headlines lead to pages that are not found, nearly all of their list's, such as {url}. "
         "Open it in a browser: the section may have moved to an address that you should add.",
     ),
+    "unread-menu": Check(
+        "probes", 1, 0,
+        "{count} links of the site's menus could not be opened, and may be sections, such as {url}. "
+        "They are tried again later; if one holds no posts, add a <skip> for it to the site's URL template.",
+    ),
     "unlisted-posts": Check(
         "pages", 3, 0.1,
         "{count} stored pages have no date and no list's headline, and may not be posts, such as {url}. "
@@ -118,6 +123,10 @@ class Audit:
 
     def note_first_page(self, post_urls: set[str]) -> None:
         self._first_pages.append(post_urls)
+
+    def note_probe(self, url: str, *, has_failed: bool) -> None:
+        self._note("probes", url)
+        self._note("unread-menu", url, has_failed)
 
     def note_gone(self, url: str) -> None:
         self._note("gone", url)

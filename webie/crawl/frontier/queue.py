@@ -266,8 +266,7 @@ class SiteFrontier:
     def page_failed(self, state: PageState, failure: FetchFailure, links: Sequence[Link] = ()) -> None:
         if self._end(state):
             self._write(self.status.failed(state, failure), links)
-            if failure.is_gone and state.thread_key is None:  # not a post that was read and then removed
-                self.parser.audit.note_gone(state.url)
+            self.parser.note_failure(state, failure)
 
     def page_postponed(self, state: PageState) -> None:
         """It was never tried, and stays due for the next visit."""

@@ -16,7 +16,7 @@ _MOST_BOXES = 3000
 _LABEL = 200
 _BOXES = ":is(div, ul, ol, tbody, section, main):is([id], [class])"
 _CONTROLS = "a, button, [onclick], [class*=more i], [id*=more i]"
-_NAMES_LATER_PAGE = re.compile(r"\w\([^)]*[2-9]|__doPostBack|[Nn]ext\w*\(")
+_NAMES_LATER_PAGE = re.compile(r"\w\([^)]*[2-9]|__doPostBack|[Nn]ext\w*\(|\w\((?:this|event)\)")
 _UNFILLED = "[v-for], [ng-repeat], [x-for]"
 
 

@@ -16,6 +16,7 @@ _LAST_PAGE, _MAX_DEPTH, _END_OF_TIME = 2**_AGE_SHIFT - 1, 2**18, 2**33 - 1
 _SHORTEST_REST, _LIVELY = timedelta(hours=1), timedelta(days=30)
 _TRUST_IN_BOARD_ROWS = _TRUST_IN_A_WALK = timedelta(hours=6)
 _TRUST_IN_PROBES = timedelta(days=7)
+_RETRY_OF_PROBES = timedelta(hours=6)
 _REST_FOR_EACH_PAGE = timedelta(minutes=20)  # so a day's walks cost the logarithm of a list's length
 _PAGES_TO_EXPLAIN = 50  # of a board that has changed, are searched for the thread that did
 _UNREAD = ("missing", "failed")
@@ -258,7 +259,8 @@ class RecrawlPlanner:
     def _follow_probe(self, link: Link, depth: int) -> None:
         """A menu link that led to no list is looked at again now and then: a new section may begin empty."""
         priority = _priority(depth + 2, None)
-        if (known := self._add(link, priority)) and self._rest_of(known) > _TRUST_IN_PROBES:
+        known = self._add(link, priority)
+        if known and self._rest_of(known) > (_RETRY_OF_PROBES if known.cause == "unreachable" else _TRUST_IN_PROBES):
             self._make_due(known, priority)
 
     def _is_quiet(self, board: PageState, row: ListRow | None) -> bool:
