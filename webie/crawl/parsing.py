@@ -329,7 +329,7 @@ class PageParser:
             self.repairer.note_list(html, rows, links, item.fetched_at)
         item.links += self._with_rows(links, rows)
         if (item.route.page or 0) <= 1:
-            self.audit.note_first_page({url for url, route in links if route.role == "content"})
+            self.audit.note_first_page({row.href for row in rows if row.last_post})
         if len(self._files) > _REMEMBERED_LINKS:
             self._files.clear()
         self._files |= {row.href: row for row in rows if pattern("file", "link").search(row.href)}

@@ -88,7 +88,7 @@ class Audit:
         self._read: Counter[str] = Counter()
         self._cut_short: set[str] = set()
         self._page_size = 0
-        self._first_pages: list[set[str]] = []  # the posts that each list begins with
+        self._first_pages: list[set[str]] = []  # the dated rows that each list begins with
 
     def note_rows(self, site: Site, rows: Iterable[ListRow], followed: Collection[str]) -> None:
         """The rows that a parse template found on a list, and the links that the crawl follows from it."""
