@@ -342,3 +342,8 @@ def test_reposts_with_the_same_words_stay_apart(database, load, column, cells):
     rows = [f"{cell},老周,2024-03-05,转发微博" for cell in cells]
     files = ("\n".join([f"{column},作者,日期,正文", *some]) for some in (rows[:2], rows[2:], rows))
     assert [load(text).stored.new for text in files] == [2, 1, 0]
+
+
+def test_only_its_floor_may_tell_a_reply_from_another(load):
+    files = ("网址,楼层,正文\n" + "".join(f"http://town.test/1,{n},支持\n" for n in some) for some in ([2, 3], [3, 4]))
+    assert [load(text).stored.new for text in files] == [2, 1]

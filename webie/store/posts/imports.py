@@ -116,6 +116,7 @@ def _keys(row: Row) -> tuple[Hashable, ...]:
     thread, text = (row["host_id"], row["thread_key"]), squash(row["text"])
     return (
         row["post_id"] and (thread, "id", bare_id(row)),
+        row["floor"] and (thread, "floor", row["floor"], text),
         (thread, text, row["author"], row["published"]),
         (thread, text),
         (row["hash"], text) if is_named(row) else None,
@@ -127,6 +128,8 @@ def _is_same(post: Row, row: Row) -> bool:
     if post["author"] and row["author"] and post["author"] != row["author"]:
         return False
     if ids_differ(post, row) or not compatible_times(post, row):
+        return False
+    if post["floor"] and row["floor"] not in (None, post["floor"]) and not (post["author"] or post["published"]):
         return False
     if post["quoted"] and row["quoted"] and not (post["url"] or alike(post["quoted"], row["quoted"])):
         return False
