@@ -143,7 +143,7 @@ def test_rules_that_lead_nowhere_fail_the_crawl(forum, crawl):
 def test_content_with_no_posts_fails_the_crawl(forum, crawl):
     forum.routes = {f"/thread/{number}": (200, {}, "<h1>江城论坛</h1>") for number in forum.threads}
     for _ in range(2):
-        assert "no post" in crawl(forum.url, code=1)
+        assert "redesign: 6 pages are missing" in crawl(forum.url, code=1)
 
 
 @pytest.mark.parametrize(
