@@ -100,9 +100,10 @@ class CrawlCoordinator:
         while not (ended := [task for task in ends if task.done()]):
             await self._wake.wait()
             self._wake.clear()
+            changed, self._changed = self._changed, set()
             with scheduler.gathering():
-                while self._changed:
-                    for request in self._due_requests(self._changed.pop()):
+                for visit_id in changed:
+                    for request in self._due_requests(visit_id):
                         request.errback = errback
                         yield request
                         scheduler.end_if_unseen(request)

@@ -31,7 +31,7 @@ from webie.errors import InputError
 
 logger = logging.getLogger(__name__)
 _NOTABLE_DELAY = 10  # seconds; unexplained, a crawl this slow would seem to hang
-_LONGEST_GATHERING = 0.5  # seconds; a spider middleware may take its time over start(), or leave it unfinished
+_LONGEST_GATHERING = 5  # seconds; a spider middleware may take its time over start(), or leave it unfinished
 
 # Keys of a request's meta.
 ANSWER = "known_answer"  # a response that is already at hand, or the reason to fetch none
