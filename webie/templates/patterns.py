@@ -22,13 +22,13 @@ class Pattern:
 
     def search(self, text: str) -> regex.Match[str] | None:
         try:
-            return self._compiled.search(text, timeout=TIMEOUT)
+            return self._compiled.search(text, None, None, False, False, TIMEOUT)  # keywords double the cost
         except TimeoutError:
             raise self._too_slow(text) from None
 
     def fullmatch(self, text: str) -> regex.Match[str] | None:
         try:
-            return self._compiled.fullmatch(text, timeout=TIMEOUT)
+            return self._compiled.fullmatch(text, None, None, False, False, TIMEOUT)
         except TimeoutError:
             raise self._too_slow(text) from None
 

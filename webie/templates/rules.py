@@ -172,7 +172,7 @@ def _demand(item: str) -> str:
     if item.endswith("?"):
         return ""
     name, _, value = item.partition("=")
-    return f"(?=.*?{re.escape(name)}={value if value.isalnum() else ''})"
+    return f"(?=.*{re.escape(name)}={value if value.isalnum() else ''})"
 
 
 def _plain(text: str) -> str:

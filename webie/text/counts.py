@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 _SCALES = {"千": 10**3, "万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8, "k": 10**3, "w": 10**4, "m": 10**6}
 _COUNT = re.compile(
@@ -15,6 +16,7 @@ _MAX_DIGITS = 18
 _MAX_COUNT = 2**63 - 1
 
 
+@lru_cache(1024)  # floors recur in every thread
 def parse_count(text: str) -> int | None:
     """The first count in `text`: "回复 12", "1,024 views", "1.2万", "10万+", "3.4k"."""
     if len(text) <= _MAX_DIGITS and text.isdecimal():
