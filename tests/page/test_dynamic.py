@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import webie
+from webie.learn.urls.links import read_links
 from webie.model import Call
 from webie.page import hrefs, parse_html, text_of
 from webie.page.dynamic.calls import only_reads
@@ -111,6 +112,7 @@ def test_buttons_and_unknown_targets_are_not_links():
     ("url", "body", "is_sent"),
     [
         ("/api/news?sort=createTime&orderBy=like", None, True),
+        ("/comments/7add3f?key=3ad9", None, True),
         ("/report/list.json", None, True),
         ("/comment/query", "id=7", True),
         ("/api/rows", '{"filter": {"pageNo": 1}}', True),
@@ -124,6 +126,13 @@ def test_buttons_and_unknown_targets_are_not_links():
 )
 def test_only_a_request_that_reads_is_sent(url, body, is_sent):
     assert only_reads(Call(f"http://x.test{url}", body)) == is_sent
+
+
+def test_learning_sees_no_plain_link_that_votes():
+    votes = ["/vote.php?id=7", "/a.php?action=digg&id=7", "/p/7/like", "/zan/740"]
+    pages = ["/vote/", "/vote/2025/7.html", "/news/like-a-river", "/search?q=vote&page=2"]
+    links, _ = read_links(page("".join(f'<p><a href="{href}">看看</a></p>' for href in votes + pages)))
+    assert [link.url.removeprefix("http://x.test") for link in links] == pages
 
 
 def test_a_count_of_likes_is_not_taken_for_page_two():

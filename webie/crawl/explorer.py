@@ -32,12 +32,8 @@ logger = logging.getLogger(__name__)
 _CALLS_PER_PAGE = 4
 _LOOKS = 2
 _MOST_RENDERS = 16  # pages of one site that a browser explores
-_IDLE_RENDERS = {
-    "content": 2,
-    "more": 1,
-    "scroll": 1,
-    "comments": 2,
-}  # that may show nothing, before the sign is taken for false
+# Renders that may show nothing, before the sign is taken for false.
+_IDLE_RENDERS = {"content": 2, "more": 1, "scroll": 1, "comments": 2}
 _MOST_ANSWERS = 200  # kept for the crawl, so that none is asked for twice
 _SMALL_TEXT = 60  # characters
 _SITEMAP_SAMPLE = 200
@@ -92,7 +88,7 @@ class Explorer:
 
     async def explored(self, html: Html) -> Html:
         """Try the requests that a page's own scripts spell out. A list comes back with the rows that they gave."""
-        calls = [call for call in named_calls(html) if is_same_site(call.url, html.url)]
+        calls = _own_calls(html)
         is_post = bool(calls) and _is_post(html)
         if not (is_post and find_gap(html, is_post=True)):
             calls = [call for call in calls if bool(pattern("request", "comments").search(call.url)) == is_post]
@@ -160,8 +156,8 @@ class Explorer:
 
     async def _scripts_are_gone(self, html: Html) -> bool:
         """Whether the endpoints or script files that would fill a page answer 404, so that no reader sees more."""
-        calls = [call for call in named_calls(html) if is_same_site(call.url, html.url)]
-        for call in (calls := calls or list(map(Call, own_scripts(html))))[:_LOOKS]:
+        calls = _own_calls(html) or list(map(Call, own_scripts(html)))
+        for call in calls[:_LOOKS]:
             if kind_of(call) not in self._gone:
                 answer = await self.parts.load(call, html.url)
                 if not (isinstance(answer, FetchFailure) and answer.is_gone):
@@ -210,6 +206,10 @@ class Explorer:
                 logger.info("Learned %s", path)
         except OSError as error:
             logger.warning("The rules for the site's endpoints could not be saved: %s", error)
+
+
+def _own_calls(html: Html) -> list[Call]:
+    return [call for call in named_calls(html) if is_same_site(call.url, html.url)]
 
 
 def _is_shell(html: Html) -> bool:

@@ -165,10 +165,10 @@ class EndpointRules:
         """An answer with an empty array tells that there will be comments, though not yet how they look."""
         if not (comments or re.search(r"\[\s*\]", answer.text)):
             return False
-        module, follow = f"{kind_of(answer.call)}_reply", self._follow(answer, html, None, "MODULE")
-        if not _varies(follow):
+        module = f"{kind_of(answer.call)}_reply"
+        if not _varies(follow := self._follow(answer, html, None, module)):
             return False
-        self._add("topic", [line.replace("MODULE", module) for line in follow])
+        self._add("topic", follow)
         if not (self.learn_layout(module, answer) or self.knows(answer.call)):
             self._add(module, [])
         return True

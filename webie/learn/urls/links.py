@@ -147,7 +147,7 @@ def _tells_of_more(link: Link) -> bool:
 def read_link(
     anchor: Element, resolve: Resolver, encoding: str, row: Node | None = None, *, in_row: bool = False
 ) -> Link | None:
-    """None for a link to no web page. `row` is the one that it heads; `in_row` says that it stands in any."""
+    """None for a vote or a link to no page. `row` is the one that it heads; `in_row` says that it stands in any."""
     href, _, fragment = (anchor.attr("href") or "").strip().partition("#")
     try:
         url = resolve(href)
@@ -157,6 +157,8 @@ def read_link(
     is_file = vocabulary("url", "file").fullmatch(address.path.partition("?")[0].rpartition(".")[2].lower())
     is_notice = row is not None and pattern("file", "document").search(address.path)  # in a PDF or Word file
     if not href or (is_file and not is_notice) or len(url) > LONGEST_URL or not url.startswith(("http://", "https://")):
+        return None
+    if pattern("request", "vote_link").search(address.path):
         return None
     text = " ".join(anchor.text.split())
     if page := page_of_range(anchor, text):

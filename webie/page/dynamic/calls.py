@@ -8,6 +8,7 @@ from webie.page.dynamic.records import containers, json_in
 from webie.page.dynamic.words import bare_name, pattern
 
 _ORIGIN = re.compile(r"^(?:\w+:)?//[^/]*")
+_HASH = re.compile(r"(?<![^\W_])[A-Za-z]*\d+[A-Za-z][^\W_]*")  # 7add3f spells no word
 _LONGEST_NAME = 5  # words; more make a headline or a query, which names no deed
 
 
@@ -32,7 +33,7 @@ def _says(call: Call, meaning: str) -> bool:
     steps = _ORIGIN.sub("", call.url.partition("?")[0]).split("/")
     filters = set(parameters_for(call, "filter"))
     names = (*steps, *(value for key, value in parameters(call).items() if key not in filters))
-    split = (re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name) for name in names)
+    split = (re.findall(r"[A-Z]?[a-z]+|[A-Z]+", _HASH.sub("", name)) for name in names)
     return any(
         pattern("request", meaning).fullmatch(x) for words in split if len(words) <= _LONGEST_NAME for x in words
     )

@@ -237,7 +237,7 @@ def list_markup(rows: list[ListRow]) -> str:
 
 def _list(rows: list[tuple[str, str, Any]]) -> str:
     items = (
-        f"<li>{anchor(href, title, is_entry=True)} <span>{_time_shown(time)}</span></li>" for href, title, time in rows
+        f"<li>{anchor(href, title, is_entry=True)} <span>{_time_shown(at)}</span></li>" for href, title, at in rows
     )
     return f"<ul>{''.join(items)}</ul>" if rows else ""
 
