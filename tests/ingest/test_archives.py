@@ -59,7 +59,8 @@ def test_an_archive_gives_the_very_rows_of_its_crawl(home, crawl, cli, monkeypat
     assert rows() == crawled
     monkeypatch.setenv("WEBIE_DB", "sqlite:///again.db")
     cli("extract", "pages", "--store", "--workers", "2")
-    assert rows() == crawled
+    # Only the forum's lists show its reply counts, and an archive keeps no list.
+    assert rows() == [row | {"reply_count": None} for row in crawled]
     assert len(cli("extract", "pages", "--format", "jsonl").stdout.splitlines()) == 226
 
 
