@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from webie.errors import InputError
-from webie.text.times import day_order, find_time, find_times, parse_since, parse_time
+from webie.text.times import day_order, find_time, find_times, looks_like_time, parse_since, parse_time
 
 BEIJING = ZoneInfo("Asia/Shanghai")
 NOW = datetime(2024, 6, 15, 10, 30, 45, tzinfo=BEIJING)
@@ -175,3 +175,8 @@ def test_corpus(shared):
         case = json.loads(line)
         time = parse_time(case["text"], now=datetime.fromisoformat(case["now"]))
         assert time.isoformat().startswith(case["expected"]) if case["expected"] else time is None, case
+
+
+def test_an_index_number_does_not_look_like_a_time():
+    assert not looks_like_time("索引号：01234567-8/2025-00137")
+    assert looks_like_time("索引号：7 2025-8/20")

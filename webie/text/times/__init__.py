@@ -24,7 +24,7 @@ _ISO = re.compile(r"(?:19|20)\d\d-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[-+
 _EITHER_ORDER = re.compile(r"(?<![\d/-])(\d\d?)([-/])(\d\d?)\2(?:(?:19|20)\d\d|(?<=/)\d\d)(?![\d/-])")
 _SMALL = {f"{n:0{width}}": n for n in range(60) for width in (1, 2)}  # a look-up is twice as fast as int()
 # The commonest forms spare `looks_like_time` the parser.
-_EVIDENT = re.compile(r"\d(?:\d{3} ?[-/.年] ?\d\d? ?[-/.月] ?\d|:\d\d(?<![+-]\d\d:\d\d)| ?月 ?\d)")
+_EVIDENT = re.compile(r"\d(?:\d{3}(?<!\d{5}) ?[-/.年] ?\d\d? ?[-/.月] ?\d|:\d\d(?<![+-]\d\d:\d\d)| ?月 ?\d)")
 _DIGIT = re.compile(r"\d")
 _LONGEST_DATED, _LONGEST_IN_WORDS = 260, 32
 _ANY_DAY = datetime(2030, 12, 31, tzinfo=UTC)
