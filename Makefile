@@ -8,7 +8,9 @@ CORPUS ?= $(or $(WEBIE_CORPUS),../shared)
 demo: .venv/installed
 	$(BIN)/python -m demo
 
+# The tests start webie hundreds of times, and with PYTHONDONTWRITEBYTECODE each start would compile it anew.
 test: lint
+	$(BIN)/python -m compileall -q webie
 	$(BIN)/pytest -n auto --maxprocesses 4 -q
 
 # The database tests on MySQL itself. Needs micromamba, and on Arm qemu-user-static.
