@@ -43,6 +43,7 @@ def process_state():
 
 def test_a_crawl_works_in_a_running_loop_or_a_thread_and_leaves_the_process_as_it_was(home):
     async def cell():
+        gc.unfreeze()  # what the `webie crawl` of another test froze
         before = process_state()
         outcome = webie.crawl_sites(forum.url, settings=FAST)
         await asyncio.sleep(0)

@@ -126,6 +126,7 @@ def test_each_page_ends_done_or_failed_whatever_a_component_does(forum, setting,
 
 
 def test_a_feed_with_no_store_and_the_usual_stats(forum, home):
+    gc.unfreeze()  # what the `webie crawl` of another test froze
     before = gc.get_threshold(), gc.get_freeze_count()
     spider = run(forum, ITEM_PIPELINES={STORE: None}, FEEDS={"posts.jsonl": {"format": "jsonl"}})
     rows = map(json.loads, (home / "posts.jsonl").read_text(encoding="utf-8").splitlines())

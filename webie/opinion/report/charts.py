@@ -1,5 +1,6 @@
 """Charts as SVG for an HTML page. They hold no script and no style: the page includes `chart_css()` once."""
 
+import sys
 from collections.abc import Callable, Sequence
 from importlib.resources import files
 from math import ceil, log10
@@ -10,6 +11,9 @@ from markupsafe import Markup
 
 from webie.opinion.trends import Point, Step
 from webie.opinion.wording import words_in
+
+# pygal adds an import hook for its map plugins. It lacks `find_spec`, which breaks programs that walk the hooks.
+sys.meta_path[:] = [hook for hook in sys.meta_path if type(hook) is not pygal.PluginImportFixer]
 
 Link = Callable[[Point, str | None], str | None]
 
