@@ -1,16 +1,16 @@
 """Requests to a site. Scrapy needs a main thread, so each job gets a process of its own."""
 
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
+from multiprocessing.connection import Connection
 from threading import BoundedSemaphore
 from typing import TypeVar
 
 from webie.crawl import trial
 from webie.crawl.fetch import drive, fetch_all, fetch_each
 from webie.crawl.targets import web_address
-from webie.errors import CrawlError
+from webie.errors import CrawlError, WebieError
 from webie.learn.urls import Sampler
 from webie.model import Fetched
 
@@ -43,8 +43,23 @@ def learn_rules(url: str) -> str:
 
 
 def _in_subprocess(job: Callable[[A], T], argument: A) -> T:
-    with _AT_ONCE, ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(job, argument).result()
+    # Not a process pool, whose semaphores leak if the server stops in the middle of a job.
+    context = get_context("spawn")
+    ours, theirs = context.Pipe(duplex=False)
+    with _AT_ONCE, ours:
+        with theirs:
+            context.Process(target=_answer, args=(theirs, job, argument)).start()
+        answer: T | WebieError = ours.recv()
+    if isinstance(answer, WebieError):
+        raise answer
+    return answer
+
+
+def _answer(pipe: Connection, job: Callable[[A], T], argument: A) -> None:
+    try:
+        pipe.send(job(argument))
+    except WebieError as error:
+        pipe.send(error)
 
 
 def _learn_rules(url: str) -> str:
