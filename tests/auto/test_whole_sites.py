@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import webie
+from webie import extract
 from webie.auto.article import read_byline, trim_text
 from webie.text.times import looks_like_time
 
@@ -101,10 +102,18 @@ def test_a_month_is_no_author():
         ("By Ann Lee, Minh Le, Eva Berg", "Ann Lee, Minh Le, Eva Berg"),
         ("By Ann Lee, Morning Herald", "Ann Lee"),
         ("By Ann Lee, San Diego", "Ann Lee"),
+        ("Posted by Ann Lee Oct 7th, 2012", "Ann Lee"),
     ],
 )
 def test_co_authors(line, author):
     assert read_byline(line).author == author
+
+
+def test_a_name_before_a_mail_address_is_the_author():
+    head = '<h1>Timing of the second bus</h1><b>Quillon Varga</b> <a href="mailto:list@a.test">qv at a.test</a><br>'
+    text = "The second bus drops a frame whenever the first one is busy, and I cannot find out why.\n" * 4
+    (post,) = extract(f"{head}<i>Mon Jul 30 22:13:29 2012</i><pre>{text}</pre>", kind="news", templates=[]).posts
+    assert post.author == "Quillon Varga"
 
 
 def test_highlighted_code_keeps_its_keywords_and_loses_its_line_numbers():

@@ -8,6 +8,7 @@ from datetime import datetime, tzinfo
 from webie.auto.article import Article, find_article, finish_article, read_byline
 from webie.auto.classify import is_evident_list, is_teased, obstacle, page_kind
 from webie.auto.classify.outline import outline_of
+from webie.auto.fields.author.names import adds_names
 from webie.auto.records.teasers import teasers_of
 from webie.auto.thread import Thread, fill_bylines, find_comments, find_thread, may_show_comments, read_thread
 from webie.auto.weights import tables
@@ -170,7 +171,7 @@ def finish_articles(result: ParseResult, html: Html) -> None:
         for hit in byline.find(html.root)[: L.most_bylines] if byline else ():
             text = text_of(hit) if isinstance(hit, Element) else str(hit)
             for credits in (read_byline(line.replace("\n", " ")) for line in _BYLINE_BREAK.split(text)):
-                if credits.author and credits.author.startswith(article.author or ""):  # with any co-authors
+                if credits.author and (not article.author or adds_names(credits.author, article.author)):
                     article.author = credits.author
                 article.source = article.source or credits.source
         if result.layout.tag.flag("trim"):

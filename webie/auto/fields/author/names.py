@@ -39,6 +39,7 @@ _LATIN_REPORTER = re.compile(rf"[A-Z][A-Za-z.-]+(?: [A-Z][A-Za-z.-]+){{0,2}}(?={
 _GIVEN_NAMES = frozenset(word_list("given_names").split())
 _OFFICE = re.compile("(?:[室处科部局院办]|中心)$")
 _PERSON = re.compile(r"[A-ZÀ-Þ][^\W\dA-Z][\w'’-]*(?: (?:[A-ZÀ-Þ][\w'’.-]+|de|van|von)){1,2}")
+_DAY = re.compile(r" \d\d?(?!\d)")
 _FOOTNOTE = re.compile(r"( [A-Z][a-z]+)\d$")
 _NAME_END = pattern(rf"\s{any_of('name_ends')}\b|\s?[@(（]")
 _AND = pattern(rf"\s(?-i:{any_of('and')})\s")
@@ -68,6 +69,9 @@ def clean_name(text: str) -> str | None:
     if end := _NAME_END.search(text, len("The ") * text.startswith("The ")):
         text = text[: end.start()]
     name = up_to_next_label(text)
+    rest, _, last = name.rpartition(" ")
+    if rest and last.lower().rstrip(".") in meanings("month") and _DAY.match(text, len(name)):
+        name = rest
     if HAS_HAN.search(name):
         words = _SPACED_NAME.sub(r"\1\2", name).split()
         if words[2:] or HAS_HAN.search(words[0]):  # unlike "Kevin 王"
@@ -162,6 +166,12 @@ def is_pen_name(word: str) -> bool:
 
 def is_outlet(name: str) -> bool:
     return _OUTLET.search(name) is not None
+
+
+def adds_names(byline: str, name: str) -> bool:
+    """Whether a byline's author is this name with co-authors."""
+    rest = byline.removeprefix(name)
+    return rest != byline and continues_names(rest)
 
 
 def continues_names(rest: str) -> bool:
