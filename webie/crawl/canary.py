@@ -20,16 +20,18 @@ from webie.store.schema import utc_now
 
 async def is_outage(streak: Streak, frontier: SiteFrontier, requests: RequestFactory, writer: BatchWriter) -> bool:
     """Whether the doubt that a streak ends in is borne out."""
-    if streak.look is None or not frontier.checks_outages:
+    # Answers are read in another order than they came, so a page that was not found may have been the last.
+    look = streak.look or (ABSENT if streak.absent else None)
+    if look is None or not frontier.checks_outages:
         return False
     stored = partial(canary_pages, source=frontier.source, endpoints=streak is frontier.status.endpoints)
     canaries = {page.page_key: page for page in (streak.last_read, *await writer.write(stored)) if page}
     routed = [(page, route) for page in canaries.values() if (route := frontier.parser.route(page))]
     for page, route in routed:
         answer = await requests.send(requests.for_page(page, route, if_changed=False))
-        if isinstance(answer, Response) and _is_as_before(answer, page, route, frontier.parser, streak.look):
+        if isinstance(answer, Response) and _is_as_before(answer, page, route, frontier.parser, look):
             return False
-    return bool(routed) or streak.is_outage_without_canary
+    return bool(routed) or (streak.look is not None and streak.is_outage_without_canary)
 
 
 def _is_as_before(answer: Response, page: PageState, route: Route, parser: PageParser, look: Look) -> bool:
