@@ -11,6 +11,7 @@ from webie.opinion.events import update_events
 from webie.opinion.indexer import catch_up
 from webie.opinion.report.schedule import send_due_briefs
 from webie.store import Store
+from webie.watch.background import in_background
 from webie.watch.trouble import queue_trouble
 
 logger = logging.getLogger("webie")
@@ -40,13 +41,8 @@ def analyse(store: Store, stop: threading.Event, notify: Sequence[str] = ()) -> 
 @contextmanager
 def analysing(store: Store, stop: threading.Event, notify: Sequence[str]) -> Iterator[None]:
     """Analyse in a thread, now and then, until `stop` is set or the block ends."""
-    thread = threading.Thread(target=_keep_analysing, args=(store, stop, notify))
-    thread.start()
-    try:
+    with in_background(lambda: _keep_analysing(store, stop, notify), stop):
         yield
-    finally:
-        stop.set()
-        thread.join()
 
 
 def _keep_analysing(store: Store, stop: threading.Event, notify: Sequence[str]) -> None:

@@ -19,6 +19,7 @@ from webie.store.crawl.watchlist import Watched, is_available, read_sites, retry
 from webie.store.schema import utc_now
 from webie.templates import load_library
 from webie.watch.analysis import analyse, analysing
+from webie.watch.background import in_background
 from webie.watch.crawlers import PATIENT, CrawlerProcess
 from webie.watch.listfile import ListFile
 from webie.watch.pacing import VisitLimits
@@ -62,14 +63,11 @@ def watching(config: WatchConfig, shared: Store | None = None) -> Iterator[None]
     `shared` is the same store, if this process has it open: then the two take turns to index it.
     """
     stop = threading.Event()
-    with _prepared(config, may_be_empty=True) as (store, file, dispatcher):
-        thread = threading.Thread(target=_serve, args=(config, shared or store, file, dispatcher, stop))
-        thread.start()
-        try:
-            yield
-        finally:
-            stop.set()
-            thread.join()
+    with (
+        _prepared(config, may_be_empty=True) as (store, file, dispatcher),
+        in_background(lambda: _serve(config, shared or store, file, dispatcher, stop), stop),
+    ):
+        yield
 
 
 def _serve(
