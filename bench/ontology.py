@@ -13,23 +13,51 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
-from webie.ontology import Annotator, extract_triples, train
+from webie.ontology import Annotator, extract_triples, language, load_ontology, train
 from webie.ontology.model import Concept, Individual, Ontology
 from webie.text.words import cut, is_content_word
 
 BASELINES = {"triples-zh": 0.587, "triples-en": 0.325}  # a linear pair classifier, as each set's README reports
+THESAURUS = ("paraphrases", "hyponyms", "members")
+
+
+def cases_in(folder: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in (folder / "cases.jsonl").read_text(encoding="utf-8").splitlines()]
+
+
+def answer(text: str, ontology: Ontology | Path) -> dict[str, Any]:
+    return {"triples": [[t.subject, t.predicate, t.object] for t in extract_triples(text, ontology=ontology)]}
+
+
+def left_out_in_turn(folder: Path, score: Any) -> str:
+    """Each ontology is scored without the thesaurus entries that its own labels use, shared with the others or not."""
+    cases, tables = cases_in(folder), language._tables()
+    scored, each = [], []
+    for name in sorted({case["ontology"] for case in cases}):
+        ontology = load_ontology(folder / name)
+        labels = [f" {term.lower()} " for thing in (*ontology.properties, *ontology.concepts) for term in thing.terms]
+
+        def is_foreign(keys: str, labels: list[str] = labels) -> bool:
+            return not any(f" {key.replace('_', ' ')} " in label for key in keys.split() for label in labels)
+
+        rest = {table: {k: v for k, v in tables[table].items() if is_foreign(k)} for table in THESAURUS}
+        with patch.dict(tables, rest):
+            pairs = [(answer(case["text"], ontology), case["gold"]) for case in cases if case["ontology"] == name]
+        scored += pairs
+        each.append(f"{name} {score(pairs)[0]['triple_f1']:.3f}")
+    return f"F1 {score(scored)[0]['triple_f1']:.3f} ({', '.join(each)})"
 
 
 def judge(folder: Path, score: Any) -> str:
-    cases = [json.loads(line) for line in (folder / "cases.jsonl").read_text(encoding="utf-8").splitlines()]
+    cases = cases_in(folder)
     for name in {case["ontology"] for case in cases}:
         extract_triples(cases[0]["text"], ontology=folder / name)
     start = time.process_time()
-    found = [extract_triples(case["text"], ontology=folder / case["ontology"]) for case in cases]
+    answers = [answer(case["text"], folder / case["ontology"]) for case in cases]
     milliseconds = (time.process_time() - start) * 1000 / len(cases)
-    answers = [{"triples": [[t.subject, t.predicate, t.object] for t in triples]} for triples in found]
-    figures, _ = score([(answer, case["gold"]) for answer, case in zip(answers, cases, strict=True)])
+    figures, _ = score([(found, case["gold"]) for found, case in zip(answers, cases, strict=True)])
     f1, precision, recall = (figures[f"triple_{name}"] for name in ("f1", "p", "r"))
     return f"F1 {f1:.3f} (precision {precision:.3f}, recall {recall:.3f}), {milliseconds:.1f} ms a sentence"
 
@@ -41,6 +69,8 @@ def triples(corpus: Path, name: str) -> None:
         for file in (corpus / name).iterdir():
             shutil.copyfile(file, folder / file.name)
         print(f"{name}, ontology alone: {judge(folder, score)}")
+        if name.endswith("en"):
+            print(f"{name}, each ontology left out in turn: {left_out_in_turn(folder, score)}")
         start = time.process_time()
         for ontology in (*folder.glob("*.owl"), *folder.glob("*.ttl")):
             train(ontology, folder / "train.jsonl.xz")

@@ -1,9 +1,10 @@
 """`webie watch` and `webie worker` as real processes, on replayed copies of recorded sites.
 
-    python -m bench.watch --corpus FOLDER soak [--minutes 20]
+    python -m bench.watch --corpus FOLDER soak [--sites 2000 --unknown 200 --interval 15 --minutes 30]
     python -m bench.watch --corpus FOLDER cluster
 
-soak: 200 sites, 20 of them failing; half way, the forums gain new posts.
+soak: from an empty store. Some sites have no template and are learned, and one in a hundred fails. A third of the
+way in, the forums gain new posts.
 cluster: three workers on MariaDB; one is killed, and Redis is restarted.
 """
 
@@ -17,9 +18,9 @@ import sys
 import tempfile
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import cycle, pairwise
 from pathlib import Path
 from statistics import median
@@ -33,26 +34,31 @@ from tests.support.mariadb import MariaDB
 from tests.support.programs import wait_until
 from tests.support.redis import Redis
 from webie.store import open_store
+from webie.store.crawl.health import start_health
 from webie.store.queries import read_posts
-from webie.store.schema import claims, runs
+from webie.store.schema import claims, runs, utc_now
 from webie.watch import watched_sites
 
 STARTS = {"discuz": "/forum.php", "wordpress": "/", "phpbb": "/index.php"}
 FAULTS = ("busy", "silent", "dropped", "slow")
 SINCE = "2026-12-10"
-INTERVAL = 120
 
 
 class Sites:
     """A proxy that serves the copies, notes when each request came, and plays the faults."""
 
-    def __init__(self, corpus: Path, copies: int, failing: int = 0) -> None:
+    def __init__(self, corpus: Path, copies: int, failing: int = 0, unknown: int = 0) -> None:
         self.folder = corpus / "corpus" / "sites"
         self.score = runpy.run_path(str(corpus / "tools" / "score.py"))["score_site"]
         self._tools = runpy.run_path(str(corpus / "tools" / "replay.py"))
-        self._replay = self._tools["Replay"]({}, 0)
+        real = sorted((corpus / "corpus" / "real-sites").glob("*/site.json"))[:unknown]
+        self._replay = self._tools["Replay"](self._tools["load"]([facts.parent for facts in real]), 0)
         self.serve(*STARTS)
         self.engines = {f"c{n}.{name}.test": name for n, name in zip(range(copies), cycle(STARTS))}
+        self.starts = {host: f"http://{host}{STARTS[name]}" for host, name in self.engines.items()}
+        for n, facts in zip(range(unknown), cycle(real)):
+            start = json.loads(facts.read_text(encoding="utf-8"))["start_url"].replace("://", f"://c{n}.")
+            self.starts[urlsplit(start).netloc] = start
         self.faults = dict(zip(list(self.engines)[copies - failing :], cycle(FAULTS)))
         self.log: dict[str, list[tuple[float, str]]] = defaultdict(list)
         loop = asyncio.new_event_loop()
@@ -61,7 +67,7 @@ class Sites:
         threading.Thread(target=loop.run_forever, daemon=True).start()
 
     def serve(self, *names: str) -> None:
-        self._replay.pages = self._tools["load"]([self.folder / name for name in names])
+        self._replay.pages |= self._tools["load"]([self.folder / name for name in names])
 
     async def _talk(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
@@ -80,9 +86,6 @@ class Sites:
         finally:
             writer.close()
 
-    def start_of(self, host: str) -> str:
-        return f"http://{host}{STARTS[self.engines[host]]}"
-
     def gold(self, name: str) -> list[dict[str, Any]]:
         return list(map(json.loads, (self.folder / name / "gold.jsonl").read_text(encoding="utf-8").splitlines()))
 
@@ -95,7 +98,7 @@ class Programs(ExitStack):
         super().__init__()
         self._home = home
         self._environment = os.environ | {"http_proxy": sites.url, "no_proxy": "", "WEBIE_DB": database} | more
-        (home / "sites.txt").write_text("\n".join(map(sites.start_of, sites.engines)))
+        (home / "sites.txt").write_text("\n".join(sites.starts.values()))
 
     def start(self, *arguments: str) -> subprocess.Popen[bytes]:
         log = self.enter_context((self._home / "log").open("ab"))
@@ -122,21 +125,24 @@ def stored_by_host(database: str) -> dict[str, list[dict[str, Any]]]:
     return found
 
 
-def soak(corpus: Path, home: Path, minutes: int) -> None:
-    sites, database = Sites(corpus, 200, failing=20), f"sqlite:///{home}/webie.db"
-    with Programs(sites, home, database) as programs:
-        watch = programs.start("watch", "sites.txt", "--since", SINCE, "--interval", f"{INTERVAL}s", "--visit", "1min")
+def soak(sites: Sites, home: Path, interval: int, minutes: int) -> None:
+    database = f"sqlite:///{home}/webie.db"
+    with Programs(sites, home, database) as programs, open_store(database) as store:
+        watch = programs.start("watch", "sites.txt", "--since", SINCE, "--interval", f"{interval}min")
+        service, began = psutil.Process(watch.pid), time.monotonic()
         for minute in range(1, minutes + 1):
-            time.sleep(60)
-            if minute == minutes // 2:
-                sites.serve("discuz-later", "wordpress", "phpbb")
-            service = psutil.Process(watch.pid)
-            crawler = max(service.children(), key=lambda child: child.memory_info().rss)
-            sizes = [process.memory_info().rss >> 20 for process in (service, crawler)]
-            seconds = sum(sum(process.cpu_times()[:2]) for process in (service, crawler))
+            peak = 0
+            while time.monotonic() < began + 60 * minute:
+                time.sleep(2)
+                memory, seconds = usage(service)
+                peak = max(peak, memory)
+            if minute == minutes // 3:
+                sites.serve("discuz-later")
+            starts = start_health(store)
+            late = max(utc_now() - start.watched.next_visit for start in starts if start.watched).total_seconds()
             print(
-                f"minute {minute}: service {sizes[0]} MB, crawler {sizes[1]} MB, {crawler.num_fds()} open files, "
-                f"{seconds:.0f} s of CPU, {sum(map(len, list(sites.log.values()))):,} requests",
+                f"minute {minute}: {peak} MB, {seconds:.0f} s of CPU, {sum(map(len, list(sites.log.values()))):,} "
+                f"requests, latest by {max(late, 0):.0f} s, {dict(Counter(start.state for start in starts))}",
                 flush=True,
             )
         ended = time.monotonic()
@@ -144,11 +150,21 @@ def soak(corpus: Path, home: Path, minutes: int) -> None:
     report_freshness(sites, database, ended)
 
 
+def usage(service: psutil.Process) -> tuple[int, float]:
+    """The megabytes and CPU seconds of the service and all that it has started."""
+    memory, seconds = 0, 0.0
+    for process in (service, *service.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            memory += process.memory_info().rss
+            seconds += sum(process.cpu_times()[:4])
+    return memory >> 20, seconds
+
+
 def report_freshness(sites: Sites, database: str, ended: float) -> None:
     healthy = [host for host in sites.engines if host not in sites.faults]
-    visits = {host: [at for at, url in sites.log[host] if url == sites.start_of(host)] for host in sites.engines}
+    visits = {host: [at for at, url in sites.log[host] if url == sites.starts[host]] for host in healthy}
     waits = [later - earlier for host in healthy for earlier, later in pairwise([*visits[host], ended])]
-    print(f"between visits to a healthy site: median {median(waits):.0f} s, longest {max(waits):.0f} s of {INTERVAL} s")
+    print(f"between visits to a healthy site: median {median(waits):.0f} s, longest {max(waits):.0f} s")
     print(f"shortest gap between requests to a healthy host: {sites.shortest_gap(healthy):.3f} s of 1 s")
     recordings = {name: name for name in STARTS} | {"discuz": "discuz-later"}
     gold = {name: [p for p in sites.gold(recordings[name]) if p["published"] >= SINCE] for name in STARTS}
@@ -159,7 +175,7 @@ def report_freshness(sites: Sites, database: str, ended: float) -> None:
         print(f"{name}: {len(scores)} copies of {len(gold[name])} posts, lowest recall {recall:.4f}")
     with open_store(database) as store:
         failures = {site.claim: site.failures for site in watched_sites(store)}
-    for fault in FAULTS:
+    for fault in dict.fromkeys(sites.faults.values()):
         hosts = [host for host in sites.faults if sites.faults[host] == fault]
         requests, failed = max(len(sites.log[host]) for host in hosts), max(failures[host] for host in hosts)
         gap = sites.shortest_gap(hosts)
@@ -205,13 +221,17 @@ def cluster(corpus: Path, home: Path, delay: float = 0.2) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--corpus", type=Path, required=True, help="the folder that holds corpus/ and tools/")
-    parser.add_argument("--minutes", type=int, default=20)
+    parser.add_argument("--sites", type=int, default=2000)
+    parser.add_argument("--unknown", type=int, default=200, help="how many of them are real sites with no template")
+    parser.add_argument("--interval", type=int, default=15, help="in minutes")
+    parser.add_argument("--minutes", type=int, default=30)
     parser.add_argument("trial", choices=["soak", "cluster"])
     arguments = parser.parse_args()
     home = Path(tempfile.mkdtemp(prefix="webie-"))
     print(f"The store and the log are in {home}", flush=True)
     if arguments.trial == "soak":
-        soak(arguments.corpus, home, arguments.minutes)
+        sites = Sites(arguments.corpus, arguments.sites - arguments.unknown, arguments.sites // 100, arguments.unknown)
+        soak(sites, home, arguments.interval, arguments.minutes)
     else:
         cluster(arguments.corpus, home)
 
