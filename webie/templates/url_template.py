@@ -3,7 +3,7 @@
 import os
 import re
 from datetime import tzinfo
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import cast
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -125,7 +125,6 @@ class UrlTemplate:
         return next(map(_secret, self.tag.children("proxy")), None)
 
 
-@lru_cache(1024)
 def host_of_page(html: Html) -> str:
     """As `host_of` gives it; empty for a page with no address."""
     return host_of(html.url or declared_url(html))
