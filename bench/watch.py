@@ -121,7 +121,8 @@ def stored_by_host(database: str) -> dict[str, list[dict[str, Any]]]:
     with open_store(database) as store:
         for post in read_posts(store):
             row = {name: getattr(post, name) for name in ("author", "text", "title", "board", "kind")}
-            found[urlsplit(post.url or "").netloc].append(row | {"published": post.published.isoformat()})
+            published = post.published and post.published.isoformat()
+            found[urlsplit(post.url or "").netloc].append(row | {"published": published})
     return found
 
 

@@ -113,3 +113,13 @@ def test_a_template_can_go_to_another_process():
 def test_a_name_cannot_leave_the_folder():
     with pytest.raises(TemplateError, match="cannot name"):
         Template("../t", PARSE)
+
+
+def test_a_new_file_leaves_the_others_as_they_were_loaded(home):
+    install(home)
+    before = load_library()
+    install(home, SITE.replace('name="bbs_163"', 'name="learned"'), subfolder="learned")
+    after = load_library()
+    assert after.named("learned") and not before.named("learned")
+    assert after.named("bbs_163") is before.named("bbs_163")
+    assert after.own_layouts[0] is before.own_layouts[0]

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
+from weakref import WeakValueDictionary
 
 from webie import config
 from webie.page import Html, Resolver, declared_url
@@ -28,6 +29,7 @@ class Library:
     """The loaded templates, indexed by name, host and module."""
 
     def __init__(self) -> None:
+        self.files: list[LoadedFile] = []
         self.url_templates: list[UrlTemplate] = []
         self.all_layouts: list[ParseTemplate] = []
         self.own_layouts: list[ParseTemplate] = []  # all but the shipped ones
@@ -130,10 +132,19 @@ class TemplateFile(NamedTuple):
     origin: Origin
     version: tuple[int, int]  # changes when the file does
 
-    def read(self, *, validate: bool) -> Tag:
-        path = Path(self.path)
-        shown = self.path.removeprefix(f"{Path.cwd()}{os.sep}")
-        return parse_xml(read_xml_text(path), shown, self.schema if validate else None)
+
+class LoadedFile:
+    """What one file holds. Libraries share it, so that a change to one file of thousands reads only that one."""
+
+    def __init__(self, file: TemplateFile, is_checked: bool) -> None:
+        shown = file.path.removeprefix(f"{Path.cwd()}{os.sep}")
+        root = parse_xml(read_xml_text(Path(file.path)), shown, file.schema if is_checked else None)
+        self.is_checked, is_urls = is_checked, file.schema == "url_template"
+        self.layouts = [] if is_urls else layouts_of(root)
+        self.url_template = UrlTemplate(root, learned=file.origin == "learned") if is_urls else None
+
+
+_loaded: WeakValueDictionary[tuple[TemplateFile, bool], LoadedFile] = WeakValueDictionary()
 
 
 def template_files(shipped: bool = True) -> tuple[TemplateFile, ...]:
@@ -162,32 +173,34 @@ def _files_in(folder: Path, schema: Schema, origin: Origin) -> list[TemplateFile
 
 def load_library(shipped: bool = True) -> Library:
     """The user's templates, the shipped ones and the learned ones. Raises TemplateError for a broken file."""
-    files = template_files(shipped)
-    library = build_library(files)
-    # In a checkout a person's files lie among the shipped ones, so there all are checked.
-    everything = config.home().resolve() == SHIPPED
-    for layout in library.all_layouts if everything else library.own_layouts:
-        library.check_modules(layout.tag.children("follow"))
-        _ = layout.parts
-    for template in library.url_templates:
-        if everything or not Path(template.path).absolute().is_relative_to(SHIPPED / "url_templates"):
+    return _checked(build_library(template_files(shipped)), shipped)
+
+
+@lru_cache(2)
+def _checked(library: Library, shipped: bool) -> Library:
+    for file in library.files:
+        for layout in file.layouts if file.is_checked else ():
+            library.check_modules(layout.tag.children("follow"))
+            _ = layout.parts
+        if file.is_checked and (template := file.url_template) and library.named(template.name) is template:
             template.check()
             if shipped:  # without the shipped modules, a rule that borrows one reads with no template
                 library.check_modules(template.tag.children("url"))
     return library
 
 
-@lru_cache(4)
+@lru_cache(2)
 def build_library(files: tuple[TemplateFile, ...]) -> Library:
     """Read and index the files. Their selectors and rules are compiled when a page needs them."""
-    library = Library()
-    names: dict[tuple[Origin, str], Tag] = {}
+    library, is_checkout = Library(), config.home().resolve() == SHIPPED
+    names: dict[tuple[Origin, str], UrlTemplate] = {}
     for file in files:
-        root = file.read(validate=file.origin != "shipped" or config.home().resolve() == SHIPPED)
-        if file.schema == "parse_template":
-            library.add_layouts(layouts_of(root), own=file.origin != "shipped")
-            continue
-        if (first := names.setdefault((file.origin, root.get("name")), root)) is not root:
-            raise root.error(f'name="{root.get("name")}" is already the name of {first.file}. Give each its own.')
-        library.add(UrlTemplate(root, learned=file.origin == "learned"))
+        key = file, file.origin != "shipped" or is_checkout  # there a person's files lie among the shipped ones
+        library.files.append(loaded := _loaded.get(key) or _loaded.setdefault(key, LoadedFile(*key)))
+        library.add_layouts(loaded.layouts, own=file.origin != "shipped")
+        if template := loaded.url_template:
+            if (first := names.setdefault((file.origin, template.name), template)) is not template:
+                cause = f'name="{template.name}" is already the name of {first.path}. Give each its own.'
+                raise template.tag.error(cause)
+            library.add(template)
     return library
