@@ -3,13 +3,13 @@
 import mimetypes
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 
-from webie.cli.sources import files_under, is_url, load, read_file
+from webie.cli.sources import files_under, is_path, load, read_file, warn
 from webie.errors import InputError
 from webie.ingest.capture import Capture, Damage, is_warc
 from webie.ingest.extracting import Progress, read_captures, store_captures
@@ -23,12 +23,13 @@ _NOT_A_PAGE = re.compile(r"^(?:image|audio|video|font)/|css|javascript|json|zip"
 
 
 def captures(
-    sources: Iterable[str], url: str | None, fetched_at: datetime | None, render: bool
+    sources: Sequence[str], url: str | None, fetched_at: datetime | None, render: bool
 ) -> Iterator[Capture | Damage]:
     """A record has its own date. A saved page's is `fetched_at`, or else that of its file."""
-    names = list(sources)
-    paths = [(Path(name), files_under(Path(name))) for name in names if not (is_url(name) or name == "-")]
-    for page in load([name for name in names if is_url(name) or name == "-"], render=render):
+    paths = [(Path(name), files_under(Path(name))) for name in filter(is_path, sources)]
+    for page in load([name for name in sources if not is_path(name)], render):
+        if isinstance(page, Exception):
+            raise page
         yield Capture(url or page.url, page.body, page.content_type, fetched_at or utc_now(), page.name)
     for given, files in paths:
         for path in files:
@@ -48,13 +49,13 @@ def _may_be_page(path: Path) -> bool:
 
 
 def posts_of(pages: Iterable[Capture | Damage], choices: Choices, workers: int | None) -> Iterator[Post]:
-    for sighting in read_captures(pages, choices, workers, Progress(), _warn):
+    for sighting in read_captures(pages, choices, workers, Progress(), warn):
         yield from sighting.posts
 
 
 def store_posts(pages: Iterable[Capture | Damage], choices: Choices, workers: int | None) -> None:
     with open_store() as store:
-        progress, stored = store_captures(store, _counted(pages), choices, workers=workers, warn=_warn)
+        progress, stored = store_captures(store, _counted(pages), choices, workers=workers, warn=warn)
     pages_by = progress.pages
     others = {"no posts": "had no posts", "no rule": "match no rule of their site", "failed": "could not be read"}
     remarks = "".join(f" {count:,} {others[why]}." for why, count in pages_by.items() if why != "posts")
@@ -67,7 +68,3 @@ def _counted(pages: Iterable[Capture | Damage]) -> Iterator[Capture | Damage]:
         if count % 500 == 0 and sys.stderr.isatty():
             click.echo(f"{count:,} pages\r", err=True, nl=False)
         yield page
-
-
-def _warn(message: str) -> None:
-    click.echo("".join(filter(str.isprintable, message)), err=True)

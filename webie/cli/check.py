@@ -2,16 +2,22 @@
 
 import sys
 from collections import Counter
+from typing import TYPE_CHECKING
 
 import click
 
+from webie.cli.options import delay_option
+from webie.cli.output import harmless
 from webie.errors import InputError
+
+if TYPE_CHECKING:
+    from webie.templates import Library
 
 
 @click.command("check")
 @click.argument("names", nargs=-1)
 @click.option("--live", is_flag=True, help="Try each template on its site. NAMES may then be URLs. Nothing is stored.")
-@click.option("--delay", type=click.FloatRange(0), help="With --live: seconds between requests to one host (1).")
+@delay_option
 def command(names: tuple[str, ...], live: bool, delay: float | None) -> None:
     """List the templates, compile them and run their example URLs. Makes no request without --live.
 
@@ -19,12 +25,12 @@ def command(names: tuple[str, ...], live: bool, delay: float | None) -> None:
 
     Example: webie check --live news_qq
     """
-    if live:
-        sys.exit(0 if _check_live(names, delay) else 1)
     from webie.templates import load_library
     from webie.templates.checks import failures, warnings
 
     library = load_library()
+    if live:
+        sys.exit(0 if _check_live(library, names, delay) else 1)
     if unknown := [name for name in names if library.named(name) is None]:
         raise InputError(f'No template is named "{unknown[0]}". `webie check` lists the names.')
     templates = [template for template in library.url_templates if not names or template.name in names]
@@ -46,13 +52,11 @@ def command(names: tuple[str, ...], live: bool, delay: float | None) -> None:
         raise InputError("\n".join([f"{len(faults)} of the examples failed.", *faults]))
 
 
-def _check_live(names: tuple[str, ...], delay: float | None) -> bool:
+def _check_live(library: "Library", names: tuple[str, ...], delay: float | None) -> bool:
     """Print what was found of each part, and say whether no part is stale or has failed."""
     from webie.crawl.live_check import check_live, is_live
     from webie.crawl.targets import target_of
-    from webie.templates import load_library
 
-    library = load_library()
     names = names or tuple(template.name for template in library.url_templates if template.starts and is_live(template))
     starts = [target_of(name, library).starts[0] for name in names]
     sites: Counter[str] = Counter()
@@ -60,7 +64,7 @@ def _check_live(names: tuple[str, ...], delay: float | None) -> bool:
         click.echo(name)
         for found in findings:
             line = f"  {found.verdict:<8}  {found.part:<13}  {found.detail}"
-            click.echo("".join(filter(str.isprintable, line if found.verdict == "ok" else f"{line} ({found.url})")))
+            click.echo(harmless(line if found.verdict == "ok" else f"{line} ({found.url})"))
         verdicts = {found.verdict for found in findings}
         sites[next((verdict for verdict in ("stale", "failed") if verdict in verdicts), "ok")] += 1
     click.echo(f"Sites: {sites['ok']} ok, {sites['stale']} stale, {sites['failed']} failed. Nothing was stored.")

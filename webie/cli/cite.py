@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from webie.cli.settings import SettingOption
+from webie.cli.options import FILE, setting_option, time_option
+from webie.cli.output import harmless
 from webie.cli.sources import files_under, is_url
 from webie.config import default_zone
 from webie.errors import InputError
 from webie.ingest.capture import Capture, is_warc
+from webie.text.normalize import squash
 
 if TYPE_CHECKING:
     from webie.ingest.pages import PageReader
@@ -20,19 +22,18 @@ if TYPE_CHECKING:
 
 @click.command("cite")
 @click.argument("url")
-@click.option(
+@setting_option(
     "--archive",
     metavar="FOLDER",
-    cls=SettingOption,
     envvar="WEBIE_ARCHIVE",
     required=True,
     type=click.Path(path_type=Path),
     help="The folder or file of WARC. Default: WEBIE_ARCHIVE.",
 )
 @click.option("--text", metavar="WORDS", help="Only copies in which a post has these words.")
-@click.option("--until", metavar="TIME", help="Only copies from before this time.")
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Save the latest copy there.")
-def command(url: str, archive: Path, text: str | None, until: str | None, output: Path | None) -> None:
+@time_option("--until", help="Only copies from before this time.")
+@click.option("-o", "--output", type=FILE, help="Save the latest copy there.")
+def command(url: str, archive: Path, text: str | None, until: datetime | None, output: Path | None) -> None:
     """List the archived copies of a post's page, and save one as it was fetched.
 
     Example: webie cite https://bbs.example.com/thread-8-1-1.html --archive pages --text 召回 -o copy.html
@@ -40,18 +41,16 @@ def command(url: str, archive: Path, text: str | None, until: str | None, output
     from webie.ingest.citing import find_copies
     from webie.ingest.pages import Choices, PageReader
     from webie.sheets import open_target
-    from webie.text.times import parse_since
 
     if not is_url(url):
         raise InputError(f"{url} must start with http:// or https://.")
-    limit: datetime | None = parse_since(until) if until else None
     reader = PageReader(Choices())
     latest: Capture | None = None
     for copy in find_copies(filter(is_warc, files_under(archive)), url):
-        if (limit and copy.fetched_at >= limit) or (text and not _says(reader, copy, text)):
+        if (until and copy.fetched_at >= until) or (text and not _says(reader, copy, text)):
             continue
         shown = (copy.fetched_at.astimezone(default_zone()).isoformat(), copy.url, copy.record_id, copy.name)
-        click.echo("\t".join("".join(filter(str.isprintable, part or "")) for part in shown))
+        click.echo("\t".join(harmless(part or "") for part in shown))
         # With no words to go by, the page itself is meant and not its comments.
         if latest is None or _rank(copy, bool(text)) >= _rank(latest, bool(text)):
             latest = copy
@@ -64,8 +63,6 @@ def command(url: str, archive: Path, text: str | None, until: str | None, output
 
 
 def _says(reader: PageReader, copy: Capture, words: str) -> bool:
-    from webie.text.normalize import squash
-
     sighting = reader.read(copy).sighting
     return bool(sighting and any(squash(words) in squash(post.text) for post in sighting.posts))
 

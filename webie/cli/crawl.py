@@ -5,45 +5,35 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from webie.model import SiteKind
+import webie
+from webie.cli.options import delay_option, kind_option, since_option, sites_argument, workers_option
 from webie.text.garbage import collecting_later
 
 if TYPE_CHECKING:
     from webie.crawl.launch import Progress
+    from webie.crawl.summary import Outcome
 
 _SECONDS_BETWEEN_LOG_LINES = 30
 
 
 @click.command("crawl")
-@click.argument("sites", nargs=-1, required=True, metavar="URL|NAME|FILE...")
-@click.option("--since", metavar="TIME", help="Leave out older posts: 7d, 24h, 2026-03-01.")
+@sites_argument
+@since_option
 @click.option("--max-pages", type=click.IntRange(1), help="Fetch at most this many pages of each site.")
 @click.option("--full", is_flag=True, help="Fetch every page again, to pick up edits and mark posts that are gone.")
-@click.option(
-    "--delay", type=click.FloatRange(0), help="Seconds between requests to one host (1). 0 is for your own sites."
-)
-@click.option("--kind", type=click.Choice(get_args(SiteKind), case_sensitive=False), help="What an unknown site is.")
+@delay_option
+@kind_option
 @click.option("--no-templates", is_flag=True, help="Ignore the shipped templates.")
 @click.option("--archive", metavar="FOLDER", type=click.Path(file_okay=False), help="Keep the pages there, as WARC.")
 @click.option("--ontology", metavar="FILE", help="Keep only pages on its subject, and fetch the likeliest links first.")
 @click.option("--threshold", type=click.FloatRange(0, 1), help="With --ontology, a kept page's least relevance (0.5).")
-@click.option("--workers", default=1, type=click.IntRange(1), help="Share the sites out among this many processes.")
+@workers_option
 def command(
-    sites: tuple[str, ...],
-    since: str | None,
-    max_pages: int | None,
-    full: bool,
-    delay: float | None,
-    kind: SiteKind | None,
-    no_templates: bool,
-    archive: str | None,
-    ontology: str | None,
-    threshold: float | None,
-    workers: int,
+    sites: tuple[str, ...], delay: float | None, no_templates: bool, archive: str | None, workers: int, **chosen: Any
 ) -> None:
     """Crawl sites into the store. Run again, it fetches only what has changed or was left undone.
 
@@ -53,23 +43,12 @@ def command(
     """
     with collecting_later():
         from webie.crawl.launch import crawl
-        from webie.crawl.options import Options
-        from webie.text.times import parse_since
 
         gc.freeze()  # modules stay, so no collection need look through them, not even the one at exit
 
-    if threshold is not None and not ontology:
+    options = webie.Options(shipped_templates=not no_templates, **chosen)
+    if options.threshold is not None and not options.ontology:
         raise click.UsageError("--threshold needs --ontology.")
-    limit = parse_since(since) if since else None
-    options = Options(
-        kind=kind,
-        since=limit,
-        max_pages=max_pages,
-        full=full,
-        shipped_templates=not no_templates,
-        ontology=ontology,
-        threshold=threshold,
-    )
     given = {"DOWNLOAD_DELAY": delay, "WEBIE_ARCHIVE": archive}
     settings = {name: value for name, value in given.items() if value is not None}
     with live_progress() as progress:
@@ -81,11 +60,9 @@ def command(
 @contextmanager
 def live_progress() -> Iterator["Progress"]:
     """One line that rewrites itself on a terminal; in a log, a line now and then."""
-    from webie.crawl.summary import Outcome
-
     is_terminal, shown_at = sys.stderr.isatty(), time.monotonic()
 
-    def show(outcome: Outcome) -> None:
+    def show(outcome: "Outcome") -> None:
         nonlocal shown_at
         if is_terminal:
             click.echo(f"\033[K{outcome.counts()}\r", err=True, nl=False)

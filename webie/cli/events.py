@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import webie
 from webie.cli.filters import query_options
-from webie.cli.search import analysed_store, echo_json, harmless, post_id, show_progress, time_of
+from webie.cli.options import json_option, offset_option
+from webie.cli.output import echo_json, harmless
+from webie.cli.search import analysed_store, post_id, show_progress, time_of
 
 if TYPE_CHECKING:
     from webie.opinion.events.listing import Event, Kind, Sort
@@ -30,13 +33,13 @@ _HEIGHTS = " ▁▂▃▄▅▆▇█"
 @click.option("--reposts", is_flag=True, help="List the most reposted texts instead.")
 @click.option("--post", type=post_id, metavar="ID", help="Trace this post: its earliest copy and all the others.")
 @click.option("--limit", default=20, show_default=True, type=click.IntRange(1, 1000), help="Events or texts to list.")
-@click.option("--offset", default=0, type=click.IntRange(0), help="Events to skip.")
+@offset_option
 @click.option("--rename", type=(int, str), metavar="ID TITLE", help="Give an event or a story a title.")
 @click.option("--merge", type=(int, int), metavar="ID OTHER", help="Merge another event or story into this one.")
 @click.option("--split", type=(int, str), metavar="ID PARTS", help="Split off these events or posts, as in 12,15.")
 @click.option("--drop", type=int, metavar="ID", help="Keep an event or a story out of lists and briefs.")
 @click.option("--restore", type=int, metavar="ID", help="Undo --drop.")
-@click.option("--json", "as_json", is_flag=True, help="One JSON object an event or text.")
+@json_option
 def command(
     query: str,
     where: PostFilter,
@@ -57,7 +60,6 @@ def command(
     Example: webie events 地铁 --since 7d
     """
     from webie.opinion.events import Event, catch_up_events, find_events, get_event, story_events
-    from webie.opinion.reposts.spread import copies_of, most_reposted
 
     by_id = [name for name, value in ({"post": post, "show": show} | edits).items() if value is not None]
     if by_id and (len(by_id) > 1 or query or where.conditions()):
@@ -66,13 +68,13 @@ def command(
         catch_up_events(store, show_progress)
         found: Sequence[Event | Spread]
         if post is not None:
-            found = [spread] if (spread := copies_of(store, post, limit=10_000)) else []
+            found = [spread] if (spread := webie.copies_of(store, post, limit=10_000)) else []
             summary = "" if found else "No other post has this text."
         elif by_id:
             event = get_event(store, _edit(store, **edits) if show is None else show)
             found, summary = [event, *(story_events(store, event.id) if show and event.kind == "story" else ())], ""
         elif reposts:
-            found = most_reposted(store, query, where, limit=limit, threads=threads)
+            found = webie.most_reposted(store, query, where, limit=limit, threads=threads)
             summary = "" if found else "No reposts found."
         else:
             kind: Kind = "story" if stories else "event"

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+import webie
 from webie.cli.filters import query_options
+from webie.cli.options import output_option
+from webie.cli.output import output_of
 from webie.cli.search import analysed_store, check_names, show_progress
 
 if TYPE_CHECKING:
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
     type=click.Choice(["csv", "xlsx", "jsonl", "parquet"], case_sensitive=False),
     help="By default that of FILE, or jsonl.",
 )
-@click.option("-o", "--output", metavar="FILE", type=click.Path(dir_okay=False, path_type=Path))
+@output_option
 @query_options
 @click.option("--topic", metavar="NAME", help="Only this saved topic's posts, each with its `risk`.")
 @click.option("--event", "--story", type=int, metavar="ID", help="Only the posts of this event or story.")
@@ -46,17 +48,14 @@ def command(
     """
     from webie.opinion.export import FORMATS, export_posts, export_records
     from webie.opinion.export.rows import analyse_new_posts
-    from webie.sheets import format_of
-    from webie.store import open_store
 
     records = records or groups or bool(only)
     if records and (query or where.boards or where.kinds or where.sentiments or any(options.values())):
         raise click.UsageError("Records are chosen only by --site, --since, --until and --only.")
     if not (output or format) and Path(query).suffix.lower().removeprefix(".") in FORMATS:
         raise click.UsageError(f"To write to {query}, put -o before it.")
-    format = format or (format_of(output, FORMATS) if output else "jsonl")
-    target = output or sys.stdout.buffer
-    with analysed_store(where) if query or where.sentiments else open_store() as store:
+    target, format = output_of(format, output, FORMATS, "jsonl")
+    with analysed_store(where) if query or where.sentiments else webie.open_store() as store:
         if records:
             count = export_records(store, target, format, where, only and only.removesuffix("s"), groups=groups)
         else:

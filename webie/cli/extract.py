@@ -1,18 +1,20 @@
 """`webie extract`: show or store the posts of saved, archived or live pages."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, fields
 from datetime import datetime
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
 
-from webie.cli.documents import load_documents, warn
-from webie.cli.sources import files_under, is_url
-from webie.errors import InputError, MissingExtraError, TemplateError
+import webie
+from webie.cli.options import EXISTING_FILE, format_option, kind_option, output_option, sources_argument
+from webie.cli.output import output_of
+from webie.cli.sources import files_under, is_path, is_url, read_each, warn
+from webie.errors import InputError
 from webie.ingest.capture import is_warc
 from webie.model import Fetched, Page, Post, SiteKind
 
@@ -28,24 +30,24 @@ _OBSTACLES = {
 
 
 @click.command("extract")
-@click.argument("sources", nargs=-1, required=True)
+@sources_argument
 @click.option("--url", help="The URL that a saved page came from.")
-@click.option("--kind", type=click.Choice(["news", "forum", "blog"]), help="The kind of site. Default: detected.")
+@kind_option
 @click.option("--fetched-at", metavar="TIME", help='When the page was saved, for times like "3 小时前". Default: now.')
 @click.option(
     "-t",
     "--template",
     "template_files",
     multiple=True,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=EXISTING_FILE,
     help="Use only this template file; give it twice for a URL and a parse template.",
 )
 @click.option("--no-templates", is_flag=True, help="Read the page with no template.")
 @click.option(
     "--explain", "explaining", is_flag=True, help="Show which rule and template matched, and why a field is empty."
 )
-@click.option("--format", type=click.Choice(["text", "jsonl", "csv", "xlsx"]), help="Default: by -o's suffix, or text.")
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@format_option("text", "jsonl", "csv", "xlsx")
+@output_option
 @click.option("--render", is_flag=True, help="Run a URL's scripts in a browser first.")
 @click.option("--store", "storing", is_flag=True, help="Put the posts in the store instead of showing them.")
 @click.option("--workers", type=click.IntRange(1), help="Processes for archives and --store. Default: one a core.")
@@ -69,8 +71,6 @@ def command(
 
     Example: webie extract thread.html --url http://bbs.example.com/thread-8-1-1.html --explain
     """
-    from webie.templates import Template
-
     if url and not url.startswith(("http://", "https://")):
         raise InputError(f"--url {url} must start with http:// or https://.")
     if url and (len(sources) > 1 or Path(sources[0]).is_dir()):
@@ -79,12 +79,11 @@ def command(
         raise InputError("--render needs a URL. A saved page is read as it is.")
     if storing and (explaining or format or output):
         raise InputError("--store shows no posts, so it does not go with --explain, --format or -o.")
-    is_archive = _has_archive(sources)
+    is_archive = any(is_warc(file) for name in filter(is_path, sources) for file in files_under(Path(name)))
     if is_archive and (url or explaining):
         raise InputError(
             "--url and --explain are for single pages. `webie cite URL -o FILE` takes one from an archive."
         )
-    unreadable: list[str] = []
     has_choice = bool(template_files or no_templates)
     if storing or is_archive:
         from webie.cli import archives
@@ -94,63 +93,40 @@ def command(
         choices = Choices(kind, template_files if has_choice else None)
         if storing:
             archives.store_posts(pages, choices, workers)
-            return
-        posts = archives.posts_of(pages, choices, workers)
-    else:
-        templates = [Template.load(file) for file in template_files] if has_choice else None
-        options = {"kind": kind, "fetched_at": _moment(fetched_at), "templates": templates}
-        posts = _posts(load_documents(sources, render), url, explaining, options, unreadable)
-    first = next(posts, None)  # before the output is opened, so that an empty run leaves an old file alone
-    if first is not None:
-        _write(chain([first], posts), format, output)
-    if unreadable:
-        raise click.ClickException(f"{len(unreadable)} of the files could not be read.")
-    if first is None:
-        raise click.ClickException(
-            "No posts were found." + ("" if explaining or is_archive else " --explain shows what was tried.")
-        )
-
-
-def _has_archive(sources: Iterable[str]) -> bool:
-    paths = (Path(source) for source in sources if source != "-" and not is_url(source))
-    return any(is_warc(file) for path in paths for file in files_under(path))
+        elif first := next(posts := archives.posts_of(pages, choices, workers), None):
+            _write(chain([first], posts), format, output)
+        else:
+            raise click.ClickException("No posts were found.")
+        return
+    templates = [webie.Template.load(file) for file in template_files] if has_choice else None
+    read = partial(
+        _posts, url=url, explaining=explaining, kind=kind, fetched_at=_moment(fetched_at), templates=templates
+    )
+    nothing = "No posts were found." + ("" if explaining else " --explain shows what was tried.")
+    with read_each(sources, read, nothing, render) as found:
+        _write((post for _, post in found), format, output)
 
 
 def _moment(text: str | None) -> datetime | None:
-    from webie.text.times import parse_time
-
-    moment = parse_time(text) if text else None
+    moment = webie.parse_time(text) if text else None
     if text and moment is None:
         raise InputError(f'--fetched-at "{text}" is not a time. Write one such as "2025-03-05 14:02".')
     return moment
 
 
-def _posts(
-    pages: Iterable[Fetched], url: str | None, explaining: bool, options: dict[str, Any], unreadable: list[str]
-) -> Iterator[Post]:
-    """A file that cannot be read is reported and added to `unreadable`, and costs no other."""
-    from webie.extraction import explain, extract
-
-    for fetched in pages:
-        arguments = {"url": url or fetched.url, "content_type": fetched.content_type, **options}
-        try:
-            if explaining:
-                explanation = explain(fetched.body, **arguments)
-                click.echo(f"{fetched.name}\n{explanation}\n", err=True)
-                page = explanation.page
-            else:
-                page = extract(fetched.body, **arguments)
-        except TemplateError:
-            raise
-        except (InputError, MissingExtraError) as error:
-            warn(fetched, str(error))
-            unreadable.append(fetched.name)
-            continue
-        if page.posts and (unread := page.posts[0].extra.get("unread")):
-            warn(fetched, unread)
-        if remark := _remark(page):
-            click.echo(f"{fetched.name}: {remark}.", err=True)
-        yield from page.posts
+def _posts(fetched: Fetched, url: str | None, explaining: bool, **options: Any) -> list[Post]:
+    arguments = {"url": url or fetched.url, "content_type": fetched.content_type, **options}
+    if explaining:
+        explanation = webie.explain(fetched.body, **arguments)
+        click.echo(f"{fetched.name}\n{explanation}\n", err=True)
+        page = explanation.page
+    else:
+        page = webie.extract(fetched.body, **arguments)
+    if page.posts and (unread := page.posts[0].extra.get("unread")):
+        warn(f"{fetched.name}: {unread}")
+    if remark := _remark(page):
+        warn(f"{fetched.name}: {remark}.")
+    return page.posts
 
 
 def _remark(page: Page) -> str | None:
@@ -168,12 +144,9 @@ def _write(posts: Iterable[Post], format: str | None, output: Path | None) -> No
         with click.open_file(output or "-", "w", encoding="utf-8" if output else None, errors="replace") as file:
             file.writelines(_as_text(posts))
         return
-    from webie.sheets.target import format_of
-    from webie.sheets.write import FORMATS, write_rows
+    from webie.sheets import FORMATS, write_rows
 
-    if format == "xlsx" and not output:
-        raise InputError("A workbook cannot be printed. Name a file: -o posts.xlsx")
-    write_rows(output or sys.stdout.buffer, format or format_of(output or "", FORMATS), COLUMNS, map(asdict, posts))
+    write_rows(*output_of(format, output, FORMATS), COLUMNS, map(asdict, posts))
 
 
 def _as_text(posts: Iterable[Post]) -> Iterator[str]:

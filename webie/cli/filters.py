@@ -6,6 +6,8 @@ from typing import Any, get_args
 
 import click
 
+import webie
+from webie.cli.options import since_option, until_option
 from webie.model import PostKind
 
 _OPTIONS = [
@@ -15,8 +17,8 @@ _OPTIONS = [
     click.option("--kind", "kinds", multiple=True, type=click.Choice(get_args(PostKind), case_sensitive=False)),
     click.option("--sentiment", "sentiments", multiple=True, metavar="[negative|neutral|positive]"),
     click.option("--spam/--no-spam", default=None, help="Only adverts and campaigns, or all but those."),
-    click.option("--since", metavar="TIME", help="From this time on: 7d, 24h, 2026-03-01."),
-    click.option("--until", metavar="TIME", help="Before this time."),
+    since_option,
+    until_option,
     click.option("--midnight", is_flag=True, help="A post with only a date counts at 00:00, not all through its day."),
     click.option("--threads", is_flag=True, help="A reply also matches through its thread's title or first post."),
 ]
@@ -26,15 +28,10 @@ def query_options(function: Callable[..., None]) -> Callable[..., None]:
     """Give a command QUERY and the filter options, which it takes as `query`, `where` and `threads`."""
 
     @wraps(function)
-    def run(words: tuple[str, ...], since: str | None, until: str | None, **options: Any) -> None:
-        from webie.store.queries import PostFilter
-        from webie.text.times import parse_since
-
-        where = PostFilter(
-            **{name: options.pop(name) for name in ("sites", "boards", "kinds", "spam", "midnight")},
+    def run(words: tuple[str, ...], **options: Any) -> None:
+        where = webie.PostFilter(
+            **{name: options.pop(name) for name in ("sites", "boards", "kinds", "spam", "since", "until", "midnight")},
             sentiments=[_label(text) for text in options.pop("sentiments")],
-            since=parse_since(since) if since else None,
-            until=parse_since(until) if until else None,
         )
         if where.since and where.until and where.since > where.until:
             raise click.UsageError("--since is later than --until. Swap them.")

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+import webie
 from webie import config
-from webie.cli.sources import is_url, load
-from webie.errors import CrawlError, InputError, LimitError
+from webie.cli.options import delay_option, kind_option, sources_argument
+from webie.cli.sources import html_of, is_url, read_each
+from webie.errors import CrawlError, InputError
 from webie.model import Post, SiteKind
 
 if TYPE_CHECKING:
@@ -28,7 +30,7 @@ _OBSTACLES = {
 
 
 @click.command("learn")
-@click.argument("sources", nargs=-1, required=True)
+@sources_argument
 @click.option(
     "--example",
     "examples",
@@ -36,16 +38,14 @@ _OBSTACLES = {
     metavar="FIELD=VALUE",
     help="What a field should be in one of the posts, as the page shows it: author=张三.",
 )
-@click.option("--kind", type=click.Choice(["news", "forum", "blog"]), help="The kind of site. Default: detected.")
+@kind_option
 @click.option(
     "-o",
     "--output",
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder to save in. Default: your webie folder.",
 )
-@click.option(
-    "--delay", type=click.FloatRange(min=0), metavar="SECONDS", help="Between requests; 0 for your own sites."
-)
+@delay_option
 def command(
     sources: tuple[str, ...], examples: tuple[str, ...], kind: SiteKind | None, output: Path | None, delay: float | None
 ) -> None:
@@ -80,18 +80,13 @@ def _example(text: str) -> tuple[str, str]:
 def _learn_pages(
     sources: Sequence[str], kind: SiteKind | None, examples: dict[str, str] | None
 ) -> "tuple[Template, list[Html]]":
-    from webie.learn.selectors import learn_template
-    from webie.page import declared_url, parse_html
+    from webie.page import declared_url
 
-    pages = []
-    for page in load(sources):
-        try:
-            pages.append(parse_html(page.body, page.url, page.content_type))
-        except LimitError as error:
-            raise LimitError(f"{page.name}: {error}") from None
-    has_host = bool(pages) and bool(pages[0].url or declared_url(pages[0]))
+    with read_each(sources, lambda page: [html_of(page)], "There is no page to learn from.") as found:
+        pages = [html for _, html in found]
+    has_host = pages[0].url or declared_url(pages[0])
     name = None if has_host else re.sub(r"\W+", "_", Path(sources[0]).resolve().name.partition(".")[0]).strip("_")
-    return learn_template(pages, kind=kind, examples=examples, name=name or None), pages
+    return webie.learn_template(pages, kind=kind, examples=examples, name=name or None), pages
 
 
 def _learn_site(
@@ -112,10 +107,8 @@ def _learn_site(
 
 
 def _show_posts(pages: "Sequence[Html]", template: "Template", kind: SiteKind | None) -> None:
-    from webie.extraction import extract
-
     now = datetime.now(UTC)
-    read = [extract(page.source, page.url, fetched_at=now, kind=kind, templates=[template]) for page in pages]
+    read = [webie.extract(page.source, page.url, fetched_at=now, kind=kind, templates=[template]) for page in pages]
     posts = [post for page in read for post in page.posts]
     click.echo(f"{len(posts)} posts on {len(pages)} page{'s' * (len(pages) != 1)}. The first:")
     for post in posts[:SHOWN_POSTS]:

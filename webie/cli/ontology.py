@@ -1,30 +1,17 @@
-from __future__ import annotations
+"""`webie ontology`."""
 
 import sys
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+import webie
 from webie.cli import semantic
-from webie.cli.batch import output_of
-from webie.cli.documents import Documents
-from webie.cli.semantic import FILE, output_option, triple_format_option, write_lines
+from webie.cli.options import FILE, format_option, output_option, sources_argument
+from webie.cli.output import output_of, write_lines
+from webie.cli.semantic import triple_format_option
+from webie.cli.sources import read_documents, warn
 from webie.errors import InputError
-
-if TYPE_CHECKING:
-    from webie.sheets import Target
-
-sources_argument = click.argument("sources", nargs=-1, required=True)
-
-
-def _write(target: Target, pieces: Iterable[str]) -> None:
-    from webie.sheets import open_target
-
-    with open_target(target) as stream:
-        for piece in pieces:
-            stream.write(piece.encode(errors="replace"))
 
 
 @click.group("ontology")
@@ -46,10 +33,9 @@ def show(ontology: str, name: str | None) -> None:
 
     Example: webie ontology show 数据结构 线性表
     """
-    from webie.ontology.load import load_ontology
     from webie.ontology.outline import outline
 
-    _write(sys.stdout.buffer, (f"{line}\n" for line in outline(load_ontology(ontology), name)))
+    write_lines(sys.stdout.buffer, ([line] for line in outline(webie.load_ontology(ontology), name)))
 
 
 @command.command()
@@ -57,7 +43,7 @@ def show(ontology: str, name: str | None) -> None:
 @sources_argument
 @click.option("--top", type=click.IntRange(min=1), default=50, show_default=True, help="How many terms to list.")
 @click.option("--min-count", type=click.IntRange(min=1), default=2, show_default=True, help="Leave out rarer terms.")
-@click.option("--format", type=click.Choice(["text", "csv", "xlsx", "jsonl"]), help="Default: by -o's suffix, or text.")
+@format_option("text", "csv", "xlsx", "jsonl")
 @output_option
 def suggest(
     ontology: str, sources: tuple[str, ...], top: int, min_count: int, format: str | None, output: Path | None
@@ -66,12 +52,11 @@ def suggest(
 
     Example: webie ontology suggest 数据结构 notes/
     """
-    from webie.ontology.load import load_ontology
     from webie.ontology.suggest import suggest_terms
     from webie.sheets import FORMATS, write_rows
 
-    loaded, (target, format) = load_ontology(ontology), output_of(format, output, FORMATS)
-    with Documents(sources) as documents:
+    loaded, (target, format) = webie.load_ontology(ontology), output_of(format, output, FORMATS)
+    with read_documents(sources) as documents:
         found = suggest_terms((document.text for _, document in documents), loaded, least_count=min_count)[:top]
         columns = ["term", "count", "documents", "near", "example"]
         rows = [[getattr(each, column) for column in columns] for each in found]
@@ -89,7 +74,7 @@ def suggest(
 @click.option("--stop-words", type=FILE, help="A list of further stop words.")
 @click.option("--exact", is_flag=True, help="Do not match misspelt terms or plurals.")
 @click.option("--all-tokens", is_flag=True, help="Also write stop words and punctuation.")
-@click.option("--format", type=click.Choice(["xml", "json", "html"]), help="Default: by -o's suffix, or xml.")
+@format_option("xml", "json", "html")
 @output_option
 def annotate(
     ontology: str,
@@ -106,21 +91,21 @@ def annotate(
 
     Example: webie ontology annotate 数据结构 notes.txt --rules course.jape -o notes.html
     """
-    from webie.ontology.annotator import Annotator
     from webie.ontology.lexicon import load_lexicon
     from webie.ontology.markup import WRITERS
+    from webie.sheets import write_text
 
     target, format = output_of(format, output, list(WRITERS), "xml")
-    annotator = Annotator(
+    annotator = webie.Annotator(
         ontology,
         rules=rules,
         lexicon={word: tag for path in lexicon for word, tag in load_lexicon(path).items()},
         more_stop_words=load_lexicon(stop_words) if stop_words else (),
         fuzzy=not exact,
     )
-    with Documents(sources) as documents:
-        annotated = ((name, annotator.annotate(text)) for name, text in documents.texts())
-        _write(target, WRITERS[format](annotated, all_tokens))
+    with read_documents(sources) as documents:
+        annotated = ((name, annotator.annotate(document.text)) for name, document in documents)
+        write_text(target, WRITERS[format](annotated, all_tokens))
 
 
 @command.command()
@@ -136,15 +121,13 @@ def triples(
 
     Example: webie ontology triples films.owl reviews/ -o facts.ttl
     """
-    from webie.ontology.load import load_ontology
     from webie.ontology.rdf import TRIPLE_FORMATS, write_triples
-    from webie.ontology.triples import extract_triples
 
-    loaded, (target, format) = load_ontology(ontology), output_of(format, output, TRIPLE_FORMATS)
+    loaded, (target, format) = webie.load_ontology(ontology), output_of(format, output, TRIPLE_FORMATS)
     if not loaded.properties:
         raise InputError(f"{ontology}: has no properties, so there are no facts to find. Add some in Protégé.")
-    with Documents(sources) as documents:
-        every = ((name, each) for name, text in documents.texts() for each in extract_triples(text, ontology=loaded))
+    with read_documents(sources) as documents:
+        every = ((name, each) for name, read in documents for each in webie.extract_triples(read.text, ontology=loaded))
         found = ((name, each) for name, each in every if each.confidence >= min_confidence)
         if format == "text":
             write_lines(target, ((t.subject, t.predicate, t.object, f"{t.confidence:.2f}") for _, t in found))
@@ -163,11 +146,10 @@ def train(ontology: str, examples: Path) -> None:
     Example: webie ontology train films.owl examples.jsonl
     """
     from webie.ontology import training
-    from webie.page import clean_text
 
     report = training.train(ontology, examples, lambda step: click.echo(step, err=True))
     for note in report.examples.notes():
-        click.echo(clean_text(note), err=True)
+        warn(note)
     rows = [(name, s.true, f"{report.before[name].f1:.2f}", f"{s.f1:.2f}") for name, s in report.after.items()]
     write_lines(sys.stdout.buffer, [("property", "triples", "F1 before", "F1 after"), *rows])
     click.echo(f"Wrote {report.path}", err=True)
@@ -182,10 +164,11 @@ def convert(sources: tuple[str, ...], output: Path | None) -> None:
     Example: webie ontology convert report.pdf letter.eml -o documents.xml
     """
     from webie.documents.output import to_xml
+    from webie.sheets import write_text
 
     target, _ = output_of("xml", output, ["xml"])
-    with Documents(sources) as documents:
-        _write(target, to_xml(documents))
+    with read_documents(sources) as documents:
+        write_text(target, to_xml(documents))
 
 
 for stored in (semantic.store, semantic.search, semantic.query):

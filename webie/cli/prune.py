@@ -2,6 +2,8 @@
 
 import click
 
+import webie
+
 
 @click.command("prune")
 @click.option("--before", required=True, metavar="TIME", help="180d, or a date.")
@@ -15,9 +17,7 @@ def command(before: str, sites: tuple[str, ...], yes: bool) -> None:
     Example: webie prune --before 365d --yes
     """
     from webie.opinion.pruning import prune
-    from webie.store import open_store
-    from webie.text.times import parse_since
 
-    with open_store() as store:
-        count = prune(store, parse_since(before), sites=sites, dry_run=not yes)
+    with webie.open_store() as store:
+        count = prune(store, webie.parse_since(before), sites=sites, dry_run=not yes)
     click.echo(f"Posts deleted: {count:,}." if yes else f"Posts to delete: {count:,}. Add --yes to delete them.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+import webie
 from webie.cli.filters import query_options
 from webie.cli.search import analysed_store, show_progress
 from webie.opinion.wording import LANGUAGES
@@ -17,15 +18,17 @@ if TYPE_CHECKING:
     from webie.opinion.report.periods import Period
     from webie.store.queries import PostFilter
 
+language_option = click.option(
+    "--language", "--lang", default="zh", show_default=True, type=click.Choice(LANGUAGES, case_sensitive=False)
+)
+
 
 @click.command("report")
 @query_options
 @click.option("--topic", "topics", multiple=True, help="Only this saved topic. It may be repeated.")
 @click.option("--period", type=click.Choice(["day", "week", "month"]), help="By default a day, or what --since gives.")
 @click.option("--story", type=int, metavar="ID", help="Write about this story or event alone.")
-@click.option(
-    "--language", "--lang", default="zh", show_default=True, type=click.Choice(LANGUAGES, case_sensitive=False)
-)
+@language_option
 @click.option(
     "-o",
     "--output",
@@ -52,7 +55,6 @@ def command(
     Example: webie report --period week -o week.docx
     """
     from webie.opinion.events import catch_up_events
-    from webie.opinion.report import daily_brief, render_brief, render_docx
     from webie.opinion.report.notes import read_notes, save_notes
     from webie.sheets import open_target
 
@@ -61,11 +63,15 @@ def command(
         raise click.UsageError(f"A brief cannot be a {suffix} file. End its name with .docx or .html.")
     with analysed_store(where) as store:
         catch_up_events(store, show_progress)
-        brief = daily_brief(store, query, where, topics=topics, threads=threads, period=period, story=story)
+        brief = webie.daily_brief(store, query, where, topics=topics, threads=threads, period=period, story=story)
         if written := {name: text for name, text in notes.items() if text is not None}:
             save_notes(store, brief.key, replace(brief.notes, **written))
             brief = replace(brief, notes=read_notes(store, brief.key))
-    data = render_docx(brief, language) if suffix == ".docx" else render_brief(brief, language).encode(errors="replace")
+    data = (
+        webie.render_docx(brief, language)
+        if suffix == ".docx"
+        else webie.render_brief(brief, language).encode(errors="replace")
+    )
     output = output or Path(f"{brief.file_stem}.html")
     with open_target(sys.stdout.buffer if str(output) == "-" else output) as stream:
         stream.write(data)

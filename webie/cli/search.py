@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
-from datetime import datetime
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+import webie
 from webie.cli.filters import query_options
+from webie.cli.options import json_option, limit_option, offset_option
+from webie.cli.output import echo_json, harmless
 from webie.errors import InputError
 from webie.model import Sort
 from webie.opinion.wording import shown_time
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from webie.store import Store
     from webie.store.queries import PostFilter
 
-_CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _WORTH_REPORTING = 5000  # posts
 
 
@@ -31,9 +30,8 @@ _WORTH_REPORTING = 5000  # posts
 def analysed_store(where: PostFilter | None = None) -> Iterator[Store]:
     """The store, brought up to date, with progress shown if that takes a while. The filter's names are checked."""
     from webie.opinion.indexer import catch_up
-    from webie.store import open_store
 
-    with open_store() as store:
+    with webie.open_store() as store:
         catch_up(store, show_progress)
         if where:
             check_names(store, where)
@@ -47,10 +45,8 @@ def show_progress(done: int, total: int) -> None:
 
 def check_names(store: Store, where: PostFilter) -> None:
     """A mistyped site or board must not pass for silence."""
-    from webie.opinion.matching import find
-
     for facet, wanted in (("site", where.sites), ("board", where.boards)):
-        known = [name for name in find(store).count_by(facet) if name] if wanted else []
+        known = [name for name in webie.find(store).count_by(facet) if name] if wanted else []
         if unknown := [name for name in wanted if name not in known]:
             largest = harmless(", ".join(known[:10])) or "none yet"
             raise InputError(f"No stored post has the {facet} '{unknown[0]}'. The largest are: {largest}.")
@@ -78,24 +74,13 @@ def time_of(hit: Hit) -> str:
     return shown_time(hit.published, hit.precision) or "undated"
 
 
-def harmless(text: str) -> str:
-    """Crawled text as one line that cannot steer a terminal."""
-    return _CONTROLS.sub(" ", text)
-
-
-def echo_json(record: Any) -> None:
-    """One dataclass as one line."""
-    line = json.dumps(asdict(record), ensure_ascii=False, default=datetime.isoformat)
-    click.echo(_CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", line))
-
-
 @click.command("search")
 @query_options
-@click.option("--limit", default=20, show_default=True, type=click.IntRange(0), help="Posts to show.")
-@click.option("--offset", default=0, type=click.IntRange(0), help="Posts to skip.")
+@limit_option
+@offset_option
 @click.option("--sort", default="newest", type=click.Choice(get_args(Sort)), help="relevance forgives missing words.")
 @click.option("--oldest", is_flag=True, help="The same as --sort oldest.")
-@click.option("--json", "as_json", is_flag=True, help="One JSON object a post.")
+@json_option
 @click.option("--reindex", is_flag=True, help="First label and index all posts afresh.")
 def command(query: str, where: PostFilter, as_json: bool, reindex: bool, **options: Any) -> None:
     """Find stored posts, newest first unless --sort says otherwise.
@@ -105,12 +90,11 @@ def command(query: str, where: PostFilter, as_json: bool, reindex: bool, **optio
     Example: webie search '(地铁 OR 公交) 涨价 NOT 广告' --since 7d --sentiment negative
     """
     from webie.opinion.indexer import rebuild
-    from webie.opinion.search import search
 
     with analysed_store(None if reindex else where) as store:
         if reindex:
             rebuild(store, show_progress)
-        results = search(store, query, where, **options)
+        results = webie.search(store, query, where, **options)
         left_out = missed_remark(store, query, where, options["threads"], results.total)
     for hit in results.hits:
         (echo_json if as_json else show_hit)(hit)

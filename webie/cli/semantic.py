@@ -3,32 +3,36 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
 
 import click
 
-from webie.cli.batch import output_of
-from webie.cli.documents import Documents
+import webie
+from webie.cli.options import (
+    format_option,
+    json_option,
+    limit_option,
+    offset_option,
+    output_option,
+    since_option,
+    until_option,
+)
+from webie.cli.output import echo_json, harmless, output_of, write_lines
+from webie.cli.search import analysed_store, check_names, show_hit
+from webie.cli.sources import read_documents
 from webie.errors import InputError
 
 if TYPE_CHECKING:
     from webie.ontology.model import Ontology
-    from webie.sheets import Target
     from webie.store import Store
 
 _SECONDS_BETWEEN_REPORTS = 5
 _SHOWN = 50  # facts, in a terminal's listing
 
-FILE = click.Path(dir_okay=False, path_type=Path)
-output_option = click.option("-o", "--output", type=FILE, help="Write to this file.")
-triple_format_option = click.option(
-    "--format",
-    type=click.Choice(["text", "ttl", "jsonld", "csv", "xlsx", "jsonl"]),
-    help="Default: by -o's suffix, or text.",
-)
+triple_format_option = format_option("text", "ttl", "jsonld", "csv", "xlsx", "jsonl")
 
 
 @click.command()
@@ -39,22 +43,20 @@ def store(ontology: str, sources: tuple[str, ...]) -> None:
 
     Example: webie ontology store 数据结构 notes/
     """
-    from webie.cli.search import analysed_store
-    from webie.ontology.load import load_ontology
-    from webie.opinion.semantic import find_facts, store_documents
-
-    loaded = load_ontology(ontology)
+    loaded = webie.load_ontology(ontology)
 
     def report_facts(opened: Store) -> None:
         _catch_up(opened, loaded)
-        click.echo(f"{find_facts(opened, loaded, limit=0).total:,} facts are stored for {loaded.name}.")
+        click.echo(f"{webie.find_facts(opened, loaded, limit=0).total:,} facts are stored for {loaded.name}.")
 
     if not sources:
         with analysed_store() as opened:
             report_facts(opened)
         return
-    with Documents(sources) as documents, analysed_store() as opened:
-        stored = store_documents(opened, ((Path(n) if Path(n).is_file() else None, each) for n, each in documents))
+    with read_documents(sources) as documents, analysed_store() as opened:
+        stored = webie.store_documents(
+            opened, ((Path(n) if Path(n).is_file() else None, each) for n, each in documents)
+        )
         click.echo(f"{stored.new:,} new, {stored.updated:,} updated, {stored.duplicate:,} stored already.")
         report_facts(opened)
         if stored.refused:
@@ -65,17 +67,17 @@ def store(ontology: str, sources: tuple[str, ...]) -> None:
 @click.argument("ontology")
 @click.argument("words", nargs=-1, required=True, metavar="QUERY...")
 @click.option("--site", "sites", multiple=True, help='Only this site; stored files are "documents". May be repeated.')
-@click.option("--since", metavar="TIME", help="From this time on: 7d, 24h, 2026-03-01.")
-@click.option("--until", metavar="TIME", help="Before this time.")
-@click.option("--limit", default=20, show_default=True, type=click.IntRange(0), help="Posts to show.")
-@click.option("--offset", default=0, type=click.IntRange(0), help="Posts to skip.")
-@click.option("--json", "as_json", is_flag=True, help="One JSON object a post.")
+@since_option
+@until_option
+@limit_option
+@offset_option
+@json_option
 def search(
     ontology: str,
     words: tuple[str, ...],
     sites: tuple[str, ...],
-    since: str | None,
-    until: str | None,
+    since: datetime | None,
+    until: datetime | None,
     limit: int,
     offset: int,
     as_json: bool,
@@ -86,17 +88,10 @@ def search(
 
     Example: webie ontology search 数据结构 '线性表 NOT 作业'
     """
-    from webie.cli.search import analysed_store, check_names, echo_json, harmless, show_hit
-    from webie.ontology.load import load_ontology
-    from webie.opinion.semantic import search_concepts
-    from webie.store.queries import PostFilter
-    from webie.text.times import parse_since
-
-    loaded = load_ontology(ontology)
-    start, end = (parse_since(time) if time else None for time in (since, until))
-    where = PostFilter(sites=sites, since=start, until=end)
+    loaded = webie.load_ontology(ontology)
+    where = webie.PostFilter(sites=sites, since=since, until=until)
     with analysed_store() as opened:
-        found = search_concepts(opened, loaded, " ".join(words), where, limit=limit, offset=offset)
+        found = webie.search_concepts(opened, loaded, " ".join(words), where, limit=limit, offset=offset)
         if not found.total:
             check_names(opened, where)
     for hit in found.hits:
@@ -136,14 +131,11 @@ def query(
 
     Example: webie ontology query 数据结构 --subject 排序算法 --predicate 提出者
     """
-    from webie.cli.search import analysed_store
-    from webie.ontology.load import load_ontology
     from webie.ontology.rdf import TRIPLE_FORMATS, write_triples
-    from webie.opinion.semantic import find_facts, run_sparql
     from webie.opinion.semantic.facts import as_triples
     from webie.sheets import FORMATS, write_rows
 
-    loaded, (target, format) = load_ontology(ontology), output_of(format, output, TRIPLE_FORMATS)
+    loaded, (target, format) = webie.load_ontology(ontology), output_of(format, output, TRIPLE_FORMATS)
     if sparql and (subject or predicate or value or min_confidence or format not in ("text", *FORMATS)):
         raise InputError("--sparql takes no pattern, and gives a table: text, csv, xlsx or jsonl.")
     if limit is None and not output and sys.stdout.isatty():
@@ -151,7 +143,7 @@ def query(
     with analysed_store() as opened:
         _catch_up(opened, loaded)
         if sparql:
-            answer = run_sparql(opened, loaded, _query_text(sparql), limit=limit, timeout=timeout)
+            answer = webie.run_sparql(opened, loaded, _query_text(sparql), limit=limit, timeout=timeout)
             rows = [[cell.text if cell else "" for cell in row] for row in answer.rows]
             if format == "text":
                 write_lines(target, [answer.columns, *rows])
@@ -160,7 +152,7 @@ def query(
             if answer.has_more:
                 click.echo("There are more rows. Raise --limit.", err=True)
             return
-        found = find_facts(opened, loaded, subject, predicate, value, min_confidence=min_confidence, limit=limit)
+        found = webie.find_facts(opened, loaded, subject, predicate, value, min_confidence=min_confidence, limit=limit)
     if format == "text":
         lines = ([f.subject, f.predicate, f.object, f"{f.confidence:.2f}", f.sentence, f.source] for f in found.facts)
         write_lines(target, lines)
@@ -175,19 +167,7 @@ def _query_text(given: str) -> str:
     return given if "{" in given or given.lstrip().lower().startswith(("describe", "prefix")) else read_text(given)
 
 
-def write_lines(target: Target, rows: Iterable[Iterable[object]]) -> None:
-    from webie.cli.search import harmless
-    from webie.sheets import open_target
-
-    with open_target(target) as stream:
-        stream.writelines(
-            ("\t".join(harmless(str(cell)) for cell in row) + "\n").encode(errors="replace") for row in rows
-        )
-
-
 def _catch_up(opened: Store, ontology: Ontology) -> None:
-    from webie.opinion.semantic import catch_up_facts
-
     shown_at = monotonic()
 
     def show(done: int, total: int) -> None:
@@ -196,4 +176,4 @@ def _catch_up(opened: Store, ontology: Ontology) -> None:
             shown_at = monotonic()
             click.echo(f"Read {done:,} of {total:,} posts for facts", err=True)
 
-    catch_up_facts(opened, ontology, progress=show)
+    webie.catch_up_facts(opened, ontology, progress=show)

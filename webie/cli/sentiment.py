@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
-from webie.cli.search import harmless, post_id, show_progress
-
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+import webie
+from webie.cli.options import EXISTING_FILE
+from webie.cli.output import harmless
+from webie.cli.search import post_id, show_progress
 
 
 @click.group("sentiment")
@@ -45,9 +46,8 @@ def update() -> None:
     Example: webie crawl sites.txt; webie sentiment update
     """
     from webie.opinion.indexer import catch_up
-    from webie.store import open_store
 
-    with open_store() as store:
+    with webie.open_store() as store:
         click.echo(f"New and edited posts analysed: {catch_up(store, show_progress):,}", err=True)
 
 
@@ -61,16 +61,15 @@ def correct_posts(label: str, ids: tuple[int, ...]) -> None:
     """
     from webie.opinion.labels import correct
     from webie.opinion.sentiment.examples import parse_label
-    from webie.store import open_store
 
     chosen = None if label.lower() == "auto" else parse_label(label)
-    with open_store() as store:
+    with webie.open_store() as store:
         correct(store, ids, chosen)
     click.echo(f"Now {chosen or 'labelled by the model'}: {', '.join(f'#{post}' for post in ids)}", err=True)
 
 
 @command.command("train")
-@click.argument("files", nargs=-1, type=_FILE)
+@click.argument("files", nargs=-1, type=EXISTING_FILE)
 def train(files: tuple[Path, ...]) -> None:
     """Train your own model on your corrections and on FILES, then label the stored posts with it.
 
@@ -83,11 +82,10 @@ def train(files: tuple[Path, ...]) -> None:
     from webie.opinion.sentiment.examples import read_examples
     from webie.opinion.sentiment.model import user_model_path
     from webie.opinion.sentiment.retraining import earlier_files, retrain
-    from webie.store import open_store
 
     files = files or tuple(earlier_files())
     examples = [example for path in files for example in read_examples(path)]
-    with open_store() as store:
+    with webie.open_store() as store:
         corrections = corrected_examples(store)
         click.echo(f"Training. Texts from files: {len(examples):,}; corrections: {len(corrections):,}", err=True)
         if skipped := len(examples) + len(corrections) - retrain(examples + corrections, files):
@@ -97,7 +95,7 @@ def train(files: tuple[Path, ...]) -> None:
 
 
 @command.command("test")
-@click.argument("file", type=_FILE)
+@click.argument("file", type=EXISTING_FILE)
 def test(file: Path) -> None:
     """Score the model in use on labelled texts. Use ones that it was not trained on.
 

@@ -7,20 +7,18 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+import webie
 from webie.cli import watch as watch_command
-from webie.cli.settings import SettingOption
+from webie.cli.options import setting_option
 from webie.errors import needs_extra
 
 
 @click.command("serve", context_settings={"show_default": True})
 @click.option("--host", default="127.0.0.1", help="Any address but loopback needs a token.")
 @click.option("--port", default=8000, type=click.IntRange(0, 65535), help="0 takes a free one.")
-@click.option(
-    "--token", cls=SettingOption, envvar="WEBIE_TOKEN", help="What visitors must give. WEBIE_TOKEN hides it from `ps`."
-)
-@click.option(
+@setting_option("--token", envvar="WEBIE_TOKEN", help="What visitors must give. WEBIE_TOKEN hides it from `ps`.")
+@setting_option(
     "--read-token",
-    cls=SettingOption,
     envvar="WEBIE_READ_TOKEN",
     help="A second token, which only reads and downloads. WEBIE_READ_TOKEN hides it from `ps`.",
 )
@@ -37,7 +35,6 @@ def command(host: str, port: int, token: str | None, read_token: str | None, wat
     with needs_extra("web", "The dashboard"):
         from webie.web.app import create_app
         from webie.web.server import address_of, listen, run
-    from webie.store import open_store
     from webie.watch.crawlers import start_logging
     from webie.watch.service import watching
 
@@ -45,7 +42,7 @@ def command(host: str, port: int, token: str | None, read_token: str | None, wat
     if not watch and any(source_of(name) == ParameterSource.COMMANDLINE for name in options):
         raise click.UsageError("A list of sites and the watcher's options need --watch.")
     config = watch_command.config_of(**options) if watch else None
-    with listen(host, port, token, read_token) as listener, open_store() as store:
+    with listen(host, port, token, read_token) as listener, webie.open_store() as store:
         click.echo(f"The dashboard of {store.name} is at {address_of(listener)} (Ctrl+C stops it)", err=True)
         start_logging()
         with watching(config, store) if config else nullcontext():

@@ -2,49 +2,35 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import asdict
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 import click
 
-from webie.config import default_zone
+import webie
+from webie.cli.options import json_option
+from webie.cli.output import echo_columns, echo_json, harmless
+from webie.opinion.wording import shown_time
 
 if TYPE_CHECKING:
     from webie.store.crawl.health import Health, Holding
 
 _OF_A_START = ("start_url", "state", "cause", "detail", "next_step", "since", "checked_at")
-_HEADINGS = (
-    "site",
-    "posts",
-    "threads",
-    "newest post",
-    "last success",
-    "posts a page",
-    "no author",
-    "no time",
-    "health",
-)
+_HEADINGS = "site,posts,threads,newest post,last success,posts a page,no author,no time,health".split(",")
 
 
 @click.command("status")
 @click.argument("sites", nargs=-1, metavar="[SITE]...")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON Lines: an object for each site.")
+@json_option
 def command(sites: tuple[str, ...], as_json: bool) -> None:
     """Show what the store holds of each site, whether that matches the site, and what to do if not.
 
     Example: webie status
     """
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
     from webie.crawl.repair import repair_diffs
-    from webie.store import open_store
     from webie.store.crawl.health import holdings, site_health
 
-    with open_store() as store:
+    with webie.open_store() as store:
         held = {holding.site: holding for holding in holdings(store)}
         health = {entry.site: entry for entry in site_health(store)}
     names = sorted(held.keys() | health.keys())
@@ -53,21 +39,18 @@ def command(sites: tuple[str, ...], as_json: bool) -> None:
     names = list(sites) or names
     if as_json:
         for name in names:
-            record = _record(name, held.get(name), health.get(name))
-            click.echo(json.dumps(record, ensure_ascii=False, default=datetime.isoformat))
+            echo_json(_record(name, held.get(name), health.get(name)))
         return
     click.echo(f"{store.name}: {sum(holding.posts for holding in held.values()):,} posts of {len(held):,} sites")
     if not names:
         click.echo("Fill it with: webie crawl URL")
         return
-    table = Table(*_HEADINGS, box=None, pad_edge=False)
-    for name in names:
-        table.add_row(*map(Text, (name, *_holding_cells(held.get(name)), *_health_cells(health.get(name)))))
-    Console(width=1000).print(table)
+    rows = [(name, *_holding_cells(held.get(name)), *_health_cells(health.get(name))) for name in names]
+    echo_columns([_HEADINGS, *rows])
     for name in names:
         if entry := health.get(name):
             for line in _remarks(entry):
-                click.echo(f"\n{entry.name}: {''.join(filter(str.isprintable, line))}")
+                click.echo(f"\n{entry.name}: {harmless(line)}")
             for diff in repair_diffs(name):
                 click.echo(f"\n{entry.name}: a learned layout stands in for its template. To keep it, add:\n{diff}")
 
@@ -94,7 +77,7 @@ def _record(site: str, held: Holding | None, health: Health | None) -> dict[str,
 
 
 def _holding_cells(held: Holding | None) -> tuple[str, ...]:
-    return (f"{held.posts:,}", f"{held.threads:,}", _time(held.newest)) if held else ("0", "0", "-")
+    return (f"{held.posts:,}", f"{held.threads:,}", shown_time(held.newest) or "-") if held else ("0", "0", "-")
 
 
 def _health_cells(health: Health | None) -> tuple[str, ...]:
@@ -104,12 +87,8 @@ def _health_cells(health: Health | None) -> tuple[str, ...]:
     usual = "" if health.usual_posts_per_page is None else f" (usually {health.usual_posts_per_page:.1f})"
     shares = ("-" if share is None else f"{share:.0%}" for share in (health.empty_authors, health.empty_times))
     return (
-        _time(health.last_success),
+        shown_time(health.last_success) or "-",
         rate + usual,
         *shares,
         health.cause or next((w.code for w in health.warnings), health.state),
     )
-
-
-def _time(moment: datetime | None) -> str:
-    return f"{moment.astimezone(default_zone()):%Y-%m-%d %H:%M}" if moment else "-"

@@ -1,12 +1,16 @@
+"""`webie tables`."""
+
 from pathlib import Path
 
 import click
 
-from webie.cli.batch import Batch, output_of
+from webie.cli.options import format_option, output_option, sources_argument
+from webie.cli.output import output_of
+from webie.cli.sources import html_of, read_each
 
 
 @click.command("tables")
-@click.argument("sources", nargs=-1, required=True)
+@sources_argument
 @click.option("-k", "--keywords", multiple=True, help='Such as "河北 and 保定" or "河北 or 北京". None: every table.')
 @click.option(
     "--match",
@@ -20,12 +24,8 @@ from webie.cli.batch import Batch, output_of
     default="table",
     help="Default: table.",
 )
-@click.option(
-    "--format",
-    type=click.Choice(["text", "csv", "xlsx", "json", "jsonl", "html"]),
-    help="Default: by -o's suffix, or text.",
-)
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@format_option("text", "csv", "xlsx", "json", "jsonl", "html")
+@output_option
 def command(
     sources: tuple[str, ...], keywords: tuple[str, ...], match: str, scope: str, format: str | None, output: Path | None
 ) -> None:
@@ -39,5 +39,6 @@ def command(
     query = Query.parse(", ".join(keywords), match=match, scope=scope)
     target, format = output_of(format, output, FORMATS)
     several = len(sources) > 1 or Path(sources[0]).is_dir()
-    batch = Batch(sources, lambda html: read_tables(html, query), "No table matches. Without -k, all are shown.")
-    batch.run(lambda found: write_tables(target, format, found, name_pages=several))
+    nothing = "No table matches. Without -k, all are shown."
+    with read_each(sources, lambda page: read_tables(html_of(page), query), nothing) as found:
+        write_tables(target, format, found, name_pages=several)

@@ -10,9 +10,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+import webie
 from webie import config
-from webie.cli.search import analysed_store, echo_json, harmless, post_id
-from webie.opinion.wording import LANGUAGES, shown_time
+from webie.cli.options import EXISTING_FILE, json_option
+from webie.cli.output import echo_json, harmless
+from webie.cli.report import language_option
+from webie.cli.search import analysed_store, post_id
+from webie.opinion.wording import shown_time
 
 if TYPE_CHECKING:
     from webie.opinion.alerts import Alert
@@ -23,7 +27,6 @@ _SHOWN = ("new", "all", "starred", "spam", "irrelevant")
 _CHANNEL_KINDS = ("webhook", "dingtalk", "wecom", "feishu", "mail")
 
 replace_option = click.option("--replace", is_flag=True, help="Change the one of this name, if there is one.")
-json_option = click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
 
 
 @click.group("topics", invoke_without_command=True)
@@ -40,7 +43,7 @@ def command(context: click.Context) -> None:
 @command.command()
 @click.argument("name", required=False)
 @click.argument("words", nargs=-1, metavar="[QUERY]...")
-@click.option("--file", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A name and query a line.")
+@click.option("--file", type=EXISTING_FILE, help="A name and query a line.")
 @click.option("--subject", default="", help="Whose risks to watch. By default, whatever the query finds.")
 @click.option("--alias", "aliases", multiple=True, help="Another name of the subject. It may be repeated.")
 @click.option("--site", "sites", multiple=True, help="Only this site. It may be repeated, as may --channel.")
@@ -61,7 +64,6 @@ def add(
     Example: webie topics add 特斯拉 --alias Tesla --alias 'Model Y'
     """
     from webie.opinion.topics import add_topic, make_topic, site_warnings, topics_in_file
-    from webie.store import open_store
 
     if file and (subject or aliases):
         raise click.UsageError("With --file, give subjects and aliases in its columns subject and aliases.")
@@ -71,7 +73,7 @@ def add(
         topics = [make_topic(name, " ".join(words), subject, aliases)]
     else:
         raise click.UsageError("Give either a NAME or --file.")
-    with open_store() as store:
+    with webie.open_store() as store:
         add_topic(store, *(changed(topic, sites=sites, channels=channels) for topic in topics), replace=replace)
         for warning in site_warnings(store, sites):
             click.echo(warning, err=True)
@@ -84,12 +86,11 @@ def list_(as_json: bool) -> None:
     """Show the topics with their posts of the last 24 hours, and the channels."""
     from webie.opinion.alerts.channels import list_channels
     from webie.opinion.topics import list_topics
-    from webie.store.queries import PostFilter
     from webie.store.schema import utc_now
 
     with analysed_store() as store:
         topics, channels = list_topics(store), list_channels(store)
-        today = PostFilter(since=utc_now() - timedelta(days=1))
+        today = webie.PostFilter(since=utc_now() - timedelta(days=1))
         for topic in topics:
             if as_json:
                 echo_json(topic)
@@ -115,9 +116,8 @@ def list_(as_json: bool) -> None:
 def remove(name: str) -> None:
     """Remove a topic."""
     from webie.opinion.topics import remove_topic
-    from webie.store import open_store
 
-    with open_store() as store:
+    with webie.open_store() as store:
         remove_topic(store, name)
 
 
@@ -125,10 +125,8 @@ def remove(name: str) -> None:
 @json_option
 def check(as_json: bool) -> None:
     """Check all topics and send their alerts, as `webie watch` does by itself. Exits 1 if a delivery failed."""
-    from webie.opinion.alerts import send_alerts
-
     with analysed_store() as store:
-        done = send_alerts(store)
+        done = webie.send_alerts(store)
     for alert in done.raised:
         (echo_json if as_json else _show)(alert)
     sent = sum(attempt.sent for attempt in done.attempts)
@@ -145,9 +143,8 @@ def check(as_json: bool) -> None:
 def past_alerts(limit: int, as_json: bool) -> None:
     """Show the latest alerts, and whether each was delivered."""
     from webie.opinion.alerts import recent_alerts
-    from webie.store import open_store
 
-    with open_store() as store:
+    with webie.open_store() as store:
         alerts = recent_alerts(store, limit=limit)
     for alert in alerts:
         (echo_json if as_json else _show)(alert)
@@ -198,9 +195,8 @@ def mark(mark: str, ids: tuple[int, ...], topic: str | None, undo: bool) -> None
     Example: webie topics mark spam 12 15
     """
     from webie.opinion.marks import set_marks
-    from webie.store import open_store
 
-    with open_store() as store:
+    with webie.open_store() as store:
         set_marks(store, ids, topic, **{mark: not undo})
 
 
@@ -218,9 +214,7 @@ def channel() -> None:
 )
 @click.option("--to", "recipients", multiple=True, metavar="MAILBOX", help="Who gets the mail. It may be repeated.")
 @click.option("--from", "sender", default="", metavar="MAILBOX", help="By default the mail user.")
-@click.option(
-    "--language", "--lang", default="zh", show_default=True, type=click.Choice(LANGUAGES, case_sensitive=False)
-)
+@language_option
 @replace_option
 def channel_add(
     name: str,
@@ -239,7 +233,6 @@ def channel_add(
     Example: webie topics channel add ops smtps://bot@example.com@smtp.example.com --secret --to ops@example.com
     """
     from webie.opinion.alerts.channels import Channel, add_channel, kind_of
-    from webie.store import open_store
 
     if "://" in name:
         raise click.UsageError("Give a NAME before the address.")
@@ -247,7 +240,7 @@ def channel_add(
     kind = kind or kind_of(url)
     key = (config.setting("WEBIE_CHANNEL_SECRET") or _ask("Secret")).strip() if secret else ""
     mailboxes = tuple(box for each in recipients for box in each.replace(",", " ").replace(";", " ").split())
-    with open_store() as store:
+    with webie.open_store() as store:
         add_channel(store, Channel(name, kind, url, key, mailboxes, sender, language), replace=replace)
     click.echo(f"The {kind} channel is saved. Try it with `webie topics channel test {name}`.", err=True)
 
@@ -261,9 +254,8 @@ def _ask(what: str) -> str:
 def channel_test(name: str) -> None:
     """Send a test message."""
     from webie.opinion.alerts import try_channel
-    from webie.store import open_store
 
-    with open_store() as store:
+    with webie.open_store() as store:
         try_channel(store, name)
     click.echo("The test message was accepted.", err=True)
 
@@ -273,7 +265,6 @@ def channel_test(name: str) -> None:
 def channel_remove(name: str) -> None:
     """Remove a channel."""
     from webie.opinion.alerts.channels import remove_channel
-    from webie.store import open_store
 
-    with open_store() as store:
+    with webie.open_store() as store:
         remove_channel(store, name)

@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+import webie
 from webie.cli.filters import query_options
-from webie.cli.search import analysed_store, echo_json, harmless, missed_remark
+from webie.cli.options import json_option
+from webie.cli.output import echo_json, harmless
+from webie.cli.search import analysed_store, missed_remark
 
 if TYPE_CHECKING:
     from webie.opinion.terms import Term
@@ -29,7 +32,7 @@ _TIME_FORMATS = {"hour": "%Y-%m-%d %H:%M", "month": "%Y-%m", "year": "%Y"}
 @click.option("--hot", is_flag=True, help="List the words that mark these posts.")
 @click.option("--rising", is_flag=True, help="List the words that are suddenly frequent (by default, in the last 24h).")
 @click.option("--limit", default=20, show_default=True, type=click.IntRange(1, 500), help="Words to list.")
-@click.option("--json", "as_json", is_flag=True, help="One JSON object a row.")
+@json_option
 def command(
     query: str, where: PostFilter, threads: bool, step: Step | None, hot: bool, rising: bool, limit: int, as_json: bool
 ) -> None:
@@ -37,20 +40,17 @@ def command(
 
     Example: webie trends 召回 --since 30d
     """
-    from webie.opinion.terms import hot_terms, rising_terms
-    from webie.opinion.trends import trend
-
     if hot + rising + bool(step) > 1:
         raise click.UsageError("Give only one of --by, --hot and --rising.")
     with analysed_store(where) as store:
         if hot or rising:
-            terms = (hot_terms if hot else rising_terms)(store, query, where, limit=limit, threads=threads)
+            terms = (webie.hot_terms if hot else webie.rising_terms)(store, query, where, limit=limit, threads=threads)
             if not terms:
                 click.echo("No words found." if hot else "No word is rising against the time before.", err=True)
             for term in terms:
                 (echo_json if as_json else _show_term)(term)
             return
-        found = trend(store, query, where, step=step, threads=threads)
+        found = webie.trend(store, query, where, step=step, threads=threads)
         left_out = missed_remark(store, query, where, threads, found.total)
     if as_json:
         for point in found.points:

@@ -2,20 +2,12 @@
 
 import click
 
-from webie.cli.settings import SettingOption
-from webie.cli.watch import delay_option
+from webie.cli.options import delay_option
+from webie.cli.watch import broker_option
 
 
 @click.command("worker")
-@click.option(
-    "--broker",
-    required=True,
-    cls=SettingOption,
-    envvar="WEBIE_BROKER",
-    show_envvar=True,
-    metavar="URL",
-    help="redis://:PASSWORD@HOST/0",
-)
+@broker_option(required=True, help="redis://:PASSWORD@HOST/0")
 @delay_option
 def command(broker: str, delay: float | None) -> None:
     """Visit the sites that `webie watch --broker` hands out, until stopped. Start one for each core.

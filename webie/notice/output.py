@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from webie.sheets import Target, open_target, write_json, write_rows
+from webie.sheets import Target, write_json, write_rows, write_text
 from webie.sheets.cells import cell_text
 
 FORMATS = ("csv", "xlsx", "json", "jsonl")
@@ -18,8 +18,7 @@ def write_records(target: Target, format: str, records: Iterable[Mapping[str, An
     if format in ("json", "jsonl"):
         write_json(target, format, records)
     elif format == "text":
-        with open_target(target) as stream:
-            stream.writelines(f"{line}\n".encode(errors="replace") for each in records for line in _as_text(each))
+        write_text(target, (f"{line}\n" for each in records for line in _as_text(each)))
     else:
         _write_flat(target, format, (row for record in records for row in _rows(record, groups)))
 

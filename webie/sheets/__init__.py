@@ -2,7 +2,7 @@
 
 from webie.sheets.read import Row, read_rows
 from webie.sheets.target import Target, format_of, open_target
-from webie.sheets.write import FORMATS, row_writer, write_json, write_rows, write_sheets
+from webie.sheets.write import FORMATS, row_writer, write_json, write_rows, write_sheets, write_text
 
 __all__ = [
     "FORMATS",
@@ -15,4 +15,5 @@ __all__ = [
     "write_json",
     "write_rows",
     "write_sheets",
+    "write_text",
 ]

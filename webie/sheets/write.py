@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import IO
 
 from webie.errors import InputError
@@ -66,18 +67,18 @@ def write_sheets(target: Target, format: str, sheets: Iterable[tuple[str, Grid, 
                     write(row)
 
 
+def write_text(target: Target, pieces: Iterable[str]) -> None:
+    with open_target(target) as stream:
+        stream.writelines(piece.encode(errors="replace") for piece in pieces)
+
+
 def write_json(target: Target, format: str, objects: Iterable[object]) -> None:
     """Write nested objects one a line: as they are for "jsonl", inside an array for "json"."""
-    with open_target(target) as stream:
-        text = _Utf8(stream)
-        if format == "jsonl":
-            for each in objects:
-                text.write(to_json(each) + "\n")
-        else:
-            text.write("[")
-            for index, each in enumerate(objects):
-                text.write((",\n" if index else "\n") + to_json(each))
-            text.write("\n]\n")
+    if format == "jsonl":
+        write_text(target, (to_json(each) + "\n" for each in objects))
+    else:
+        items = ((",\n" if index else "\n") + to_json(each) for index, each in enumerate(objects))
+        write_text(target, chain(["["], items, ["\n]\n"]))
 
 
 class _Utf8:

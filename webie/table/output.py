@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from html import escape
+from itertools import chain, starmap
+from unicodedata import combining, east_asian_width
 
-from webie.sheets import Target, open_target, write_json, write_sheets
+from webie.sheets import Target, write_json, write_sheets, write_text
 from webie.table.query import Rows, Table
 
 FORMATS = ("csv", "xlsx", "json", "jsonl", "html")
@@ -21,11 +23,10 @@ def write_tables(target: Target, format: str, found: Found, *, name_pages: bool 
     """In CSV and XLSX, neighbours with one header are joined; `name_pages` adds a column for the page."""
     if format in ("json", "jsonl"):
         write_json(target, format, ({"source": source} | table.to_dict() for source, table in found))
-    elif format in ("html", "text"):
-        start, show = (_PAGE_START, _as_html) if format == "html" else ("", _as_text)
-        with open_target(target) as stream:
-            stream.write(start.encode())
-            stream.writelines(show(source, table).encode(errors="replace") for source, table in found)
+    elif format == "html":
+        write_text(target, chain([_PAGE_START], starmap(_as_html, found)))
+    elif format == "text":
+        write_text(target, starmap(_as_text, found))
     else:
         sheets = enumerate(_joined(found, name_pages), 1)
         write_sheets(target, format, ((f"table {number}", header, rows) for number, (header, rows) in sheets))
@@ -56,15 +57,19 @@ def _as_html(source: str, table: Table) -> str:
 
 
 def _as_text(source: str, table: Table) -> str:
-    from rich.cells import cell_len
-
-    rows = table.header + table.body
-    widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
-    lines = [
-        "  ".join(text + " " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)).rstrip()
-        for row in rows
-    ]
-    if table.header:
-        lines.insert(len(table.header), "  ".join("-" * width for width in widths))
     title = f"{source}, table {table.number}" + (f": {table.caption}" if table.caption else "")
-    return "\n".join([title, *lines, "\n"])
+    return "\n".join([title, *aligned(table.header + table.body, len(table.header)), "\n"])
+
+
+def aligned(rows: Rows, ruled: int = 0) -> list[str]:
+    """The rows as lines of a terminal, with a rule under the first `ruled`."""
+    widths = [min(max(map(_width, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
+    rule = [["-" * width for width in widths]] if ruled else []
+    return [
+        "  ".join(text + " " * (width - _width(text)) for text, width in zip(row, widths, strict=True)).rstrip()
+        for row in (*rows[:ruled], *rule, *rows[ruled:])
+    ]
+
+
+def _width(text: str) -> int:
+    return sum(2 if east_asian_width(each) in ("W", "F") else 1 for each in text if not combining(each))

@@ -1,5 +1,8 @@
 """Users' text files, in whatever encoding their editor or spreadsheet chose."""
 
+import gzip
+import lzma
+import zlib
 from os import PathLike
 from pathlib import Path
 
@@ -27,3 +30,13 @@ def read_bytes(path: str | PathLike[str]) -> bytes:
         return Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the file's name and folder.") from None
+
+
+def read_unpacked(path: Path, most: int) -> bytes:
+    """Up to `most` bytes of a file, which is unpacked if it ends in .gz or .xz."""
+    suffix = path.suffix.lower()
+    try:
+        with lzma.open(path) if suffix == ".xz" else gzip.open(path) if suffix == ".gz" else path.open("rb") as stream:
+            return stream.read(most)
+    except (lzma.LZMAError, gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise InputError(f"{path}: not a whole {suffix} file ({error}).") from None

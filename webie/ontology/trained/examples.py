@@ -1,10 +1,7 @@
 """Example sentences, as a user's file gives them."""
 
-import gzip
 import json
-import lzma
 import re
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -16,6 +13,7 @@ from webie.ontology.model import Ontology, Property
 from webie.ontology.sentences import split_sentences
 from webie.ontology.trained.gazetteer import Fact
 from webie.sheets import Row, read_rows
+from webie.text.files import read_unpacked
 from webie.text.normalize import fold
 
 MAX_EXAMPLE_BYTES = 100 * 1024 * 1024
@@ -82,12 +80,7 @@ def _as_written(name: str, text: str) -> str:
 
 
 def _rows(path: Path) -> list[Row]:
-    suffix = path.suffix.lower()
-    try:
-        with lzma.open(path) if suffix == ".xz" else gzip.open(path) if suffix == ".gz" else path.open("rb") as stream:
-            data = stream.read(MAX_EXAMPLE_BYTES + 1)
-    except (lzma.LZMAError, gzip.BadGzipFile, zlib.error, EOFError) as error:
-        raise InputError(f"{path}: not a whole {path.suffix} file ({error}).") from None
+    data = read_unpacked(path, MAX_EXAMPLE_BYTES + 1)
     if len(data) > MAX_EXAMPLE_BYTES:
         raise LimitError(f"{path}: larger than {MAX_EXAMPLE_BYTES >> 20} MB. Train on a part of it.")
     with TemporaryDirectory() as folder:

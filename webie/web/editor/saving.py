@@ -10,7 +10,7 @@ from threading import Lock
 from webie import config
 from webie.errors import InputError, TemplateError
 from webie.extraction import explain
-from webie.sheets import open_target
+from webie.sheets import write_text
 from webie.templates import load_library
 from webie.templates.source import read_xml_text
 from webie.web.editor.drafts import CREDENTIALS, Draft, digest, for_this_site, shared_layouts, site_of, tree_of, xml_of
@@ -88,8 +88,7 @@ def _write_draft(draft: Draft) -> dict[Path, str]:
         for path in changed:
             if path in texts:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                with open_target(path) as stream:
-                    stream.write(texts[path].encode())
+                write_text(path, [texts[path]])
             else:
                 path.unlink()
         load_library()
