@@ -14,6 +14,7 @@ from sqlalchemy import text
 import webie
 from tests.support.site import Forum
 from webie.cli.main import main
+from webie.config import LEARNING_HOME
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]
@@ -22,6 +23,11 @@ PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]
 def blocks(page, language):
     fenced = re.findall(r"(?ms)^```(\w*)\n(.*?)^```$", page.read_text(encoding="utf-8"))
     return [block for name, block in fenced if re.fullmatch(language, name)]
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 def squeeze(output):
@@ -50,10 +56,19 @@ def test_a_command_that_needs_a_real_site_names_only_real_options(page):
         assert {word.partition("=")[0] for word in words if re.match(r"--?[a-z]", word)} <= known | {"--help"}, line
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8")):
-        assert (page.parent / target).exists(), target
+    for path, heading in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not heading or heading in anchors(target), f"{path}#{heading}"
+
+
+def test_every_setting_is_listed():
+    code = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("webie/**/*.py"))
+    listed = re.findall(r"(?m)^\|[^|]*", (ROOT / "docs/settings.md").read_text(encoding="utf-8"))
+    used = set(re.findall(r"WEBIE_[A-Z_]+", code)) - {LEARNING_HOME}  # a trial passes that one to its own process
+    assert set(re.findall(r"WEBIE_[A-Z_]+", "".join(listed))) == used
 
 
 def test_every_command_and_page_is_documented():

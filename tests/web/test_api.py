@@ -136,7 +136,7 @@ def test_no_parameter_breaks_a_view(local_town, local_client):
 
 
 def test_the_manual_lists_the_whole_api(local_client):
-    manual = (Path(__file__).parents[2] / "docs" / "dashboard.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "api.md").read_text(encoding="utf-8")
     paths = get(local_client, "/api/openapi.json")["paths"]
     offered = {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
     likewise = {f"GET /api/exports/{name}.xlsx" for name in re.findall(r"`(\w+)`", re.search("likewise.*", manual)[0])}
