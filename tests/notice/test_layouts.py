@@ -365,3 +365,22 @@ def test_a_list_of_notices_is_no_notice():
     check("<title>招聘信息</title>" + table("职位名称|月薪|学历", *jobs), None)
     own = table("职位名称|月薪|学历", *(f"工程师{n}|8000-9000|本科" for n in range(6)))
     assert len(check("<title>招聘信息</title>" + own, "job").groups) == 6
+    facts = "<span>北京</span> <span>本科</span> <span>3-5年</span> <span>11-30k</span>"
+    unlabelled = (f"<li><a href=/{n}>{n}工程师</a><p>{facts}<p>远山科技有限公司" for n in "甲乙丙丁戊")
+    check("<title>招聘</title><ul>" + "".join(unlabelled), None)
+
+
+@pytest.mark.parametrize(
+    ("budget", "yuan"),
+    [
+        ("包1：50万元；包2：30万元；合计80万元", 800_000),
+        ("包1：50万元；包2：30万元；合计：80万元", 800_000),
+        ("一标段50万元，二标段30万元，共计80万元", 800_000),
+        ("¶包1：50万元¶包2：30万元¶合计：80万元", 800_000),
+        ("50万元，共计3个包", 500_000),
+        ("50万元；最高限价：包1：20万元；包2：25万元；合计45万元", 500_000),
+    ],
+)
+def test_a_total_after_its_lots(budget, yuan):
+    page = "<h1>管材采购招标公告</h1>" + lines(f"项目编号：GC-007¶采购人：江北区水务局¶预算金额：{budget}")
+    assert extract_record(page).typed["预算金额"] == yuan

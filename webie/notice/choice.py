@@ -54,7 +54,7 @@ def choose(found: list[Found], records: dict[str, set[int]]) -> Group:
             _keep_better(best, each)
     sums = {record for text, held in records.items() if pattern("{total}[:：]?").fullmatch(text) for record in held}
     for each in reversed(eligible):
-        if each.slot.type == "money" and "winners" not in each.slot.roles and each.slot in best:
+        if each.slot.adds_up and each.slot in best:
             is_sum = each.record in sums or (not each.record and pattern("{total}").search(each.label))
             if is_sum and each.trust <= max(best[each.slot].trust, Trust.LISTED):
                 best[each.slot] = each

@@ -1,7 +1,7 @@
 """One domain's reading of a page's pairs, in page order: each name is taken in the light of those above it."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import takewhile
 
@@ -73,7 +73,8 @@ class Reading:
             self.records.setdefault(tight(pair.value), set()).add(pair.record)
         if self._owner_record not in (0, pair.record):
             self._owners, self._owner_record = [], 0
-        meanings = self._in_context(pair) or self.domain.meanings(pair.label) or self._candidate(pair)
+        meanings = self._in_context(pair) or self.domain.meanings(pair.label)
+        meanings = meanings or self._candidate(pair) or self._summed(pair)
         if not pair.value:
             self._open(pair, meanings)
         elif meanings:
@@ -107,6 +108,13 @@ class Reading:
             return ()
         of_record = takewhile(lambda each: each.record == pair.record, reversed(self.found))
         return () if any(each.slot.type == "organisation" for each in of_record) else ((self._first, True),)
+
+    def _summed(self, pair: Pair) -> tuple[Meaning, ...]:
+        """合计 after an amount, with only lots between the two, is the total of that attribute."""
+        if pair.record or not (self.found and self.found[-1].slot.adds_up and pattern("{total}").fullmatch(pair.label)):
+            return ()
+        between = self._lines[(self.found[-1].line or 0) + 1 : pair.line]
+        return ((self.found[-1].slot, False),) if all(pattern("{lot}").match(line.text) for line in between) else ()
 
     def _open(self, pair: Pair, meanings: tuple[Meaning, ...]) -> None:
         self._heading, self._awaited = pair, meanings
@@ -167,6 +175,8 @@ class Reading:
         self.found.append(
             Found(slot, text, pair.line, Trust.RUNNER_UP if pair.rank > 1 else trust, pair.label, pair.record)
         )
+        if slot.adds_up and (total := pattern("{total_after}").search(pair.value)):
+            self._take(slot, replace(pair, label=total[1], value=total[2]), weak=weak)
         if slot.owner:
             self._owner_row = -1 if len(self._owners) < 2 else self._owner_row
         return True

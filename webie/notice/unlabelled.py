@@ -100,6 +100,9 @@ class Unlabelled:
         """Those of further positions on the page: marked up like the first, and followed by their own values."""
         model = self._lines[first].element
         starts = {each.line for each in named if "repeats" in each.slot.roles and "key" not in each.slot.roles}
+        if self._lines[first].linked:  # the entries of a list have no names beside their values
+            shown = enumerate(self._lines[:_FACTS_WITHIN])
+            starts |= {at for at, line in shown if any(any(_bare(bare, piece)) for piece in _pieces(line))}
         for number in range(first + 1, len(self._lines)):
             element = self._lines[number].element
             alike = element.tag == model.tag and element.attr("class") == model.attr("class")

@@ -38,6 +38,11 @@ class Slot:
     parts: dict[str, "Slot"] = field(default_factory=dict)  # by their names; the slot itself for role="own"
     owner: "Slot | None" = None
 
+    @property
+    def adds_up(self) -> bool:
+        """Whether its value is the total of the lots, as a budget is and a winner's price is not."""
+        return self.type == "money" and "winners" not in self.roles
+
 
 Meaning = tuple[Slot, bool]  # and whether the name is a weak one
 
