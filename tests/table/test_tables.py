@@ -171,3 +171,12 @@ def test_command_on_a_url(cli):
         site.routes = {"/weather": (200, {}, WEATHER)}
         found = cli("tables", site.url.rstrip("/") + "/weather", "-k", "北京", "--scope", "row", "--format", "jsonl")
     assert json.loads(found.stdout)["rows"] == [BEIJING]
+
+
+def test_a_guessed_header_hides_no_match():
+    def rows(first, keyword):
+        page = f"<table><tr><td>{first}<tr><td>橘子<td>葡萄<tr><td>西瓜<td>桃子</table>"
+        return [table.rows for table in extract_tables(page, keyword, scope="row")]
+
+    assert rows("苹果<td>香蕉", "苹果") == [[["苹果", "香蕉"]]]
+    assert rows("名称<td>备注", "名称") == []

@@ -40,6 +40,14 @@ def header_size(grid: Grid) -> int:
     return next(plain, titles)
 
 
+def may_be_data(grid: Grid) -> bool:
+    """Whether nothing but its place sets the first row apart, as in a list of words."""
+    row, below = grid[0], grid[1 : 1 + _SAMPLE]
+    if _is_title(row) or _is_marked(row, []) or _stands_out(row, below) or any(map(_is_name, row)):
+        return False
+    return not any(_likeness(cell, [other[at] for other in below]) for at, cell in enumerate(row))
+
+
 def _names_columns(grid: Grid, at: int) -> bool:
     below = [row for row in grid[at + 1 : at + 1 + _SAMPLE] if not _is_title(row)]
     return _is_marked(grid[at], grid[-1] if at + 1 < len(grid) else []) or _reads_as_names(grid[at], below)

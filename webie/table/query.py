@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from webie.errors import InputError, needs_extra
 from webie.page import Element, Html, is_hidden, parse_html
 from webie.table.grid import MAY_HIDE, Grid, caption_of, read_grid, texts
-from webie.table.header import header_size
+from webie.table.header import header_size, may_be_data
 from webie.text.garbage import collecting_later
 
 if TYPE_CHECKING:
@@ -162,6 +162,8 @@ def _holds_data(grid: Grid) -> bool:
 def _answer(grid: Grid, query: Query) -> tuple[Rows, Rows]:
     rows = texts(grid)
     size = header_size(grid)
+    if size == 1 and query.scope == "row" and query.keywords and query.matches(rows[0]) and may_be_data(grid):
+        size = 0  # a guess must not hide a match
     header, body = rows[:size], rows[size:]
     if query.scope == "row":
         return header, [row for row in body if query.matches(row)]
