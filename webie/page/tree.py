@@ -6,6 +6,7 @@ from functools import cached_property
 
 import turbohtml
 from turbohtml import Document, Element, Node, Text, XPath
+from turbohtml.detect import Detection, detect
 from w3lib.encoding import html_to_unicode
 
 from webie.config import MAX_PAGE_BYTES
@@ -15,6 +16,9 @@ __all__ = ["Element", "Html", "Node", "Text", "XPath", "parse_html"]
 
 MAX_ELEMENTS = 300_000  # a long thread or a portal's front page has some 10,000
 _LONGEST_TITLE = 400
+_PAST_META = b" " * 1024  # the detector takes a <meta> in the first 1,024 bytes at its word
+# The encodings whose bytes are telling enough to overrule a page's own declaration.
+_SAVED_AS = Detection(allowed=frozenset(("utf-8", "gbk", "big5")), threshold=0.5)
 _RAW_TEXT = ("iframe", "textarea", "script[src]")  # one tag at a time is looked up, but a list is searched for
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _ATTRIBUTES = r"""(?:\s++[^\s<>="'/]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>"']++))?)*+\s*+"""
@@ -74,7 +78,5 @@ def parse_html(body: bytes | str, url: str | None = None, content_type: str | No
 
 def _saved_type(body: bytes) -> str | None:
     """The content type of a file. No server vouches for its charset, and the tools that save it leave a stale meta."""
-    import chardet  # a crawl seldom needs it, and it is slow to load
-
-    found = chardet.detect(body)
-    return f"text/html; charset={found['encoding']}" if found["confidence"] > chardet.MINIMUM_THRESHOLD else None
+    found = detect(_PAST_META + body, _SAVED_AS).encoding
+    return found and f"text/html; charset={found}"
