@@ -312,6 +312,24 @@ def test_what_a_filter_hides_stays_new(local_town, local_client):
     ] == [{26, 27}]
 
 
+@pytest.mark.parametrize("name", ["events", "alerts"])
+def test_a_list_too_long_for_a_download_is_refused_not_cut(local_town, local_client, monkeypatch, name):
+    local_town.fill()
+    monkeypatch.setattr("webie.web.views.exports._MOST_ROWS", 1)
+    monkeypatch.setattr("webie.web.views.exports.alert_ids", lambda selection: [2, 1])
+    refusal = local_client.get(f"/api/exports/{name}.xlsx").json()
+    assert "a download holds 1." in refusal["detail"]
+    assert "最多导出 1 条" in refusal["message"]
+
+
+@pytest.mark.parametrize("path", ["/topics", "/inbox", "/parts/inboxes"])
+def test_adding_a_topic_starts_from_the_question(local_town, local_client, path):
+    local_town.fill()
+    (link,) = get(local_client, path, q="异味", site="bbs.test").xpath("//a[starts-with(@href, '/topics/edit')]/@href")
+    form = get(local_client, link).get_element_by_id("topic")
+    assert (form.fields["query"], set(form.fields["sites"])) == ("异味", {"bbs.test"})
+
+
 def test_every_list_exports_whole(local_town, local_client):
     local_town.fill().watch()
     local_client.post("/api/topics", json={"name": "异味"})

@@ -1,7 +1,7 @@
 """Search in which a concept also finds its synonyms, subclasses and instances."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import reduce
 
@@ -41,10 +41,14 @@ def search_concepts(
     query: str,
     where: PostFilter | None = None,
     *,
+    among: Collection[int] | None = None,
     limit: int = 20,
     offset: int = 0,
 ) -> Found:
-    """As `search`, with its query language. A word that the ontology lacks is looked for as it is."""
+    """As `search`, with its query language. A word that the ontology lacks is looked for as it is.
+
+    `among` keeps to the posts with these ids.
+    """
     if limit < 0 or offset < 0:
         raise InputError("The limit and the offset cannot be negative.")
     if limit > MAX_HITS:
@@ -57,6 +61,8 @@ def search_concepts(
     with searching(store) as index:
         search = _Search(index, where, meanings)
         ids = search.ids(parsed)
+        if among is not None:
+            ids = ids[np.isin(ids, np.asarray(among))]
         parts = [(part, rows[np.isin(part.columns["id"][rows], ids)]) for part, rows in search.everything.parts]
         page = Matches(parts).first_ids(offset + limit)[offset:]
         marked = Or(tuple(each for term, wanted in terms_of(parsed) if wanted for each in meanings[term] or [term]))

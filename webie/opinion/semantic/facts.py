@@ -1,10 +1,11 @@
 """Stored facts by pattern."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
+import numpy as np
 from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select
 
 from webie.errors import InputError
@@ -51,6 +52,7 @@ def find_facts(
     predicate: str | None = None,
     object: str | None = None,
     *,
+    among: Collection[int] | None = None,
     min_confidence: float = 0,
     limit: int | None = 50,
     offset: int = 0,
@@ -58,7 +60,7 @@ def find_facts(
 ) -> Facts:
     """The facts that fit, the surest first. A class stands for all under it, and a part left out for anything.
 
-    New posts are read first, for at most about `seconds`.
+    `among` keeps to the posts with these ids. New posts are read first, for at most about `seconds`.
     """
     if offset < 0 or (limit or 0) < 0:
         raise InputError("The limit and the offset cannot be negative.")
@@ -66,12 +68,15 @@ def find_facts(
     wanted = [facts.c.ontology == register(store, ontology)]
     wanted += [facts.c.confidence >= min_confidence] if min_confidence else []
     if name := (predicate or "").strip():
-        wanted.append(_among("predicate", map(key_for, _properties(ontology, name))))
+        wanted.append(_one_of(facts.c.predicate_key, map(key_for, _properties(ontology, name))))
     for part, written in (("subject", subject), ("object", object)):
         if name := (written or "").strip():
             wanted.append(_thing(ontology, part, name))
     unread = catch_up_facts(store, ontology, seconds=seconds)
     with store.reading() as connection:
+        if among is not None:
+            telling = connection.execute(select(facts.c.post).where(*wanted).distinct()).scalars().all()
+            wanted.append(_one_of(facts.c.post, np.intersect1d(telling, np.asarray(among)).astype(int).tolist()))
         total = connection.execute(select(func.count()).select_from(facts).where(*wanted)).scalar_one()
         query = _with_sources().where(*wanted).order_by(facts.c.confidence.desc(), facts.c.id)
         rows = connection.execute(query.limit(limit).offset(min(offset, total))).mappings()
@@ -111,10 +116,14 @@ def _thing(ontology: Ontology, part: str, name: str) -> ColumnElement[bool]:
     below = {entity for found in ontology.find(name) for entity in ontology.narrower(found)}
     sides = ((each, each.domain if part == "subject" else each.range) for each in ontology.properties)
     typing = [each for each, classes in sides if classes and below.issuperset(classes)]
-    named = _among(part, [key_for(None, name), *map(key_for, below)])
-    return or_(named, _among("predicate", map(key_for, typing)) & facts.c[f"{part}_iri"].is_(None)) if typing else named
+    named = _one_of(facts.c[f"{part}_key"], [key_for(None, name), *map(key_for, below)])
+    return (
+        or_(named, _one_of(facts.c.predicate_key, map(key_for, typing)) & facts.c[f"{part}_iri"].is_(None))
+        if typing
+        else named
+    )
 
 
-def _among(part: str, keys: Iterable[int]) -> ColumnElement[bool]:
+def _one_of(column: ColumnElement[int], values: Iterable[int]) -> ColumnElement[bool]:
     # As literals, since SQLite binds only some thousand values.
-    return facts.c[f"{part}_key"].in_(bindparam(None, list(keys), expanding=True, literal_execute=True))
+    return column.in_(bindparam(None, list(values), expanding=True, literal_execute=True))

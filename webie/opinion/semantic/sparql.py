@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import chain
@@ -65,17 +66,18 @@ def run_sparql(
     ontology: OntologyLike,
     query: str,
     *,
+    among: Collection[int] | None = None,
     limit: int | None = 1000,
     timeout: float = 10,
     seconds: float | None = None,
 ) -> Answer:
-    """Answer SELECT, ASK, CONSTRUCT or DESCRIBE within `timeout`. New posts are read first, for about `seconds`."""
+    """Answer SELECT, ASK, CONSTRUCT or DESCRIBE within `timeout`. `among` and `seconds` are as for `find_facts`."""
     if len(query) > MAX_QUERY:
         raise LimitError(f"The query has {len(query):,} characters; the limit is {MAX_QUERY:,}.")
     ontology = as_ontology(ontology)
     query = _in_graph_terms(query, ontology)
     unread = catch_up_facts(store, ontology, seconds=seconds)
-    graph = _graph(store, ontology)
+    graph = _whole_graph(store, ontology) if among is None else _graph(store, ontology, among)
     task = {"query": query, "prefixes": prefixes_of(ontology), "limit": limit, "timeout": timeout}
     too_slow = LimitError(f"The query was stopped after {timeout:g} s or 2 GB. Narrow its patterns, or add LIMIT.")
     if not _AT_ONCE.acquire(timeout=timeout):
@@ -137,20 +139,25 @@ def _namespace(ontology: Ontology) -> str:
     return spaces.most_common(1)[0][0]
 
 
-def _graph(store: Store, ontology: Ontology) -> bytes:
-    """As N-Triples, kept until a fact changes."""
+def _whole_graph(store: Store, ontology: Ontology) -> bytes:
+    """Kept until a fact changes."""
     number = register(store, ontology)
     with store.reading() as connection:
         generation = connection.execute(select(ontologies.c.generation).where(ontologies.c.id == number)).scalar_one()
     state, graph = _graphs.get(store, (None, b""))
     if state != (number, generation):
-        if (total := find_facts(store, ontology, limit=0, seconds=0).total) > MAX_FACTS:
-            raise LimitError(
-                f"There are {total:,} facts, and SPARQL takes {MAX_FACTS:,}. Query by pattern, "
-                "or export them as Turtle for a triple store."
-            )
-        found = as_triples(find_facts(store, ontology, limit=None, seconds=0).facts, ontology)
-        statements = chain(ontology_graph(ontology), to_graph(found))
-        graph = pyoxigraph.serialize(statements, format=pyoxigraph.RdfFormat.N_TRIPLES) or b""
+        graph = _graph(store, ontology)
         _graphs[store] = (number, generation), graph
     return graph
+
+
+def _graph(store: Store, ontology: Ontology, among: Collection[int] | None = None) -> bytes:
+    """The ontology and its facts as N-Triples."""
+    if (total := find_facts(store, ontology, among=among, limit=0, seconds=0).total) > MAX_FACTS:
+        raise LimitError(
+            f"There are {total:,} facts, and SPARQL takes {MAX_FACTS:,}. Query by pattern, "
+            "or export them as Turtle for a triple store."
+        )
+    found = as_triples(find_facts(store, ontology, among=among, limit=None, seconds=0).facts, ontology)
+    statements = chain(ontology_graph(ontology), to_graph(found))
+    return pyoxigraph.serialize(statements, format=pyoxigraph.RdfFormat.N_TRIPLES) or b""

@@ -50,6 +50,11 @@ def _table(request: Request, view: str, columns: str, rows: Iterable[Sequence[ob
     return download(content.getvalue(), f"{words[view]} {datetime.now(default_zone()):%Y-%m-%d}.xlsx", _EXCEL)
 
 
+def _check_size(rows: int, most: int) -> None:
+    if rows > most:
+        raise LimitError(f"That is {rows:,} rows, and a download holds {most:,}. Choose a shorter period.")
+
+
 @api.get("/posts.xlsx")
 def posts(
     request: Request, selection: Selected, show: Show | None = None, event: Number = None, alert: Number = None
@@ -64,8 +69,7 @@ def posts(
         with searching(store) as index:
             own = event_matches(index, event, without_spam(selection).match(index)) if event else selection.match(index)
         ids = own.first_ids(len(own), oldest=selection.params.order == "oldest")
-    if len(ids) > _MOST_POSTS:
-        raise LimitError(f"That is {len(ids):,} posts, and a download holds {_MOST_POSTS:,}. Choose a shorter period.")
+    _check_size(len(ids), _MOST_POSTS)
     topic, words, names = selection.params.topic or None, words_for(request), site_names(store)
     columns = _OF_POSTS + " risk" * bool(topic)
 
@@ -86,8 +90,9 @@ def posts(
 @api.get("/events.xlsx")
 def events(request: Request, selection: Selected, level: Kind = "event", dropped: bool = False) -> Response:
     names = site_names(selection.store)
-    rows = []
-    for each in events_of(selection, level, dropped, _MOST_ROWS, 0).events:
+    found, rows = events_of(selection, level, dropped, _MOST_ROWS, 0), []
+    _check_size(found.total, _MOST_ROWS)
+    for each in found.events:
         counts = each.heat, each.size, each.negative, len(each.sites)
         times = shown_time(each.first.published, each.first.precision), shown_time(each.last)
         rows.append((each.id, each.label, *counts, names.get(each.outlet, each.outlet), *times, each.first.url))
@@ -113,7 +118,8 @@ def topics(request: Request, selection: Selected) -> Response:
 
 @api.get("/alerts.xlsx")
 def alerts(request: Request, selection: Selected) -> Response:
-    found, language = alerts_numbered(selection.store, alert_ids(selection)[:_MOST_ROWS]), language_of(request)
+    _check_size(len(ids := alert_ids(selection)), _MOST_ROWS)
+    found, language = alerts_numbered(selection.store, ids), language_of(request)
     rows = [(shown_time(alert.raised_at), alert.topic, headline(alert, language), alert.posts) for alert in found]
     return _table(request, "alerts", "published topic label size", rows)
 

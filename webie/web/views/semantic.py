@@ -1,6 +1,7 @@
 """Search by concept, and facts by pattern or SPARQL."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,10 +11,11 @@ from fastapi.responses import HTMLResponse
 from webie.errors import InputError
 from webie.ontology.load import as_ontology
 from webie.opinion.semantic import Answer, Facts, Found, find_facts, known_ontologies, run_sparql, search_concepts
+from webie.store.queries import PostFilter
 from webie.web.listing import PAGE_SIZE, Offset, Window
 from webie.web.params import CurrentStore
 from webie.web.rendering import render
-from webie.web.selection import Selected
+from webie.web.selection import Selected, Selection
 
 pages, api = APIRouter(), APIRouter()
 _READING_SECONDS = 2  # spent on new posts before each answer; `webie ontology store` reads them all
@@ -40,6 +42,13 @@ def _chosen(
 Chosen = Annotated[Path, Depends(_chosen)]
 
 
+def _filtered_posts(selection: Selection) -> Collection[int] | None:
+    """None if nothing is filtered. The query does not count, since here it names concepts."""
+    if selection.topic or selection.word or selection.where != PostFilter():
+        return selection.changed(q="").find().column("id")
+    return None
+
+
 @api.get("/ontologies")
 def ontologies(store: CurrentStore) -> list[str]:
     """Those that `webie ontology store` or `query` has used with this store, and the shipped ones."""
@@ -49,13 +58,15 @@ def ontologies(store: CurrentStore) -> list[str]:
 @api.get("/semantic")
 def concepts(store: CurrentStore, chosen: Chosen, selection: Selected, limit: int = 20, offset: int = 0) -> Found:
     """As /api/search, but a concept also finds its synonyms, subclasses and instances."""
-    return search_concepts(store, chosen, selection.params.q, selection.where, limit=limit, offset=offset)
+    among = _filtered_posts(selection)
+    return search_concepts(store, chosen, selection.params.q, selection.where, among=among, limit=limit, offset=offset)
 
 
 @api.get("/facts")
 def facts(
     store: CurrentStore,
     chosen: Chosen,
+    selection: Selected,
     subject: str = "",
     predicate: str = "",
     object: str = "",
@@ -65,13 +76,14 @@ def facts(
 ) -> Facts:
     """The facts that fit a pattern, each with its sentence and source. A class stands for all under it."""
     window: dict[str, Any] = {"limit": limit, "offset": offset, "seconds": _READING_SECONDS}
-    return find_facts(store, chosen, subject, predicate, object, min_confidence=min_confidence, **window)
+    among = _filtered_posts(selection)
+    return find_facts(store, chosen, subject, predicate, object, among=among, min_confidence=min_confidence, **window)
 
 
 @api.get("/sparql")
-def sparql(store: CurrentStore, chosen: Chosen, query: str, limit: Limit = 1000) -> Answer:
+def sparql(store: CurrentStore, chosen: Chosen, selection: Selected, query: str, limit: Limit = 1000) -> Answer:
     """A read-only query over the ontology and its facts. It is stopped after 10 seconds."""
-    return run_sparql(store, chosen, query, limit=limit, seconds=_READING_SECONDS)
+    return run_sparql(store, chosen, query, among=_filtered_posts(selection), limit=limit, seconds=_READING_SECONDS)
 
 
 @pages.get("/semantic")
@@ -93,9 +105,9 @@ def semantic_page(
     try:
         ontology = as_ontology(chosen)
         if mode == "facts":
-            answer = facts(store, chosen, subject, predicate, object, limit=PAGE_SIZE, offset=offset)
+            answer = facts(store, chosen, selection, subject, predicate, object, limit=PAGE_SIZE, offset=offset)
         elif mode == "sparql" and query.strip():
-            answer = sparql(store, chosen, query)
+            answer = sparql(store, chosen, selection, query)
         elif mode == "concepts" and selection.params.q.strip():
             answer = concepts(store, chosen, selection, PAGE_SIZE, offset)
     except InputError as error:  # beside the form, so that what was typed can be mended or another ontology chosen
