@@ -200,7 +200,7 @@ def test_learned_rules_reach_every_page_of_a_recorded_site(shared, name):
 
 
 def test_the_links_of_a_line_are_no_part_of_its_own_text():
-    page = FetchedPage.of(parse_html('<p>See <a href="/a">the bridge</a></p>', "http://a.test/"))
+    page = FetchedPage(parse_html('<p>See <a href="/a">the bridge</a></p>', "http://a.test/"))
     assert [line.unlinked_text for line in page.lines] == ["See"]
 
 

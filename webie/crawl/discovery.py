@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,10 +14,12 @@ from webie import config
 from webie.crawl.explorer import Explorer
 from webie.crawl.failures import OBSTACLES, FetchFailure
 from webie.crawl.options import Options
-from webie.crawl.requests import html_of, needs_browser
+from webie.crawl.requests import RequestFactory, html_of, needs_browser, spooled
 from webie.crawl.saved_sample import Answers, delete_sample, load_sample, save_sample
 from webie.crawl.syndication import is_feed
-from webie.model import Page, Route
+from webie.extraction import find_obstacle
+from webie.learn.spool import Spooled
+from webie.model import Page, Route, SiteKind
 from webie.page import Html
 from webie.page.dynamic.parts import find_parts
 from webie.store.schema import utc_now
@@ -41,7 +43,7 @@ _ENGINE_PAGES = 10  # after which a sample that is all of one engine ends
 class DiscoveredSite:
     site: Site
     starts: list[str]  # after redirects
-    fetched: dict[str, Response] = field(default_factory=dict)  # by URL, so that no page is asked for twice
+    fetched: dict[str, Spooled[Response]]  # by URL, so that no page is asked for twice
     learned: "LearnedSite | None" = None  # just now
     is_saved: bool = True  # False where the template is for this visit alone
 
@@ -59,18 +61,29 @@ class DiscoveredSite:
 
     def sampled_pages(self) -> "dict[str, FetchedPage]":
         """Those of `fetched` that sampling has parsed."""
-        pages = filter(None, self.learned.sample.fetched.values()) if self.learned else ()
-        return {url: page for page in pages if (url := page.html.url) in self.fetched and url not in self.starts}
+        pages = self.learned.sample.pages if self.learned else ()
+        return {page.url: page for page in pages if page.url in self.fetched and page.url not in self.starts}
+
+
+@dataclass
+class _UnknownSite:
+    """A start that no template leads on from."""
+
+    url: str  # after redirects
+    answers: Answers
+    kind: SiteKind | None
 
 
 async def discover_site(
-    starts: tuple[str, ...],
-    explorer: Explorer,
-    library: Library,
-    remembered: Site | None,
-    options: Options,
+    starts: tuple[str, ...], explorer: Explorer, library: Library, remembered: Site | None, options: Options
 ) -> DiscoveredSite | FetchFailure:
-    requests = explorer.requests
+    found = await _recognise(starts, explorer.requests, library, remembered, options)
+    return await _learn(found, explorer, library, options) if isinstance(found, _UnknownSite) else found
+
+
+async def _recognise(
+    starts: tuple[str, ...], requests: RequestFactory, library: Library, remembered: Site | None, options: Options
+) -> DiscoveredSite | FetchFailure | _UnknownSite:
     if by_host := library.site_for_url(starts[0]):
         requests.use(by_host.template)
     answers = await asyncio.gather(*(requests.fetch(url, needs_browser(by_host, url)) for url in starts))
@@ -94,10 +107,11 @@ async def discover_site(
                 requests.use(site.template)
             # A start that failed stays one, so that it is tried again and reported.
             failed = [url for url, answer in zip(starts, answers, strict=True) if isinstance(answer, FetchFailure)]
-            return DiscoveredSite(site, [*fetched, *failed], fetched)
-    return await _learn(
-        first, explorer, library, replace(options, kind=options.kind or (found.kind if found else None))
-    )
+            return DiscoveredSite(site, [*fetched, *failed], {url: spooled(x) for url, x in fetched.items()})
+    if (met := find_obstacle(html)) and met != "shell":
+        return OBSTACLES[met]
+    urls = [*first.meta.get("redirect_urls", ()), first.url]
+    return _UnknownSite(first.url, dict.fromkeys(urls, spooled(first)), options.kind or (found.kind if found else None))
 
 
 def is_provisional(site: Site) -> bool:
@@ -115,47 +129,46 @@ def _leads_somewhere(site: Site, html: Html) -> bool:
     return bool(endpoints or site.parts(html, route) or find_parts(html, is_list=True))
 
 
-def _engine_behind(landing: Html, sampled: list[Html], library: Library) -> Site | None:
+def _engine_behind(sampled: "list[FetchedPage]", library: Library) -> Site | None:
     """The engine in a folder or on a host of its own, where the start is only a door to it."""
-    sites = map(library.site_for_page, sampled)
-    installs = Counter((site.template.name, site.base) for site in sites if site and site.template.is_engine)
-    for install, pages in installs.most_common(1):
-        site = library.site(*install)
-        if site and pages >= _NEARLY_ALL * len(sampled) and _leads_somewhere(site, landing):
-            return site
-    return None
+    installs: Counter[tuple[str, str]] = Counter()
+    pages = sampled[1:]
+    for number, page in enumerate(pages, 1):
+        if (site := library.site_for_page(page.html)) and site.template.is_engine:
+            installs[site.template.name, site.base] += 1
+        if max(installs.values(), default=0) + len(pages) - number < _NEARLY_ALL * len(pages):
+            return None
+    site = library.site(*installs.most_common(1)[0][0]) if installs else None
+    return site if site and _leads_somewhere(site, sampled[0].html) else None
 
 
 async def _learn(
-    first: Response, explorer: Explorer, library: Library, options: Options
+    start: _UnknownSite, explorer: Explorer, library: Library, options: Options
 ) -> DiscoveredSite | FetchFailure:
-    from webie.auto.classify import obstacle
     from webie.learn.urls import Sampler
 
-    requests, html = explorer.requests, html_of(first)
-    if (met := obstacle(html)) and met != "shell":
-        return OBSTACLES[met]
-    logger.info("%s has no template; sampling it to learn one.", first.url)
-    sampler = Sampler(first.url, options.kind, options.max_pages)
+    requests = explorer.requests
+    logger.info("%s has no template; sampling it to learn one.", start.url)
+    sampler = Sampler(start.url, start.kind, options.max_pages)
     began = requests.report.started_at if requests.report else utc_now()
     deadline = began + timedelta(seconds=options.max_seconds) if options.max_seconds else None
-    saved = load_sample(first.url)
-    answers: Answers = dict.fromkeys([*first.meta.get("redirect_urls", ()), first.url], first) | saved
+    saved = load_sample(start.url)
+    answers = start.answers | saved
     is_whole = await sample(sampler, explorer, answers, deadline, pause_at=_ENGINE_PAGES)
-    if not (engine := _engine_behind(html, sampler.pages[1:], library)):
+    if not (engine := _engine_behind(sampler.pages, library)):
         is_whole &= await sample(sampler, explorer, answers, deadline)
-        engine = _engine_behind(html, sampler.pages[1:], library)
+        engine = _engine_behind(sampler.pages, library)
     if sampler.cut_at and not options.max_pages:
-        save_sample(first.url, answers)
+        save_sample(start.url, answers)
     else:
-        delete_sample(first.url)
-    fetched = {x.url: x for url, x in answers.items() if x and url not in saved} | {
-        first.url: answers[first.url] or first
-    }
+        delete_sample(start.url)
+    fetched = {x.get().url: x for url, x in answers.items() if x and url not in saved}
+    if first := answers[start.url] or start.answers[start.url]:
+        fetched[start.url] = first
     if engine:
         logger.info("It leads to %s, which is read with the template %s.", engine.base, engine.template.name)
         requests.use(engine.template)
-        return DiscoveredSite(engine, [first.url], fetched)
+        return DiscoveredSite(engine, [start.url], fetched)
     learned = sampler.result()
     if learned is None:
         detail = "sampling found no article or thread"
@@ -167,7 +180,7 @@ async def _learn(
     site = learned.site
     if is_whole and any(path.suffix == ".new" and "parse_templates" in path.parts for path in _save(learned)):
         site = Site(site.template, site.base, library.layouts)  # the user has edited the earlier layouts
-    return DiscoveredSite(site, [first.url], fetched, learned, is_saved=is_whole)
+    return DiscoveredSite(site, [start.url], fetched, learned, is_saved=is_whole)
 
 
 def _save(learned: "LearnedSite") -> list[Path]:
@@ -190,19 +203,25 @@ async def sample(
     """Add what the sampler asks for to `answers`, until the deadline. False if the site went down meanwhile."""
     is_whole, known = True, len(answers)
 
-    async def answer(url: str) -> Response | None:
+    async def fetch(url: str) -> None:
         nonlocal is_whole
         if url not in answers:
             got = await explorer.requests.fetch(url)
             if isinstance(got, FetchFailure) and got.down_host == host_of(sampler.start_url):
                 is_whole = False
-            answers[url] = got if isinstance(got, Response) else None
-        return answers[url]
+            answers[url] = spooled(got) if isinstance(got, Response) else None
+
+    async def feed(url: str) -> None:
+        plain = kept.get() if (kept := answers[url]) else None
+        response, html = await explorer.sampled(plain) if plain else (None, None)
+        if response is not plain:
+            answers[url] = spooled(response) if response else None
+        sampler.feed(url, html)
 
     while not (pause_at and len(sampler.pages) >= pause_at) and (urls := sampler.next_urls()):
-        for url, response in zip(urls, await asyncio.gather(*map(answer, urls)), strict=True):
-            answers[url], html = await explorer.sampled(response) if response else (None, None)
-            sampler.feed(url, html)
+        await asyncio.gather(*map(fetch, urls))
+        for url in urls:
+            await feed(url)
         if deadline and utc_now() > deadline and len(answers) > known:
             sampler.stop()
     return is_whole

@@ -13,10 +13,11 @@ from webie.crawl.download.browser import has_browser
 from webie.crawl.download.recording import RECORDING, Recording
 from webie.crawl.failures import FetchFailure
 from webie.crawl.parts import Completed, PartLoader, document_page, is_completed, source_of, with_source
-from webie.crawl.requests import RequestFactory, content_type_of, html_of
+from webie.crawl.requests import RequestFactory, content_type_of, html_of, spooled
 from webie.crawl.syndication import is_feed, read_entries
 from webie.extraction import find_obstacle
 from webie.learn.endpoints import Answer, EndpointRules, candidates, kind_of, with_markup
+from webie.learn.spool import Spooled
 from webie.model import Call, Route, SiteWarning
 from webie.page import Html, hrefs, parse_html, text_of
 from webie.page.dynamic.gaps import Gap, find_gap
@@ -45,7 +46,7 @@ class Explorer:
     def __init__(self, requests: RequestFactory) -> None:
         self.parts = PartLoader(requests)
         self.rules = EndpointRules()
-        self.answers: dict[Call, Response] = {}
+        self.answers: dict[Call, Spooled[Response]] = {}
         self.requests = requests
         self._useless: set[str] = set()  # the address patterns of endpoints that gave nothing
         self._gone: set[str] = set()  # and of those that answer 404
@@ -107,12 +108,13 @@ class Explorer:
         return html
 
     async def _answer(self, call: Call, page: Html) -> Answer | None:
-        response = self.answers.get(call) or await self.requests.fetch(call.url, body=call.body, referer=page.url)
+        kept = self.answers.get(call)
+        response = kept.get() if kept else await self.requests.fetch(call.url, body=call.body, referer=page.url)
         if isinstance(response, FetchFailure):
             self._gone.update([kind_of(call)] * response.is_gone)
             return None
-        if len(self.answers) < _MOST_ANSWERS:
-            self.answers[call] = response
+        if not kept and len(self.answers) < _MOST_ANSWERS:
+            self.answers[call] = spooled(response)
         return Answer(call, source_of(response).decoded())
 
     def _gap(self, html: Html) -> Gap | None:
@@ -196,7 +198,7 @@ class Explorer:
             if is_same_site(sitemap.href, response.url) and len(rows) < _SITEMAP_SAMPLE:
                 await self._answer(Call(sitemap.href), parse_html("", response.url))
                 if inner := self.answers.get(Call(sitemap.href)):
-                    rows += read_entries(source_of(inner), utc_now(), config.default_zone())[0]
+                    rows += read_entries(source_of(inner.get()), utc_now(), config.default_zone())[0]
         return parse_html(list_markup(rows[:_SITEMAP_SAMPLE]), response.url)
 
     def save(self) -> None:

@@ -12,7 +12,7 @@ from webie.crawl.explorer import Explorer
 from webie.crawl.failures import FetchFailure
 from webie.crawl.launch import run_spider
 from webie.crawl.parts import PartLoader, with_source
-from webie.crawl.requests import RequestFactory, content_type_of, html_of, needs_browser
+from webie.crawl.requests import RequestFactory, content_type_of, html_of, needs_browser, spooled
 from webie.crawl.spiders.base import AddonSpider
 from webie.crawl.targets import web_address
 from webie.errors import CrawlError
@@ -92,7 +92,7 @@ def drive(sampler: "Sampler", delay: float | None = None) -> EndpointRules:
         first = await requests.fetch(start_url)
         if isinstance(first, FetchFailure):
             raise CrawlError(f"{start_url} could not be fetched: {first.detail}.")
-        await sample(sampler, explorer := Explorer(requests), {start_url: first})
+        await sample(sampler, explorer := Explorer(requests), {start_url: spooled(first)})
         return explorer.rules
 
     return run_job(job, delay)

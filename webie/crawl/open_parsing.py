@@ -57,6 +57,10 @@ class OpenPageParser(PageParser):
         """A feed's entries are posts, whereas a sitemap lists any page."""
         return self.site.route(row.href) or (self._rules.post_route(row.href) if row.headline else None)
 
+    def read(self, item: PageItem) -> None:
+        super().read(item)
+        vars(self).pop("_page", None)  # or each site would keep a tree
+
     def parse(self, item: PageItem) -> Html:
         return (
             sampled.html if (sampled := self._sampled.get(item.url)) and not item.state.context else super().parse(item)
@@ -65,8 +69,8 @@ class OpenPageParser(PageParser):
     def _parse(self, item: PageItem) -> Html:
         sampled = self._sampled.pop(item.url, None)
         html = super()._parse(item)
-        self._page = sampled if sampled and sampled.html is html else FetchedPage.of(html, item.state.url)
-        return self._page.html
+        self._page = sampled if sampled and sampled.html is html else FetchedPage(html, item.state.url)
+        return html
 
     def _read_content(self, item: PageItem, html: Html) -> None:
         rules, page = self._rules, self._page
@@ -116,6 +120,7 @@ class OpenPageParser(PageParser):
         self.site = self._rules.site
         if self._is_in_scope(item.url, route):
             item.links = [link_to(item.url, route)]
+            self._page.set_aside({})
             self._sampled[item.url] = self._page
             headers = {"Content-Type": item.headers.get("content-type", "")}
             self._hand_in(HtmlResponse(item.url, headers=headers, body=item.body))

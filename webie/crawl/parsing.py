@@ -354,7 +354,7 @@ class PageParser:
         elif (item.route.page or 0) <= 1:
             from webie.learn.urls.sampled import FetchedPage
 
-            headlines = [(link.url, link.row_text) for link in FetchedPage.of(html).headlines if link.promises_post]
+            headlines = [(link.url, link.row_text) for link in FetchedPage(html).headlines if link.promises_post]
             self.audit.note_headlines(self.site, headlines, followed)
         return links
 

@@ -9,10 +9,11 @@ from html import escape
 from scrapy.http import Response
 
 from webie.crawl.failures import FetchFailure
-from webie.crawl.requests import RequestFactory, content_type_of
+from webie.crawl.requests import RequestFactory, content_type_of, spooled
 from webie.documents import Document, Source, format_of, read_as
 from webie.documents.model import opening_line
 from webie.errors import InputError, LimitError
+from webie.learn.spool import Spooled
 from webie.model import Call
 from webie.page import Html, parse_html
 from webie.page.dynamic.parts import Part, find_parts, put_in
@@ -23,7 +24,7 @@ DOCUMENTS = ("pdf", "docx", "doc", "rtf")
 Completed = tuple[Html, FetchFailure | None]
 _COMPLETED = "<!-- completed by webie -->"
 _DEPTH = 2  # frames within frames
-_REMEMBERED, _LARGEST_REMEMBERED = 16, 100_000
+_REMEMBERED = 16
 
 
 def document_page(source: Source) -> Html | None:
@@ -60,7 +61,7 @@ class PartLoader:
 
     def __init__(self, requests: RequestFactory) -> None:
         self._requests = requests
-        self._loaded: OrderedDict[Call, asyncio.Future[Response | FetchFailure]] = OrderedDict()
+        self._loaded: OrderedDict[Call, asyncio.Future[Spooled[Response] | FetchFailure]] = OrderedDict()
 
     async def completed(self, html: Html, calls: Iterable[Call] = (), *, is_list: bool = False) -> Completed:
         """The page with the parts that could be had, and a failure that may pass by the next visit."""
@@ -89,17 +90,16 @@ class PartLoader:
     async def load(self, call: Call, referer: str | None, *, is_named_by_page: bool = False) -> Source | FetchFailure:
         if call not in self._loaded:
             is_foreign = is_named_by_page and not self._requests.is_own(call.url)
-            fetching = self._requests.fetch(call.url, body=call.body, referer=referer, is_foreign=is_foreign)
-            self._loaded[call] = asyncio.ensure_future(fetching)
+            self._loaded[call] = asyncio.ensure_future(self._fetch(call, referer, is_foreign))
             if len(self._loaded) > _REMEMBERED:
                 self._loaded.popitem(last=False)
         self._loaded.move_to_end(call)
         answer = await self._loaded[call]
-        if isinstance(answer, FetchFailure):
-            return answer
-        if len(answer.body) > _LARGEST_REMEMBERED:
-            self._loaded.pop(call, None)
-        return source_of(answer)
+        return answer if isinstance(answer, FetchFailure) else source_of(answer.get())
+
+    async def _fetch(self, call: Call, referer: str | None, is_foreign: bool) -> Spooled[Response] | FetchFailure:
+        answer = await self._requests.fetch(call.url, body=call.body, referer=referer, is_foreign=is_foreign)
+        return answer if isinstance(answer, FetchFailure) else spooled(answer)
 
 
 def _markup_of(part: Part, source: Source) -> str:

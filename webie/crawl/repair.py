@@ -15,6 +15,7 @@ from webie.extraction.drift import detect_drift
 from webie.extraction.field_checks import FieldChecks
 from webie.extraction.rows import contradicted_fields, correct_date, correct_title, refuse_notice
 from webie.learn.evidence import SampledPage, is_headline
+from webie.learn.spool import Spooled, spooled_text
 from webie.model import ListRow, Page, Post, Route
 from webie.page import Html, parse_html
 from webie.templates import Site, Template, load_library
@@ -40,14 +41,14 @@ _LAYOUTS = re.compile(r"(?s)[ \t]*<template[\s>].*</template>\n?")
 class _KeptPage:
     """A page to learn from, without its tree, which is several times as large."""
 
-    source: str
+    source: Spooled[str]
     url: str | None
     row: ListRow | None
     posts: list[Post]
     layout: ParseTemplate | None
 
     def parsed(self) -> SampledPage:
-        return SampledPage(parse_html(self.source, self.url), self.row)
+        return SampledPage(parse_html(self.source.get(), self.url), self.row)
 
 
 @dataclass(eq=False)
@@ -109,7 +110,7 @@ class Repairer:
             return page
         layout = match.result.layout if match.result else None
         is_own = layout in module.own
-        kept = _KeptPage(html.source, html.url, row, [copy.copy(page.posts[0]), page.posts[-1]], layout)
+        kept = _KeptPage(spooled_text(html.source), html.url, row, [copy.copy(page.posts[0]), page.posts[-1]], layout)
         contradicted = contradicted_fields(html, page.posts, row) if row else {}
         if row and not (is_own and module.is_users):
             if not layout:

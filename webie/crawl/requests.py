@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Coroutine, Iterable
 from functools import partial
 from http import HTTPStatus
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,6 +22,7 @@ from webie.crawl.download.handler import NAMED
 from webie.crawl.download.middlewares import OWN_HEADERS
 from webie.crawl.download.scheduler import ON_END, scheduler_of
 from webie.crawl.failures import INTERCEPTED, FetchFailure
+from webie.learn.spool import Spooled
 from webie.model import Route
 from webie.page import Html, Resolver, parse_html
 from webie.store.crawl.frontier import PageState
@@ -170,6 +172,12 @@ def needs_browser(site: Site | None, url: str) -> bool:
 def content_type_of(response: Response) -> str | None:
     header = response.headers.get(b"Content-Type")
     return header.decode("latin-1") if header else None
+
+
+def spooled(response: Response) -> Spooled[Response]:
+    """A copy to keep for later. Scrapy stops downloading while too many of its own responses are alive."""
+    build = partial(type(response), response.url, response.status, response.headers, flags=response.flags)
+    return Spooled(build(response.body), len(response.body), attrgetter("body"), build)
 
 
 def html_of(response: Response) -> Html:

@@ -9,10 +9,11 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from scrapy.http import HtmlResponse, Response
 
 from webie import config
-from webie.crawl.requests import content_type_of
+from webie.crawl.requests import content_type_of, spooled
+from webie.learn.spool import Spooled
 
 logger = logging.getLogger(__name__)
-Answers = dict[str, Response | None]  # by the URL asked for; None for a page that is not there
+Answers = dict[str, Spooled[Response] | None]  # by the URL asked for; None for a page that is not there
 
 
 def _path(start_url: str) -> Path:
@@ -23,21 +24,23 @@ def _path(start_url: str) -> Path:
 def load_sample(start_url: str) -> Answers:
     try:
         with ZipFile(_path(start_url)) as file:
-            return {
-                asked: HtmlResponse(url, headers={"Content-Type": kind or ""}, body=file.read(str(at))) if url else None
-                for at, (asked, url, kind) in enumerate(json.loads(file.read("index.json")))
-            }
+            answers: Answers = {}
+            for at, (asked, url, kind) in enumerate(json.loads(file.read("index.json"))):
+                headers, body = {"Content-Type": kind or ""}, file.read(str(at))
+                answers[asked] = spooled(HtmlResponse(url, headers=headers, body=body)) if url else None
+            return answers
     except (OSError, BadZipFile, KeyError):  # none, or one that was cut short
         return {}
 
 
 def save_sample(start_url: str, answers: Answers) -> None:
-    path = _path(start_url)
-    index = [(asked, x and x.url, x and content_type_of(x)) for asked, x in answers.items()]
+    path, index = _path(start_url), []
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with ZipFile(path, "w", ZIP_DEFLATED) as file:
-            for at, response in enumerate(answers.values()):
+            for at, (asked, answer) in enumerate(answers.items()):
+                response = answer.get() if answer else None
+                index.append((asked, response and response.url, response and content_type_of(response)))
                 file.writestr(str(at), response.body if response else b"")
             file.writestr("index.json", json.dumps(index))
     except OSError as error:

@@ -23,10 +23,11 @@ from webie.crawl.frontier.queue import PendingPage, SiteFrontier
 from webie.crawl.items import PageItem
 from webie.crawl.options import Options
 from webie.crawl.parsing import PageParser, feed_route, is_front, layout_keys, link_to
-from webie.crawl.requests import RequestFactory, html_of
+from webie.crawl.requests import RequestFactory, html_of, spooled
 from webie.crawl.syndication import is_feed
 from webie.crawl.targets import Target
 from webie.ingest.capture import Capture, is_warc
+from webie.learn.spool import Spooled
 from webie.model import Call, Route
 from webie.store.crawl.accounting import close_source, mark_failed, missing_pages
 from webie.store.crawl.commit import make_starts_due
@@ -66,8 +67,8 @@ class SiteVisit:
         self.requests, self.report, self.writer = requests, requests.report, writer
         self.explorer = Explorer(requests)
         self.on_change: Callable[[], None] = lambda: None
-        self._prefetched: dict[int, Response] = {}
-        self._answers: dict[str, Response] = {}  # by URL: those that a link may yet lead to
+        self._prefetched: dict[int, Spooled[Response]] = {}
+        self._answers: dict[str, Spooled[Response]] = {}  # by URL: those that a link may yet lead to
         self._archived_at: dict[int, datetime] = {}
         self._earlier: StartHealth | None = None  # as the last visit left it
 
@@ -121,10 +122,10 @@ class SiteVisit:
         return OpenPageParser(rules, scope, found.starts, found.sampled_pages(), self._hand_in)
 
     def _hand_in(self, response: Response) -> None:
-        self._answers[response.url] = response
+        self._answers[response.url] = spooled(response)
 
     async def open_frontier(
-        self, parser: PageParser, name: str, start_url: str, starts: list[Link], fetched: dict[str, Response]
+        self, parser: PageParser, name: str, start_url: str, starts: list[Link], fetched: dict[str, Spooled[Response]]
     ) -> None:
         """`name` identifies the frontier in the store. `fetched` are answers that need not be asked for again."""
         site, options, write = parser.site, self.options, self.writer.write
@@ -222,7 +223,7 @@ class SiteVisit:
         for copy in await asyncio.to_thread(list[Capture], copies):
             if (page := pages.get(copy.url or "")) and page.fetched_at and copy.fetched_at >= page.fetched_at:
                 headers = {"Content-Type": copy.content_type or "text/html"}
-                self._prefetched[page.page_key] = Response(page.url, 200, headers, copy.body, ["rendered"])
+                self._prefetched[page.page_key] = spooled(Response(page.url, 200, headers, copy.body, ["rendered"]))
                 self._archived_at[page.page_key] = copy.fetched_at
                 self.frontier.prefetched.add(page.page_key)
 
@@ -253,9 +254,9 @@ class SiteVisit:
         except ValueError:
             self.frontier.page_failed(page.state, FetchFailure("no-content", "not a usable URL", is_gone=True))
             return None
-        response = self._prefetched.pop(page.state.page_key, None) or self._answers.pop(page.state.url, None)
-        response = response or self.explorer.answers.pop(Call(page.state.url, page.route.body), None)
-        if response and (not page.route.render or "rendered" in response.flags):
+        kept = self._prefetched.pop(page.state.page_key, None) or self._answers.pop(page.state.url, None)
+        kept = kept or self.explorer.answers.pop(Call(page.state.url, page.route.body), None)
+        if kept and (response := kept.get()) and (not page.route.render or "rendered" in response.flags):
             request.meta[ANSWER] = response.replace(request=None)
             request.meta[ARCHIVED_AT] = self._archived_at.pop(page.state.page_key, None)
         return request
@@ -284,13 +285,13 @@ class SiteVisit:
             self.frontier.page_failed(page.state, failure)
 
 
-def _start_link(site: Site, url: str, response: Response | None) -> Link:
-    route = feed_route(url) if response and is_feed(response.body) else site.route(url)
+def _start_link(site: Site, url: str, response: Spooled[Response] | None) -> Link:
+    route = feed_route(url) if response and is_feed(response.get().body) else site.route(url)
     return link_to(url, route or Route("list", url, url))
 
 
-def _is_sheet(link: Link, response: Response | None) -> bool:
-    return bool(link.route.role == "list" and response and issue_date(link.url) and is_sheet(html_of(response)))
+def _is_sheet(link: Link, response: Spooled[Response] | None) -> bool:
+    return bool(link.route.role == "list" and response and issue_date(link.url) and is_sheet(html_of(response.get())))
 
 
 def _is_front(site: Site, link: Link) -> bool:

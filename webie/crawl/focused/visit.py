@@ -9,7 +9,7 @@ from webie.crawl.focused.parsing import FocusedParser
 from webie.crawl.focused.queue import PATIENCE, FocusedFrontier
 from webie.crawl.items import PageItem
 from webie.crawl.parsing import link_to
-from webie.crawl.requests import html_of, needs_browser
+from webie.crawl.requests import html_of, needs_browser, spooled
 from webie.crawl.visit import SiteVisit
 from webie.errors import CrawlError
 from webie.ontology.load import as_ontology
@@ -47,7 +47,8 @@ class FocusedVisit(SiteVisit):
         # Each subject has a frontier of its own: a page that one passed over may be wanted for another.
         name = "\n".join(["focused", host_of(first.url), ontology.iri or ontology.name, str(threshold)])
         self.options = replace(options, max_pages=options.max_pages or MAX_PAGES)
-        await self.open_frontier(parser, name, f"focused {start}", [link_to(first.url, route)], {first.url: first})
+        fetched = {first.url: spooled(first)}
+        await self.open_frontier(parser, name, f"focused {start}", [link_to(first.url, route)], fetched)
         return True
 
     async def read(self, item: PageItem) -> None:

@@ -43,9 +43,9 @@ class PageClassifier:
         if route.role == "probe":
             if _rows_key(page) in self._lists and own_rows(page, self.boilerplate):
                 return "other"  # another view of a list, as for phones
-            role = self._role(page, link or Link(page.html.url or "", page.asked, "menu", "menu"))
+            role = self._role(page, link or Link(page.url, page.asked, "menu", "menu"))
             return "list" if role == "list" or self._is_only_way(page) else "other"
-        has_rule = self._role_by_rule(page.html.url or "") == "content"
+        has_rule = self._role_by_rule(page.url) == "content"
         is_doubtful = link is not None and link.role != "detail" and bool(link.text) and not link.promises_post
         if (route.page or 0) > 1 or (has_rule and not is_doubtful):
             return "post"

@@ -7,14 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from webie.learn.urls.addresses import Address, address_of, is_index
+from webie.learn.urls.addresses import Address, is_index
 from webie.learn.urls.generalisation import generalise
 from webie.learn.urls.links import Link
 from webie.learn.urls.patterns import NUMBER, USUAL, UrlPattern, patterns_of
 from webie.learn.urls.roles import headline_key, shows_headline
 from webie.learn.urls.sample import Sample
 from webie.learn.urls.sampled import FetchedPage
-from webie.page import declared_url
 
 Role = Literal["content", "list"]
 # The sections with pages of one pattern, from which any other section is taken to have them too.
@@ -173,7 +172,7 @@ def _across_sections(clusters: list[UrlCluster]) -> dict[UrlPattern, Role]:
 def _counterexamples(sample: Sample, role: Role) -> set[str]:
     if role == "list":
         return {address.path for address, link in sample.headlines.items() if link.promises_post}
-    lists = [page for page in filter(None, sample.fetched.values()) if sample.role(page) == "list"]
+    lists = [page for page in sample.pages if sample.role(page) == "list"]
     labels = (link for page in lists for link in page.links if link.text and link.role != "headline")
     others = {link.address for link in labels} - sample.headlines.keys()
     return {address.path for address in others.union(page.asked for page in lists)}
@@ -200,7 +199,7 @@ def _shows_other_text(cluster: UrlCluster, other: UrlCluster) -> bool:
 def _is_page_of(page: FetchedPage, cluster: UrlCluster) -> bool:
     """It was redirected to a member, or gives one as its own address, or its title links to one."""
     own = [link.address for link in page.links if len(link.text) > 5 and link.text in page.title]
-    own += [page.address, address_of(declared_url(page.html) or "")]
+    own += [page.address, page.declared_address]
     return not cluster.pattern.matches(page.asked.path) and any(
         cluster.pattern.matches(address.path) for address in own
     )
@@ -209,7 +208,7 @@ def _is_page_of(page: FetchedPage, cluster: UrlCluster) -> bool:
 def redirect_targets(cluster: UrlCluster, known: list[UrlCluster]) -> list[UrlCluster]:
     """The patterns that a cluster's links are redirected to, which the crawl has to accept too."""
     unmatched = [
-        Link(page.html.url or "", page.address, page.title, "menu")
+        Link(page.url, page.address, page.title, "menu")
         for page in cluster.fetched
         if cluster.sample.filter.covers(page.address) and not any(f.pattern.matches(page.address.path) for f in known)
     ]

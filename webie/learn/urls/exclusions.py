@@ -22,7 +22,7 @@ _KEY = re.compile(r"[?&]([A-Za-z_]{1,30}\d?)(?==|&|$)")
 
 def with_exclusions(draft: Draft, survey: Survey) -> Draft:
     sample = survey.sample
-    seen = (link for page in filter(None, sample.fetched.values()) for link in page.links)
+    seen = (link for page in sample.pages for link in page.links)
     links = list({(x.address, x.role, x.fragment): x for x in seen if sample.filter.covers(x.address)}.values())
     links += [link for cluster in survey.content for link in cluster.links[:1]]  # the start is on no page
     front = urljoin(draft.starts[0], f"{sample.folder}index.html")  # a pager that was not sampled may link to it

@@ -30,8 +30,12 @@ class LearnedSite:
     template: Template
     kind: SiteKind
     start: str
-    pages: list[Html]  # the sampled threads or articles
+    posts: list[FetchedPage]  # the sampled threads or articles
     sample: Sample
+
+    @property
+    def pages(self) -> list[Html]:
+        return [page.html for page in self.posts]
 
     @property
     def name(self) -> str:
@@ -66,19 +70,17 @@ class LearnedSite:
 def learn_site(survey: Survey, examples: dict[str, str] | None, cut_at: int | None) -> LearnedSite:
     sample = survey.sample
     name = re.sub(r"[^a-z0-9-]+", "_", f"{sample.start.address.host}{sample.folder}".lower()).strip("_-") or "site"
-    start = without_session(sample.start.html.url or "")
+    start = without_session(sample.start.url)
     entries = [page for cluster in survey.lists for page in cluster.fetched if page.asked in sample.entries]
-    fronts = [without_session(page.html.url or "") for page in entries or [f.fetched[0] for f in survey.lists[:1]]]
+    fronts = [without_session(page.url) for page in entries or [f.fetched[0] for f in survey.lists[:1]]]
     rules = merged(rules_of(survey))
     draft = with_exclusions(Draft(name, survey.kind, [start, *fronts], _hosts(survey), rules, cut_at=cut_at), survey)
-    draft = replace(
-        draft, rendered=[page.html.url or "" for page in sample.fetched.values() if page and page.html.rendered]
-    )
+    draft = replace(draft, rendered=[page.url for page in sample.pages if page.rendered])
     pages = list(dict.fromkeys(page for each in survey.content for page in each.pages if sample.role(page) == "post"))
-    pages = [page for page in pages if not page.html.is_document]
+    pages = [page for page in pages if not page.is_document]
     evidence = _evidence(survey, Template(name, url_xml=draft.xml).site(start), pages)
     template = Template(name, learn_parse_template(evidence, kind=survey.kind, name=name, examples=examples), draft.xml)
-    return LearnedSite(template, survey.kind, start, [page.html for page in pages], sample)
+    return LearnedSite(template, survey.kind, start, pages, sample)
 
 
 def _hosts(survey: Survey) -> list[str]:
@@ -91,13 +93,13 @@ def _hosts(survey: Survey) -> list[str]:
 def _evidence(survey: Survey, site: Site, posts: list[FetchedPage]) -> list[SampledPage]:
     """Each sampled post with its row on a sampled list."""
 
-    def series(url: str | None) -> str | None:
-        return route.series if (route := site.route(url or "")) else url
+    def series(url: str) -> str:
+        return route.series if (route := site.route(url)) else url
 
-    wanted = {series(page.html.url) for page in posts}
-    rows: dict[str | None, ListRow] = {}
-    for page in filter(None, survey.sample.fetched.values()):
+    wanted = {series(page.url) for page in posts}
+    rows: dict[str, ListRow] = {}
+    for page in survey.sample.pages:
         if any(series(link.url) in wanted.difference(rows) for link in page.headlines):
             found = list_rows(page.html, site.links(page.html), now=datetime.now(UTC), zone=default_zone())
             rows = {series(row.href): row for row in found if row.headline} | rows
-    return [SampledPage(page.html, rows.get(series(page.html.url))) for page in posts]
+    return [SampledPage(page.html, rows.get(series(page.url))) for page in posts]

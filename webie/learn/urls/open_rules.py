@@ -134,7 +134,7 @@ class OpenRules:
         if page.asked not in came_by or came_by[page.asked].promises_post or self.site.kind == "forum":
             return {}
         probes = {url: route for url, route in self._probes(page).items() if address_of(url) not in came_by}
-        self._hubs |= dict.fromkeys(map(address_of, probes), page.html.url or "")
+        self._hubs |= dict.fromkeys(map(address_of, probes), page.url)
         return probes
 
     def later_pages(self, page: FetchedPage, here: Route) -> dict[str, int]:
@@ -167,7 +167,7 @@ class OpenRules:
 
     def add_post(self, page: FetchedPage) -> None:
         """Grow a rule for the headlines that looked like the one which led to this post."""
-        url, pattern = page.html.url or "", self._patterns.pop(page.asked, None)
+        url, pattern = page.url, self._patterns.pop(page.asked, None)
         if pattern and pattern.slots and pattern.matches(page.address.path) and not self.site.route(url):
             self._grow(growth.with_post_rule(self._xml, pattern, url, growth.topic_module(self.site)), url)
 

@@ -1,18 +1,15 @@
 """Page classification by site evidence: a page is a post, a list or neither by what it does not share with others."""
 
-from collections import Counter, defaultdict
-from itertools import pairwise
+from collections import Counter
 from statistics import median
 from typing import Literal, NamedTuple
 
-from webie.auto.classify import has_date
-from webie.auto.records.teasers import look
 from webie.learn.urls.addresses import is_index, says
 from webie.learn.urls.links import LONGEST_LABEL, Link
 from webie.learn.urls.sampled import FetchedPage
 from webie.learn.urls.vocabulary import vocabulary
-from webie.page.blocks import PROSE_LINE, Line
-from webie.text.normalize import size_of, squash, squeeze
+from webie.page.blocks import PROSE_LINE
+from webie.text.normalize import size_of, squeeze
 
 PageRole = Literal["post", "list", "other"]
 _FEWEST_REPEATS = 3  # pages that must share a line or a link before it is boilerplate
@@ -20,7 +17,6 @@ _MOST_PAGES = 60  # from which boilerplate is counted
 _LIST_PROSE = 200  # the size of what a list may say beside its rows
 _PROSE_BESIDE_ROWS = 0.5  # or this share of the size of its rows
 _MANY_ROWS = 5
-_TALLEST_ROW = 12  # lines
 _HEADLINE_START = 16  # letters by which a headline is known again where it is cut short
 
 
@@ -29,12 +25,12 @@ class Boilerplate:
 
     def __init__(self) -> None:
         self._pages: set[object] = set()
-        self._counts: Counter[object] = Counter()
+        self._counts: Counter[int] = Counter()  # by hash, so that it keeps no page's text in memory
 
     def add(self, page: FetchedPage) -> None:
         if page.address not in self._pages and len(self._pages) < _MOST_PAGES:
             self._pages.add(page.address)
-            self._counts.update({line.text for line in page.lines})
+            self._counts.update({hash(line.text) for line in page.lines})
             self._counts.update(set(map(_mark, page.links)))
 
     def __len__(self) -> int:
@@ -42,12 +38,12 @@ class Boilerplate:
         return len(self._pages)
 
     def __contains__(self, part: str | Link) -> bool:
-        count = self._counts[part if isinstance(part, str) else _mark(part)]
+        count = self._counts[hash(part) if isinstance(part, str) else _mark(part)]
         return count >= _FEWEST_REPEATS and count * 2 > len(self._pages)
 
 
-def _mark(link: Link) -> object:
-    return link.column, link.address, link.row_text
+def _mark(link: Link) -> int:
+    return hash((link.column, link.address, link.row_text))
 
 
 def own_rows(page: FetchedPage, boilerplate: Boilerplate) -> list[Link]:
@@ -67,13 +63,15 @@ class _OwnContent(NamedTuple):
 
     @classmethod
     def of(cls, page: FetchedPage, boilerplate: Boilerplate) -> "_OwnContent":
-        in_rows, own = _split_lines(page, boilerplate)
+        lines = [line for line in page.lines if line.text not in boilerplate]
+        own = [line for line in lines if not line.is_in_row]
         prose = sum(size for line in own if (size := size_of(line.unlinked_text)) >= PROSE_LINE)
-        room = max(_LIST_PROSE, sum(size_of(line.text) for line in in_rows) * _PROSE_BESIDE_ROWS)
+        room = max(_LIST_PROSE, sum(size_of(line.text) for line in lines if line.is_in_row) * _PROSE_BESIDE_ROWS)
         # What a page with a link to "the next article" lists beside it is never its point.
         is_one_post = any(vocabulary("page", "post").match(line.text.lstrip("【[«‹← ").lower()) for line in page.lines)
         rows = [] if is_one_post else own_rows(page, boilerplate)
-        return cls(len(rows), sum(link.promises_post for link in rows), sum(map(has_date, own)), prose, prose < room)
+        dates = sum(line.has_date for line in own)
+        return cls(len(rows), sum(link.promises_post for link in rows), dates, prose, prose < room)
 
     @property
     def has_byline(self) -> bool:
@@ -83,7 +81,7 @@ class _OwnContent(NamedTuple):
 
 def role_of(page: FetchedPage, came_by: Link | None, boilerplate: Boilerplate) -> PageRole:
     """What a page is, given the link that led to it, if that is known."""
-    if page.html.is_document:
+    if page.is_document:
         return "post"
     if is_index(page.address.path):
         return "list"
@@ -100,7 +98,7 @@ def role_of(page: FetchedPage, came_by: Link | None, boilerplate: Boilerplate) -
     ):
         return "list"
     has_card = came_by is None or came_by.has_card
-    if not (own.dates or page.html.root.select_one("time")):
+    if not (own.dates or page.has_time):
         return "post" if has_card and page.kind != "list" and not _is_in_own_menu(page) else "other"
     is_static = _is_in_own_menu(page, is_dated=True) or (is_label and not own.prose)
     return "post" if not is_static and (has_card or page.asked.has_id or _is_dated_post(page, came_by)) else "other"
@@ -122,34 +120,7 @@ def _role_behind_headline(page: FetchedPage, headline: Link, own: _OwnContent) -
 
 def _is_dated_post(page: FetchedPage, came_by: Link | None) -> bool:
     """For a page with a short title and a plain URL: its markup says what it is, or its link has no label."""
-    marked = "time[datetime], meta[property='article:published_time']"
-    return not (came_by and came_by.text) or page.kind == "thread" or page.html.root.select_one(marked) is not None
-
-
-def _split_lines(page: FetchedPage, boilerplate: Boilerplate) -> tuple[list[Line], list[Line]]:
-    """The lines of the page's rows, with their dates and summaries, and its other lines that are not boilerplate."""
-    rows = page.headlines
-    columns = {squash(link.text): link.column for link in rows if link.text}
-    places = defaultdict(list)
-    for place, line in enumerate(page.lines):
-        texts = (squash(leaf.link.element.text) for leaf in line if leaf.link)
-        if column := next(filter(None, map(columns.get, texts)), None):
-            places[column].append(place)
-    taken: set[int] = set()
-    for tops in places.values():
-        spans = [range(top, end) for top, end in pairwise(tops) if end - top <= _TALLEST_ROW]
-        last = range(tops[-1], tops[-1] + min(map(len, spans), default=1))
-        taken.update(tops, last, *spans)
-    row_texts = "\n".join(squash(link.row_text) for link in rows)
-    taken |= {place for place, line in enumerate(page.lines) if place not in taken and squash(line.text) in row_texts}
-    # A row whose link has been taken away still looks like the others.
-    looks = Counter(look(page.lines[place][0].element) for place in taken if place < len(page.lines))
-    in_rows: list[Line] = []
-    others: list[Line] = []
-    for place, line in enumerate(page.lines):
-        if line.text not in boilerplate:
-            (in_rows if place in taken or looks[look(line[0].element)] > 1 else others).append(line)
-    return in_rows, others
+    return not (came_by and came_by.text) or page.kind == "thread" or page.is_marked_as_post
 
 
 def shows_headline(page: FetchedPage, headline: str) -> bool:

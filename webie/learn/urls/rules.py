@@ -111,11 +111,8 @@ def _repeats(cluster: UrlCluster, slot: int) -> bool:
 
 
 def _example(cluster: UrlCluster) -> str:
-    return (
-        cluster.fetched[0].html.url
-        if cluster.fetched and cluster.pattern.matches(cluster.fetched[0].address.path)
-        else ""
-    ) or cluster.links[0].url
+    is_shown = cluster.fetched and cluster.pattern.matches(cluster.fetched[0].address.path)
+    return (is_shown and cluster.fetched[0].url) or cluster.links[0].url
 
 
 def _paginated(rule: DraftRule, pager: PaginationRule) -> DraftRule:

@@ -21,10 +21,11 @@ class Sample:
         self.fetched: dict[Address, FetchedPage | None] = {start.address: start}  # None: it could not be had
         self.first_pages: dict[Address, Address] = {}  # for a page reached by a pager
         self.headlines: dict[Address, Link] = {}
-        url = start.html.url or ""
+        url = start.url
         self.menus = {start.address: Link(url, start.address, "", "menu")}
         self.linked: Counter[Address] = Counter()  # from how many pages
         self.boilerplate = Boilerplate()
+        self._shared: dict[object, object] = {}
         self._roles: dict[FetchedPage, PageRole] = {}
         self._is_list = role_of(start, self.menus[start.address], self.boilerplate) == "list"
         self.folder = self._folder()  # links that leave it are not followed
@@ -41,6 +42,11 @@ class Sample:
         front = [] if is_index(start.path, self.folder) else [Address(start.host, self.folder)]
         return front if self.starts_at_post else [*front, start]
 
+    @property
+    def pages(self) -> list[FetchedPage]:
+        """Those that could be had, the start first."""
+        return list(dict.fromkeys(filter(None, self.fetched.values())))
+
     @cached_property
     def starts_at_post(self) -> bool:
         start = self.start
@@ -52,9 +58,9 @@ class Sample:
         if page is None:
             return
         self.fetched.setdefault(page.address, page)
+        page.set_aside(self._shared)
         self.linked.update({link.address for link in page.links})
         self.boilerplate.add(page)
-        _ = page.kind  # now, since only the latest page's model is cached
         if len(self.boilerplate).bit_count() == 1:  # each time the evidence has doubled
             self._roles.clear()
         # The links of a post are mostly things to do with it, but a page that a menu led to may be a list misjudged.
@@ -91,8 +97,7 @@ class Sample:
 
     def is_on_every_page(self, address: Address) -> bool:
         """Part of the site's menus, and so no article, whatever its URL looks like."""
-        pages = len(set(filter(None, self.fetched.values())))
-        return address not in self.headlines and self.linked[address] > max(2, pages / 2)
+        return address not in self.headlines and self.linked[address] > max(2, len(self.pages) / 2)
 
     def _folder(self) -> str:
         """The deepest folder of the start URL that holds most of what it links to."""

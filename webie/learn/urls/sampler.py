@@ -67,16 +67,16 @@ class Sampler:
         self.requests += 1
         met = obstacle(html) if html else None
         self.obstacle = met or self.obstacle
-        seen = FetchedPage.of(html, url) if html and not met else None
+        seen = FetchedPage(html, url) if html and not met else None
         if self._sample:
             self._sample.add(address_of(url), seen if seen and self._sample.filter.covers(seen.address) else None)
         elif seen:
             self._sample = Sample(seen)
 
     @property
-    def pages(self) -> list[Html]:
+    def pages(self) -> list[FetchedPage]:
         """Those that could be had, the start first."""
-        return [page.html for page in dict.fromkeys(self._sample.fetched.values() if self._sample else ()) if page]
+        return self._sample.pages if self._sample else []
 
     def stop(self) -> None:
         """End the sampling early."""
@@ -213,7 +213,7 @@ def _later_page(step: PagerLink) -> Candidate:
 
 def _multi_page_first(cluster: UrlCluster) -> list[Link]:
     """Untried members: those whose rows tell of more pages, then the rest from all over the lists."""
-    multi_page = {address for page in filter(None, cluster.sample.fetched.values()) for address in page.multi_page}
+    multi_page = {address for page in cluster.sample.pages for address in page.multi_page}
     plain = [link for link in cluster.untried if link.role == "headline" and not link.fragment] or cluster.untried
     mixed = zip_longest([link for link in plain if link.address in multi_page], _spread(plain, POSTS_WITHOUT_PAGER))
     return _one_each(link for pair in mixed for link in pair if link)
