@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from webie.errors import InputError
 from webie.ontology import Annotator
-from webie.ontology.rules import parse_rules
+from webie.ontology.rules.parser import parse_rules
 
 TWO_PHASES = """
 Phase: structures  // a comment
@@ -88,13 +88,17 @@ def test_control_styles(course, control, expected):
         ("({Token}):m --> :m.M = {begin = 1}", "cannot name a feature"),
         ('({Token.string =~ "("}):m --> :m.M = {}', "not a regular expression"),
         ('("a):m', "not closed"),
-        ("(({Token})[999])[999]", "more than 10,000 parts"),
-        ("(" * 500, "nested more than"),
+        ("(({Token})[999])[999]:m --> :m.M = {}", "more than 10,000 parts"),
+        ("(" * 500, "expected .* but found nothing"),
     ],
 )
 def test_mistakes_are_named_with_their_line(course, rule, message):
     with pytest.raises(InputError, match=f"^rules:2: .*{message}"):
         parse_rules(f"Rule: r\n{rule}", course)
+
+
+def test_brackets_may_nest_to_any_depth(course):
+    assert len(made(course, f"Rule: r {'(' * 5000}{{Token}}{')' * 5000}:m --> :m.M = {{}}", "栈")) == 1
 
 
 def test_nested_repeats_do_not_explode(course):

@@ -12,8 +12,10 @@ from webie.ontology.load import OntologyLike, as_ontology
 from webie.ontology.lookup import Hit, Lookup
 from webie.ontology.model import Concept, Entity, Individual
 from webie.ontology.names import find_names
-from webie.ontology.rules import Phase, apply_rules, load_rules
+from webie.ontology.rules.grammar import Phase
+from webie.ontology.rules.matcher import apply_rules
 from webie.ontology.sentences import split_sentences
+from webie.text.files import read_text
 from webie.text.garbage import collecting_later
 from webie.text.words import TermIndex, Token, stop_words
 
@@ -37,7 +39,11 @@ class Annotator:
     ) -> None:
         self.ontology = as_ontology(ontology)
         self._lookup = self.ontology.derived(Lookup)
-        self._phases = rules if isinstance(rules, list) else load_rules(rules, self.ontology) if rules else []
+        self._phases = rules if isinstance(rules, list) else []
+        if rules and not isinstance(rules, list):
+            from webie.ontology.rules.parser import parse_rules  # lark is needed only here
+
+            self._phases = parse_rules(read_text(rules), self.ontology, place=str(rules))
         self._lexicon = TermIndex(lexicon or {})
         self._stop_words = stop_words() | {word.lower() for word in more_stop_words}
         self._fuzzy = fuzzy

@@ -8,29 +8,21 @@ import regex
 from webie.errors import InputError
 from webie.ontology.annotation import Annotation
 from webie.ontology.model import Concept, Ontology
-from webie.ontology.rules.scanner import Scanner
 
 Test = Callable[[Annotation], bool]
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_PATTERN_SIGNS = ("=~", "==~", "!~", "!=~")
-SIGNS = ("==", "!=", *_PATTERN_SIGNS, *_ORDERINGS)
-
 _PATTERN_SECONDS = 1.0
 
 
-def read_test(scanner: Scanner, feature: str, ontology: Ontology) -> Test:
-    """Read a comparison's sign and value."""
-    if not scanner.at(*SIGNS):
-        raise scanner.unexpected(f"one of {' '.join(SIGNS)}")
-    sign = scanner.take("a comparison", "sign")
-    value = scanner.take("a value", "string", "number", "word")
+def compile_test(feature: str, sign: str, value: str, ontology: Ontology, place: str) -> Test:
+    """`place` is for an error that only a text brings out."""
     if sign in _ORDERINGS:
-        return _ordering(scanner, feature, _ORDERINGS[sign], value)
-    if sign in _PATTERN_SIGNS:
-        test = _pattern(scanner, feature, value, whole="=" in sign[1:])
+        return _ordering(feature, _ORDERINGS[sign], value)
+    if sign.endswith("~"):
+        test = _pattern(feature, value, place, whole="=" in sign[1:])
     elif feature == "class":
-        test = _membership(scanner, value, ontology)
+        test = _membership(value, ontology)
     else:
         test = lambda annotation: annotation.feature(feature) == value  # noqa: E731
     return (lambda annotation: not test(annotation)) if sign[0] == "!" else test
@@ -44,34 +36,33 @@ def _number(text: str) -> float:
         return float("nan")
 
 
-def _ordering(scanner: Scanner, feature: str, compare: Callable[[float, float], bool], value: str) -> Test:
+def _ordering(feature: str, compare: Callable[[float, float], bool], value: str) -> Test:
     bound = _number(value)
     if bound != bound:
-        raise scanner.error(f"{value!r} is not a number, so nothing is more or less than it.")
+        raise InputError(f"{value!r} is not a number, so nothing is more or less than it.")
     return lambda annotation: compare(_number(annotation.feature(feature)), bound)
 
 
-def _pattern(scanner: Scanner, feature: str, value: str, *, whole: bool) -> Test:
+def _pattern(feature: str, value: str, place: str, *, whole: bool) -> Test:
     try:
         pattern = regex.compile(value)
     except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
-        raise scanner.error(f"{value!r} is not a regular expression ({error}).") from None
+        raise InputError(f"{value!r} is not a regular expression ({error}).") from None
     find = pattern.fullmatch if whole else pattern.search
-    too_slow = str(scanner.error(f"the expression {value!r} takes too long. Remove repeats inside repeats."))
 
     def test(annotation: Annotation) -> bool:
         try:
             return bool(find(annotation.feature(feature), timeout=_PATTERN_SECONDS))
         except TimeoutError:
-            raise InputError(too_slow) from None
+            raise InputError(f"{place}: {value!r} takes too long. Remove repeats inside repeats.") from None
 
     return test
 
 
-def _membership(scanner: Scanner, name: str, ontology: Ontology) -> Test:
+def _membership(name: str, ontology: Ontology) -> Test:
     """True of the class, its subclasses and their instances."""
     concepts = [entity for entity in ontology.find(name) if isinstance(entity, Concept)]
     if not concepts:
-        raise scanner.error(f"the ontology has no class {name!r}. `webie ontology show` lists its classes.")
+        raise InputError(f"the ontology has no class {name!r}. `webie ontology show` lists its classes.")
     members = {(entity.iri, entity.name) for concept in concepts for entity in ontology.narrower(concept)}
     return lambda annotation: (annotation.feature("iri"), annotation.feature("name")) in members
