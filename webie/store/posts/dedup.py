@@ -134,6 +134,13 @@ def _by_edit(post: Row, row: Row) -> bool:
     return exact or _opens(post) or overlap(post["text"], row["text"]) >= 0.5
 
 
+def _by_edit_and_move(post: Row, row: Row) -> bool:
+    """For a page that has lost a post, and so takes one over from the next. That may have been edited as well."""
+    is_alike = len(row["text"]) > _STOCK_REPLY and alike(post["text"], row["text"])
+    is_timed = post["published"] is not None and post["published"] == row["published"]
+    return is_alike and is_timed and same_thread(post, row) and post["author"] == row["author"]
+
+
 def _by_other_reader(post: Row, row: Row) -> bool:
     """Read with a template and without: the thread may be named otherwise, and the text differ at its edges."""
     if same_thread(post, row):
@@ -198,7 +205,9 @@ class Candidates:
         paired: list[Row | None] = [None] * len(posts)
         taken: set[int] = set()
         waiting = [(at, post, rows) for at, post in enumerate(posts) if (rows := self._near(post))]
-        for rule in (_by_id, _by_text, _by_opening, _by_edit, _by_other_reader):
+        for rule in (_by_id, _by_text, _by_opening, _by_edit, _by_other_reader, _by_edit_and_move):
+            if not waiting or (rule is _by_edit_and_move and not self._has_lost(waiting[0][1], taken)):
+                break
             for at, post, groups in waiting:
                 fits = _by_text_in_place if rule is _by_id and not post["post_id"] else rule
                 free = (row for rows in groups for row in rows if id(row) not in taken and not ids_differ(post, row))
@@ -207,6 +216,9 @@ class Candidates:
                     taken.add(id(row))
             waiting = [entry for entry in waiting if paired[entry[0]] is None]
         return paired
+
+    def _has_lost(self, post: Row, taken: set[int]) -> bool:
+        return any(id(row) not in taken for row in self.on_page(post["host_id"], post["thread_key"], post["page_key"]))
 
     def pair_reread(self, posts: list[Row], *, corrects: bool) -> list[Row | None]:
         """As `pair`, for a page that is read in another way than before. Any field of a row may be wrong."""
