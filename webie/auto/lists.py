@@ -164,9 +164,14 @@ def _stated_time(node: Element, times_in: _TimeFinder) -> Moment | None:
     for name in _TIME_ATTRIBUTES:
         value = (node.attr(name) or "").strip()
         moment = next(iter(times_in(value)), None) if value and len(node.text.strip()) < L.longest_label else None
-        if moment and moment.end - moment.start > len(value) / 2:
+        # "Today" in a tooltip labels the day's number of posts.
+        if moment and moment.end - moment.start > len(value) / 2 and not (moment.relative and _is_count(node)):
             return moment
     return None
+
+
+def _is_count(node: Element) -> bool:
+    return bool(_ONLY_COUNTS.fullmatch(node.text))
 
 
 def _read_text(text: str, parent: Element, cells: _Cells, times_in: _TimeFinder) -> None:
