@@ -12,6 +12,7 @@ from tests.support.daily import Daily, replies
 from tests.support.site import PARSE_TEMPLATE, Forum, stored
 from webie.cli.main import main
 from webie.crawl import coordinator, leases
+from webie.opinion.pruning import prune
 from webie.store import open_store
 from webie.store.crawl.health import site_health
 from webie.store.schema import pages, posts, revisions, sources, utc_now
@@ -102,10 +103,50 @@ def test_new_posts_that_are_all_not_found_are_missing(forum, crawl, answer):
     crawl(forum.url)
     forum.routes = {f"/thread/{forum.add_thread('chat').id}": answer for _ in range(3)}
     for _ in range(2):
-        assert "vanished: 3 pages are missing" in crawl(forum.url, code=1)
+        assert "dead-links: 3 pages are missing" in crawl(forum.url, code=1)
     forum.routes = {}
     crawl(forum.url)
     assert (stored(), health().state) == (forum.truth, "ok")
+
+
+def test_a_site_whose_one_new_post_is_never_found_does_not_stay_green(forum, crawl, database):
+    crawl(forum.url)
+    states = []
+    for code in (0, 1, 1):
+        forum.routes[f"/thread/{forum.add_thread('chat').id}"] = (404, {}, "")
+        crawl(forum.url, code=code)
+        states.append((health().state, health().cause))
+    assert states == [("ok", None), ("failing", "dead-links"), ("failing", "dead-links")]
+    crawl(forum.url, code=1)  # nothing is new, and they are still missing
+    forum.routes = {}
+    crawl(forum.url)
+    assert (stored(), health().state) == (forum.truth, "ok")
+
+
+@pytest.mark.parametrize("ending", ["unlisted", "outlived"])
+def test_new_dead_links_are_excused_in_the_end(forum, crawl, ending):
+    crawl(forum.url)
+    dead = [forum.add_thread("chat").id for _ in range(2)]
+    forum.routes = {f"/thread/{number}": (404, {}, "") for number in dead}
+    crawl(forum.url, code=1)
+    if ending == "unlisted":
+        for number in dead:
+            del forum.threads[number]
+        crawl(forum.url, "--full")
+    else:
+        for state in ("warning", "ok"):
+            forum.add_thread("chat")
+            crawl(forum.url)
+            assert health().state == state
+    assert health().state == "ok"
+
+
+def test_a_site_with_no_post_within_the_date_limit_is_only_quiet(forum, crawl):
+    forum.rewrite = lambda page: f'{page}<a href="/board/closed">旧版</a>'
+    forum.routes["/board/closed"] = (404, {}, "")
+    for _ in range(2):
+        assert "0 new posts" in crawl(forum.url, "--since", "1h")
+        assert health().state == "ok"
 
 
 NOTICE = (
@@ -124,6 +165,18 @@ def test_a_notice_teaches_no_repair_and_is_no_post(forum, home, crawl):
             ["maintenance"],
             [],
         )
+    forum.routes = {}
+    crawl(forum.url)
+    assert (stored(), health().state) == (forum.truth, "ok")
+
+
+def test_an_undated_notice_on_a_forum_is_no_redesign(forum, crawl):
+    crawl(forum.url)
+    forum.add_thread("chat")
+    threads_answer(forum, (200, {}, "<title>致各位读者</title><h1>致各位读者</h1><p>我们正在搬迁机房。</p>"))
+    for options in ([], ["--full"]):
+        crawl(forum.url, *options, code=1)
+        assert (health().cause, [warning.code for warning in health().warnings]) == ("maintenance", ["maintenance"])
     forum.routes = {}
     crawl(forum.url)
     assert (stored(), health().state) == (forum.truth, "ok")
@@ -266,3 +319,24 @@ def test_a_corrected_template_corrects_its_rows_in_place(forum, home, crawl, dat
     assert (rows(select(revisions)), gone()) == ([], 0)
     template.write_text(right.replace("\n", "\n <!-- tidied -->\n"), encoding="utf-8")
     assert "3 pages in 4 requests" in crawl(forum.url)
+
+
+@pytest.mark.parametrize("how", ["edited", "learned again"])
+def test_a_changed_template_brings_no_pruned_post_back(home, crawl, database, how):
+    with Forum(threads=9) as forum:
+        if how == "edited":
+            forum.write_templates(home)
+        crawl(forum.url)
+        with open_store() as store:
+            assert prune(store, utc_now()) == 27
+        forum.add_thread("chat")
+        crawl(forum.url)
+        kept = stored()
+        if how == "edited":
+            edited = PARSE_TEMPLATE.replace(".//a[@class='name']", "css:a.name")
+            (home / "parse_templates/town.xml").write_text(edited, encoding="utf-8")
+        else:
+            for path in home.glob("*_templates/learned/*.xml"):
+                path.unlink()
+        crawl(forum.url)
+        assert stored() == kept

@@ -138,9 +138,8 @@ def test_sampling_goes_on_across_visits_and_stores_what_it_reads(home):
             visit(site, max_seconds=-1)  # always late
             counts.append(len(stored()))
             asked += [path for path in site.paths if path.startswith("/news")]
-        # Until a visit has read its first page it may ask for a few beyond its sample, which a later sample repeats.
-        assert 0 < counts[0] < counts[1] <= counts[2] and counts[2] >= 9
-        assert asked.count(asked[0]) == 1  # the saved sample is not fetched again
+        assert 0 < counts[0] < counts[1] < counts[2]
+        assert len(asked) == len(set(asked))
         visit(site)
         check_stored(stories(0, 10))
         assert not list(home.glob("url_templates/learned/.sample*"))

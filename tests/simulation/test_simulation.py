@@ -6,7 +6,7 @@ from tests.simulation.faults import FAULTS
 from tests.simulation.run import simulate
 
 
-@pytest.mark.parametrize("seed", [*range(24), 47, 55])
+@pytest.mark.parametrize("seed", [*range(24), 47, 55, 350, 499, 675, 742, 787, 804])
 def test_the_promise_holds(home, seed):
     assert simulate(seed, home).breach is None
 

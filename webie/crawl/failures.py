@@ -39,6 +39,7 @@ class FetchFailure:
     detail: str
     is_gone: bool = False  # the site says that there is no such page
     down_host: str | None = None  # set if its whole host is given up
+    blank_key: int | None = None  # of what the page showed, if that may be a notice
 
     @classmethod
     def of_status(cls, status: int) -> "FetchFailure":

@@ -29,6 +29,7 @@ class PageItem:
     records: list[StoredRecord] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     list_title: str = ""  # the <title> of a list
+    blank_key: int | None = None  # of what a page shows, where it should have given posts and gave none
     obstacle: Obstacle | None = None
     drift: str | None = None
     layout_key: int | None = None  # of the <template> that read it

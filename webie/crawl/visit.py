@@ -1,8 +1,7 @@
 """One visit to one site: find its templates, crawl its due pages, and report."""
 
 import asyncio
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 from itertools import count
@@ -18,7 +17,8 @@ from webie.crawl.discovery import DiscoveredSite, discover_site, is_provisional
 from webie.crawl.download.scheduler import ANSWER
 from webie.crawl.epaper import is_sheet, issue_date
 from webie.crawl.explorer import Explorer
-from webie.crawl.failures import FetchFailure, WithdrawnError
+from webie.crawl.failures import NOTICE, FetchFailure, WithdrawnError
+from webie.crawl.frontier.outages import blank_key
 from webie.crawl.frontier.queue import PendingPage, SiteFrontier
 from webie.crawl.items import PageItem
 from webie.crawl.options import Options
@@ -29,12 +29,19 @@ from webie.crawl.targets import Target
 from webie.ingest.capture import Capture, is_warc
 from webie.learn.spool import Spooled
 from webie.model import Call, Route
-from webie.store.crawl.accounting import close_source, mark_failed, missing_pages
+from webie.store.crawl.accounting import (
+    close_source,
+    has_held_posts,
+    judge_dead_links,
+    make_short_threads_due,
+    mark_failed,
+    missing_pages,
+)
 from webie.store.crawl.commit import make_starts_due
 from webie.store.crawl.frontier import PageState, make_failed_due, make_unread_due, open_source, remembered_site
 from webie.store.crawl.health import Cause, StartHealth, has_fitted, has_posts, last_finish, stored_health
 from webie.store.crawl.recrawl import Link
-from webie.store.crawl.stale import mark_stale, take_stale_pages
+from webie.store.crawl.stale import mark_relearned, mark_stale, take_stale_pages, without_pruned
 from webie.store.schema import utc_now
 from webie.templates import Library, Site, load_library
 from webie.text.urls import host_of
@@ -81,10 +88,9 @@ class SiteVisit:
         if isinstance(found, FetchFailure):
             report.fail(found.cause, f"{report.start_url}: {found.detail}")
             return False
-        # New rules may lead to pages behind lists that have not changed.
-        if found.learned is not None and await self.writer.write(partial(has_posts, site=found.site.label)):
-            self.options = replace(options, full=True)
         await self._open_site(found)
+        if found.learned is not None and not self.frontier.source.is_new:
+            await self.writer.write(partial(mark_relearned, source=self.frontier.source))
         return True
 
     async def _open_site(self, found: DiscoveredSite) -> None:
@@ -98,10 +104,12 @@ class SiteVisit:
         if scope is None and site.template.learned:
             starts += [_start_link(site, url, None) for url in site.template.starts if url not in found.starts]
         fetched = ((url, site.route(url)) for url in found.fetched if url not in found.starts)
-        starts += [link_to(url, route) for url, route in fetched if route and (scope is None or route.series in scope)]
+        sampled = [link_to(url, route) for url, route in fetched if route and (scope is None or route.series in scope)]
         install = site.base.partition("://")[2].removeprefix("www.") if site.template.is_engine else ""
         name = "\n".join([site.template.name, install, *sorted(scope or ())])
-        await self.open_frontier(self._parser(found, scope), name, self.report.start_url, starts, found.fetched)
+        await self.open_frontier(
+            self._parser(found, scope), name, self.report.start_url, starts, found.fetched, sampled
+        )
         parser, is_revisit = self.parser, not self.frontier.source.is_new
         parser.since = self.options.since
         if site.template.learned:
@@ -125,7 +133,13 @@ class SiteVisit:
         self._answers[response.url] = spooled(response)
 
     async def open_frontier(
-        self, parser: PageParser, name: str, start_url: str, starts: list[Link], fetched: dict[str, Spooled[Response]]
+        self,
+        parser: PageParser,
+        name: str,
+        start_url: str,
+        starts: list[Link],
+        fetched: dict[str, Spooled[Response]],
+        sampled: Sequence[Link] = (),
     ) -> None:
         """`name` identifies the frontier in the store. `fetched` are answers that need not be asked for again."""
         site, options, write = parser.site, self.options, self.writer.write
@@ -136,6 +150,8 @@ class SiteVisit:
             partial(open_source, name=name, about=about, since=options.since, full=options.full, reread=options.reread)
         )
         await write(partial(mark_stale, source=source, layouts=layout_keys(site), is_learned=False))
+        if sampled:
+            starts = starts + await write(partial(without_pruned, source=source, links=sampled))
         self._prefetched = {link.page_key: fetched[link.url] for link in reversed(starts) if link.url in fetched}
         started = {link.url for link in starts}
         self._answers = {url: response for url, response in fetched.items() if url not in started}
@@ -150,15 +166,17 @@ class SiteVisit:
         return self._earlier.cause if self._earlier and self._earlier.state == "failing" else None
 
     async def crawl(self) -> None:
-        frontier, report, write = self.frontier, self.report, self.writer.write
+        frontier, status, report, write = self.frontier, self.frontier.status, self.report, self.writer.write
         source, self._earlier = frontier.source, await write(partial(stored_health, start_url=report.start_url))
-        began = utc_now()
         await self._drain()
-        if report.is_complete and (frontier.status.has_recovered or (self._earlier_cause and report.posts)):
-            await write(partial(make_failed_due, source=source, before=began))
+        if report.is_complete and (status.has_recovered or (self._earlier_cause and report.posts)):
+            await write(partial(make_failed_due, source=source, before=source.started))
             await self._drain()
         if report.is_complete and self.options.full:
             await write(partial(make_unread_due, source=source))
+            await self._drain()
+        recount = partial(make_short_threads_due, source=source, series=status.turned)
+        if report.is_complete and status.turned and await write(recount):
             await self._drain()
         for _ in range(2):  # what the first round learns, the second applies to the pages before it
             await self._reread_stale()
@@ -169,7 +187,9 @@ class SiteVisit:
         if failure := frontier.ended_by:
             report.fail(failure.cause, f"{failure.detail}; the rest stays due")
             return
-        await self._doubt(frontier.status.vanished, "vanished")
+        await self._doubt(status.vanished_lists, "vanished")
+        judge = partial(judge_dead_links, source=source, listed=status.listed, arrived=status.arrived)
+        status.count_as_failed(await write(judge))
         if report.is_complete:
             report.gone = await write(partial(close_source, source=source))
         await self.conclude()
@@ -184,17 +204,22 @@ class SiteVisit:
             if await is_out(status.pages):
                 notice = status.pages.look
                 await self._doubt(status.pages.absent, "vanished")
+                if blank := [page for alike in status.pages.blank.values() for page in alike]:
+                    await self._mark_failed(blank, NOTICE.cause, NOTICE.detail)
             if await is_out(status.endpoints):
                 await self._doubt(status.endpoints.absent, "comments")
-            for streak in (status.pages, status.endpoints):
-                streak.look, streak.absent = None, []
+            status.pages.settle()
+            status.endpoints.settle()
             if not self.frontier.release_suspects(notice):
                 return
 
     async def _doubt(self, absent: list[PageState], cause: Cause) -> None:
         if absent:
-            self.frontier.status.count_as_failed(absent)
-            await self.writer.write(partial(mark_failed, source=self.frontier.source, absent=absent, cause=cause))
+            self.frontier.status.count_as_failed(len(absent))
+            await self._mark_failed(absent, cause)
+
+    async def _mark_failed(self, pages: list[PageState], cause: Cause, problem: str | None = None) -> None:
+        await self.writer.write(lambda connection: mark_failed(connection, self.frontier.source, pages, cause, problem))
 
     async def _finish_learning(self) -> bool:
         """Says whether the parse template has changed since the last call."""
@@ -230,13 +255,14 @@ class SiteVisit:
     async def conclude(self) -> None:
         """Fill in the report of a visit that was not ended by an error."""
         report, limit, write = self.report, self.options.max_pages, self.writer.write
+        source = self.frontier.source
         self.frontier.status.conclude(
-            await write(partial(missing_pages, source=self.frontier.source, has_new_posts=report.new > 0)),
-            has_posts=await write(partial(has_posts, site=report.site)),
+            await write(partial(missing_pages, source=source, has_new_posts=report.new > 0)),
+            has_posts=await write(lambda db: has_posts(db, report.site) or has_held_posts(db, source)),
             has_fitted=await write(partial(has_fitted, site=report.site)),
             earlier=self._earlier_cause,
         )
-        if report.is_complete and (self.frontier.source.is_new or self.options.full) and not self.options.since:
+        if report.is_complete and (source.is_new or self.options.full) and not self.options.since:
             self.parser.audit.compare_reply_counts()
         earlier = self._earlier.warnings if self._earlier else []
         self.explorer.save()
@@ -267,11 +293,15 @@ class SiteVisit:
         html = item.html = None if item.route.role == "feed" else parser.parse(item)
         if html and not item.state.context and (lacking := self.explorer.lacking(html, item.route, parser.site)):
             if (done := await self.requests.unless_closing(lacking)) is None:
-                return self.frontier.page_postponed(item.state)
+                self.frontier.page_postponed(item.state)
+                return
             item.html, failure = done
             if failure and not item.state.failures:  # the second time, the page is stored without it
-                return self.frontier.page_failed(item.state, failure)
-        return parser.read(item)
+                self.frontier.page_failed(item.state, failure)
+                return
+        parser.read(item)
+        if item.html and item.route.role == "content" and not (item.posts or item.is_postless or item.state.context):
+            item.blank_key = blank_key(item.html)
 
     def download_failed(self, page: PendingPage, error: BaseException | None, *, was_tried: bool) -> None:
         failure = FetchFailure.of_error(error)

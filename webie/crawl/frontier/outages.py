@@ -1,10 +1,12 @@
 """Telling an outage from deletions and edits: many pages going the same way at once."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from webie.crawl.items import PageItem
 from webie.model import Post
+from webie.page import Html, text_of
 from webie.store.crawl.frontier import PageState
 from webie.store.posts.identity import key_of
 from webie.store.posts.writer import PagePosts
@@ -19,6 +21,11 @@ Suspect = tuple[PageItem, PagePosts]
 
 def look_of(posts: list[Post]) -> Look:
     return posts[0].title, posts[0].text
+
+
+def blank_key(html: Html) -> int:
+    """For a page with no post. A notice may show the time or the number of the request."""
+    return key_of(re.sub(r"\d+", "", text_of(html.body)))
 
 
 def title_key(item: PageItem) -> int:
@@ -48,15 +55,21 @@ class Streak:
     length: int = 0
     successes: int = 0
     last_read: PageState | None = None  # of the pages that gave posts
-    absent: list[PageState] = field(default_factory=list)  # newly so
+    absent: list[PageState] = field(default_factory=list)
+    blank: dict[int, list[PageState]] = field(default_factory=dict)  # that gave no post, by what they showed
 
     def add(self, look: Look | None) -> None:
         self.look, self.length = look, self.length + 1 if look == self.look else 1
         self.successes += look is None
 
+    def settle(self) -> None:
+        self.look, self.absent, self.blank = None, [], {}
+
     @property
     def is_outage_without_canary(self) -> bool:
-        return not self.successes if self.look == ABSENT else self.length >= _ALIKE_WITHOUT_CANARY
+        if self.look == ABSENT:
+            return not self.successes
+        return self.look is not None and self.length >= _ALIKE_WITHOUT_CANARY
 
 
 class NoticeDetector:

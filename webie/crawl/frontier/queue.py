@@ -78,9 +78,12 @@ class SiteFrontier:
     @property
     def must_stop(self) -> bool:
         # However slow a site is, each visit gets somewhere.
-        has_begun = self.report.content_pages or self.report.failed
-        is_late = self._deadline is not None and has_begun and utc_now() > self._deadline and not self._is_next_free()
-        return bool(self.ended_by or self.status.is_refused or is_late)
+        has_begun = self.report.content_pages or self.report.failed or self._notices.held
+        is_out_of_time = has_begun and self._is_late() and not self._is_next_free()
+        return bool(self.ended_by or self.status.is_refused or is_out_of_time)
+
+    def _is_late(self) -> bool:
+        return self._deadline is not None and utc_now() > self._deadline
 
     async def drain(self) -> None:
         """Wait until nothing is due, the budget is spent or the site ends the visit."""
@@ -148,7 +151,8 @@ class SiteFrontier:
         return pages
 
     def _window(self, is_polite: bool) -> int:
-        return 1 if self._cutoff and is_polite else _WINDOW
+        # A late visit ends with the first post that it reads, so it asks for nothing beside that.
+        return 1 if (self._cutoff and is_polite) or self._is_late() else _WINDOW
 
     def _pop(self) -> PageState | None:
         """Take the best page from the queue. None if it is a list that must wait for what is under way."""
@@ -197,11 +201,7 @@ class SiteFrontier:
             return
         self._traps.trim(item)
         if state.role == "content" and not (item.posts or item.records or item.is_postless):
-            why = f"neither its template nor reading without one gave a post ({item.drift})"
-            # A pager may link to an empty page after the last.
-            is_gone = (state.number or 0) > 1 and state.thread_key is None and not state.context
-            nothing = FetchFailure("no-content", "nothing was found on it", is_gone)
-            self.page_failed(state, FetchFailure("redesign", why, is_gone) if item.drift else nothing, item.links)
+            self.page_failed(state, _blank_page(item), item.links)
             return
         self._end(state)
         is_suspect = self.checks_outages and not item.is_archived and self._notices.is_suspect(item)
@@ -291,6 +291,15 @@ class SiteFrontier:
         self.status.stored(result, stored)
         if stored.cut_short and result.posts:
             self._short_answers.setdefault(result.page.page_key, []).append(result.posts.posts[-1].text)
+
+
+def _blank_page(item: PageItem) -> FetchFailure:
+    # A pager may link to an empty page after the last.
+    is_gone = (item.state.number or 0) > 1 and item.state.thread_key is None and not item.state.context
+    if item.drift:
+        why = f"neither its template nor reading without one gave a post ({item.drift})"
+        return FetchFailure("redesign", why, is_gone, blank_key=item.blank_key)
+    return FetchFailure("no-content", "nothing was found on it", is_gone, blank_key=item.blank_key)
 
 
 def _need(entry: tuple[int, int, PageState]) -> tuple[float, int, int]:

@@ -9,14 +9,14 @@ from webie.crawl.frontier.outages import ABSENT, Streak, title_key
 from webie.crawl.items import PageItem
 from webie.model import SiteWarning
 from webie.store.crawl.commit import PageResult
-from webie.store.crawl.frontier import NOT_FOUND, PROMPT_RETRIES, PageState, Source
+from webie.store.crawl.frontier import DEAD_LINK, NOT_FOUND, PROMPT_RETRIES, PageState, Source
 from webie.store.crawl.health import NEXT_STEPS, Cause, RunReport
 from webie.store.crawl.stale import UNFITTED, UNLEARNABLE
 from webie.store.posts.writer import Stored
 from webie.store.schema import utc_now
 
-_DEAD_LINKS = 2  # if more new links are not found, and no new post is, that is an outage
 _DRIFT_SHARE = 0.1  # fewer pages than this are odd ones, not a redesign
+_MOST_TURNED = 200  # threads of a visit whose posts are counted
 _REFUSALS_TO_GIVE_UP = 25  # in a row: the site does not want us now
 
 
@@ -28,6 +28,8 @@ class StatusTracker:
         self.pages, self.endpoints = Streak(), Streak()
         self.has_recovered = False  # a page that had failed has been read
         self.with_posts = 0
+        self.arrived = 0  # new articles and threads
+        self.turned: set[int] = set()  # threads of which a later page was asked for
         self._failures: Counter[Cause] = Counter()
         self._examples: dict[Cause, str] = {}
         self._refusals = 0
@@ -36,7 +38,6 @@ class StatusTracker:
         self._unstored: str | None = None
         self._linked: set[int] = set()  # by this visit's lists
         self._absent_lists: list[PageState] = []
-        self._absent_posts: list[PageState] = []  # that have never been read
         self._saw_content_links = False
         self._saw_news = False  # a board's row or a feed, which may rightly say that there is nothing to fetch
 
@@ -59,7 +60,7 @@ class StatusTracker:
         ):
             page.etag, page.last_modified = item.headers.get("etag"), item.headers.get("last-modified")
         if page.role != "content":
-            if page.role != "feed" and not self._source.is_new:
+            if (page.role != "feed" or page.url == report.start_url) and not self._source.is_new:
                 self._linked.update(link.page_key for link in item.links)
             return page
         is_hopeless = item.drift or (item.state.is_stale and not item.layout_key)
@@ -72,6 +73,8 @@ class StatusTracker:
         self.with_posts += bool(item.posts or item.records or held_at)
         if item.posts:
             self.streak_of(page).last_read = page
+            self.arrived += item.state.is_unread_thread
+            self._note_turn(page)
         if item.drift:
             report.drifted += 1
             self._drifted = self._drifted or item
@@ -83,6 +86,10 @@ class StatusTracker:
         if page.role == "content":
             self.streak_of(page).add(None)
         return page
+
+    def _note_turn(self, page: PageState) -> None:
+        if (page.number or 0) > 1 and not page.context and len(self.turned) < _MOST_TURNED:
+            self.turned.add(page.series_key)
 
     def failed(self, state: PageState, failure: FetchFailure) -> PageState:
         page = state.copy()
@@ -96,6 +103,8 @@ class StatusTracker:
             return page
         else:
             page.state, page.cause = "failed", failure.cause
+        if failure.blank_key is not None and page.role == "content":
+            self.streak_of(page).blank.setdefault(failure.blank_key, []).append(page.copy())
         if page.role not in ("feed", "probe"):
             self._failures[failure.cause] += 1
             self._examples.setdefault(failure.cause, f"{page.url}: {failure.detail}")
@@ -106,31 +115,35 @@ class StatusTracker:
         return page
 
     def _note_absence(self, before: PageState, page: PageState, *, is_past_the_end: bool) -> None:
-        if page.role == "list" and before.title_key is not None and not is_past_the_end:
-            self._absent_lists.append(page.copy())
         if is_past_the_end:
             page.failures = PROMPT_RETRIES + 1
-        elif before.cause != NOT_FOUND:
-            if page.role == "content":
-                self.streak_of(page).add(ABSENT)
-                self.streak_of(page).absent.append(page.copy())
-                if before.title_key is None and (page.number or 0) <= 1:
-                    self._absent_posts.append(page.copy())
+            return
+        if page.role == "content":
+            self._note_turn(page)
+            self.streak_of(page).add(ABSENT)
+            self.streak_of(page).absent.append(page.copy())
+        elif page.role == "list" and before.title_key is not None:
+            self._absent_lists.append(page.copy())
+        if before.cause not in (NOT_FOUND, DEAD_LINK):
             # Most sites have dead links, and one later try is enough for those.
             page.failures = PROMPT_RETRIES if self._source.is_new else 1
+        is_news = before.is_unread_thread and not (before.fetched_at or self._source.is_new)
+        if is_news or before.cause == DEAD_LINK:
+            page.cause = DEAD_LINK
 
     @property
-    def vanished(self) -> list[PageState]:
-        """What is linked but not found: lists that were once read, and new posts if they all went that way."""
-        posts = [page for page in self._absent_posts if page.page_key in self._linked and not self._report.new]
-        lists = [page for page in self._absent_lists if page.page_key in self._linked]
-        return lists + posts if len(posts) > _DEAD_LINKS else lists
+    def vanished_lists(self) -> list[PageState]:
+        """Those that were once read, and are still linked."""
+        return [page for page in self._absent_lists if page.page_key in self._linked]
 
-    def count_as_failed(self, absent: list[PageState]) -> None:
-        counted = {page.page_key for page in absent}
-        self._absent_posts = [page for page in self._absent_posts if page.page_key not in counted]
-        self._report.failed += len(absent)
-        self._first_failures += len(absent)
+    @property
+    def listed(self) -> set[int] | None:
+        """The pages that the lists lead to. None if some were not looked at."""
+        return self._linked if self._report.is_complete and not self._source.has_skipped_boards else None
+
+    def count_as_failed(self, pages: int) -> None:
+        self._report.failed += pages
+        self._first_failures += pages
 
     def stored(self, result: PageResult, stored: Stored) -> None:
         report = self._report

@@ -1,12 +1,22 @@
 """The balance of a frontier: which listed pages are not stored, and which stored posts are really gone."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterable
 from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement, Connection, case, func, literal, or_, select, update
 
 from webie.model import SiteWarning
-from webie.store.crawl.frontier import IS_LISTED, PROMPT_RETRIES, PageState, Source, load_pages, save_pages
+from webie.store.crawl.frontier import (
+    DEAD_LINK,
+    IS_LISTED,
+    NOT_FOUND,
+    PROMPT_RETRIES,
+    PageState,
+    Source,
+    load_pages,
+    save_pages,
+)
 from webie.store.crawl.health import NEXT_STEPS, Cause
 from webie.store.schema import pages, posts, sources, utc_now
 
@@ -14,7 +24,8 @@ _MASS_LOSS = 5  # threads; from here on, losing posts from most of those read is
 _LONGEST_OUTAGE = timedelta(days=1)  # a mass loss that lasts longer, while other pages answer, is real
 # One such page in so many is no post: a view that the site does not want crawled, or a link that only looks like one.
 _TOLERATED = {"robots": 10, "no-content": 20}
-_CANARIES = 3
+_THREADS_FOR_A_DEAD_LINK = 10  # that arrive in one visit, and so excuse it at once
+_MOST_SHORT_THREADS = 3  # where there are more, the site counts replies in a way of its own
 
 
 def missing_pages(connection: Connection, source: Source, *, has_new_posts: bool) -> list[SiteWarning]:
@@ -41,24 +52,79 @@ def missing_pages(connection: Connection, source: Source, *, has_new_posts: bool
     return sorted(warnings, key=lambda warning: -warning.count)
 
 
+def has_held_posts(connection: Connection, source: Source) -> bool:
+    """Whether the site has posts that are older than the date limit, and so not stored."""
+    held = pages.c.source_id == source.id, pages.c.state == "held", pages.c.role == "content"
+    return connection.execute(select(pages.c.page_key).where(*held).limit(1)).first() is not None
+
+
+def judge_dead_links(connection: Connection, source: Source, listed: Container[int] | None, arrived: int) -> int:
+    """Fail the newly listed posts that are not found, unless there is only one. Returns how many are new failures.
+
+    A dead link is excused when it has left the lists, or when new threads arrive and it has had its retries. `listed`
+    is None if the visit has not seen every list.
+    """
+    own = pages.c.source_id == source.id, pages.c.state.in_(["missing", "failed"]), pages.c.cause == DEAD_LINK
+    dead = [PageState(**row) for row in connection.execute(select(pages).where(*own)).mappings()]
+    are_few = arrived >= _THREADS_FOR_A_DEAD_LINK * len(dead)
+    for page in dead:
+        is_unlisted = listed is not None and page.page_key not in listed
+        if are_few or is_unlisted or (arrived and page.failures >= PROMPT_RETRIES):
+            page.cause = NOT_FOUND
+    is_trouble = sum(page.cause == DEAD_LINK for page in dead) > 1
+    for page in dead:
+        page.state = "failed" if is_trouble and page.cause == DEAD_LINK else "missing"
+    save_pages(connection, dead)
+    return sum(page.state == "failed" and page.failures == 1 and page.was_tried_since(source.started) for page in dead)
+
+
+def make_short_threads_due(connection: Connection, source: Source, series: Collection[int]) -> bool:
+    """Read again the threads that were read in several pages, and gave fewer replies than their lists count.
+
+    A deletion between two requests moves a post to a page that has just been read. Says whether any page is due.
+    """
+    threads = defaultdict(list)
+    for page in sorted(load_pages(connection, source, series), key=lambda page: page.number or 0):
+        threads[page.series_key].append(page)
+    short = []
+    for known in threads.values():
+        first, passed = known[0], [page for page in known if page.was_tried_since(source.started)][:-1]
+        if not (passed and first.reply_count and all(page.state in ("done", "missing") for page in known)):
+            continue
+        there = posts.c.host_id == first.host_id, posts.c.thread_key == first.thread_key, posts.c.gone_at.is_(None)
+        if connection.execute(select(func.count()).where(*there)).scalar_one() <= first.reply_count:
+            short.append(passed)
+        if len(short) > _MOST_SHORT_THREADS:
+            return False
+    again = [page for passed in short for page in passed if page.state == "done"]
+    for page in again:
+        page.state = "due"
+    save_pages(connection, again)
+    return bool(again)
+
+
 def canary_pages(connection: Connection, source: Source, *, endpoints: bool) -> list[PageState]:
     """A few pages that gave posts. If these fail too, the site is out, and nothing has been deleted."""
     kind = pages.c.context.is_not(None) if endpoints else pages.c.context.is_(None)
     query = select(pages).where(pages.c.source_id == source.id, kind, pages.c.thread_key.is_not(None))
     for state in ("done", "failed"):
-        some = query.where(pages.c.state == state).order_by(pages.c.priority).limit(_CANARIES)
-        if rows := connection.execute(some).mappings().all():
+        # Not the newest alone, which may be a wave of spam that was deleted together.
+        some, priority = query.where(pages.c.state == state), pages.c.priority
+        ends = some.order_by(priority).limit(2), some.order_by(priority.desc()).limit(1)
+        if rows := [row for end in ends for row in connection.execute(end).mappings()]:
             break
     return [PageState(**row) for row in rows]
 
 
-def mark_failed(connection: Connection, source: Source, absent: Iterable[PageState], cause: Cause) -> None:
-    """These pages were not found, but are not believed to be gone."""
-    failures = {(page.series_key, page.page_key): page.failures for page in absent}
+def mark_failed(
+    connection: Connection, source: Source, doubted: Iterable[PageState], cause: Cause, problem: str | None
+) -> None:
+    """These pages gave nothing, and the cause has proved to lie with the site: they are not believed to be gone."""
+    failures = {(page.series_key, page.page_key): page.failures for page in doubted}
     loaded = load_pages(connection, source, (), failures)
-    found = [page for page in loaded if page.state == "missing"]
+    found = [page for page in loaded if page.state in ("missing", "failed")]
     for page in found:
-        page.state, page.cause = "failed", cause
+        page.state, page.cause, page.problem = "failed", cause, problem or page.problem
         page.failures = failures.get((page.series_key, page.page_key), page.failures)
     save_pages(connection, found)
 

@@ -14,6 +14,7 @@ from webie.store.schema import pages, sources, utc_now
 # A held page is older than the date limit. A missing one is gone from the site. A failed one is tried again.
 State = Literal["due", "done", "held", "missing", "failed"]
 NOT_FOUND = "not-found"  # the cause of a missing page
+DEAD_LINK = "dead-links"  # and of one that was newly listed, for as long as that may be more than a slip of the site
 PROMPT_RETRIES = 3  # visits in a row; after those, a failed page is tried once a day, and a missing one once more
 TRUST_IN_ABSENCE = timedelta(hours=6)
 
@@ -52,19 +53,28 @@ class PageState:
     def copy(self) -> "PageState":
         return PageState(**vars(self))
 
+    def was_tried_since(self, moment: datetime) -> bool:
+        return self.fetched_at is not None and self.fetched_at >= moment
+
+    @property
+    def is_unread_thread(self) -> bool:
+        """Whether it is the first page of an article or a thread, and has never been read."""
+        return self.role == "content" and self.title_key is None and (self.number or 0) <= 1 and not self.context
+
 
 @dataclass(eq=False)
 class Source:
     """The frontier of one start (a whole site, a board or a thread), during one visit."""
 
     id: int
-    started: datetime  # a full crawl that was cut short goes on from its own start
+    started: datetime
     since: datetime | None = None
     full: bool = False
     is_new: bool = False
-    rereading_since: datetime = field(default_factory=utc_now)  # a reread may take several runs
+    rereading_since: datetime = field(default_factory=utc_now)  # a full crawl or a reread may take several runs
     lists_read: set[int] = field(default_factory=set)
     requested: set[int] = field(default_factory=set)  # pages that are asked for and not yet committed
+    has_skipped_boards: bool = False
     unexplained: set[int] = field(default_factory=set)  # boards that have changed, in no thread found so far
 
 
@@ -91,7 +101,7 @@ def open_source(
     known = connection.execute(query).first()
     insert_rows(connection, sources, [{"source_key": key, **about}], update=list(about))
     row = known or connection.execute(query).one()
-    source = Source(row.id, (full and row.full_since) or now, since, full, is_new=known is None)
+    source = Source(row.id, now, since, full, is_new=known is None)
     source.rereading_since = row.full_since or now
     if (full or reread) and not row.full_since:
         connection.execute(update(sources).where(sources.c.id == row.id).values(full_since=now))
@@ -109,7 +119,7 @@ def open_source(
 def _retry(connection: Connection, source: Source, now: datetime) -> None:
     is_prompt, is_failed = pages.c.failures < PROMPT_RETRIES, pages.c.state == "failed"
     is_last_try = and_(pages.c.failures == PROMPT_RETRIES, pages.c.fetched_at < now - TRUST_IN_ABSENCE)
-    is_doubted = pages.c.state == "missing", pages.c.cause == NOT_FOUND, IS_LISTED
+    is_doubted = pages.c.state == "missing", pages.c.cause.in_([NOT_FOUND, DEAD_LINK]), IS_LISTED
     make_due(connection, source, *is_doubted, or_(is_prompt, is_last_try))
     # One page for each cause shows whether the site answers again.
     failed = select(pages).where(pages.c.source_id == source.id, is_failed, IS_LISTED, pages.c.cause.is_not(None))
@@ -125,7 +135,7 @@ def make_failed_due(connection: Connection, source: Source, before: datetime) ->
 
 def make_unread_due(connection: Connection, source: Source) -> None:
     """At the end of a full crawl: the pages that nothing links to any more."""
-    unread = pages.c.state.in_(["done", "missing", "failed"]), pages.c.fetched_at < source.started
+    unread = pages.c.state.in_(["done", "missing", "failed"]), pages.c.fetched_at < source.rereading_since
     recent = [pages.c.last_post >= source.since] if source.since else []
     make_due(connection, source, *unread, *recent, pages.c.role == "content")
 

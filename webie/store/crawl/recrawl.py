@@ -245,7 +245,10 @@ class RecrawlPlanner:
         priority = _priority(depth if is_first else depth + 2, None)
         known = self._add(link, priority)
         if known and known.page_key in self._source.lists_read:
-            return  # if it has changed since, the next visit must see that
+            # If it may have changed since it was read, the next visit must see that.
+            if link.row and (span := bounds(link.row)) and span[1] < self._source.started:
+                self._note(known, link.row)
+            return
         if known and is_first and not self._is_quiet(known, link.row):
             if link.row and link.row.reply_count is not None and has_changed(link.row, [known]):
                 self._source.unexplained.add(link.series_key)
@@ -253,6 +256,8 @@ class RecrawlPlanner:
             self._make_due(
                 known, priority + (int(known.fetched_at.timestamp()) << _AGE_SHIFT if known.fetched_at else 0)
             )
+        elif known and is_first:
+            self._source.has_skipped_boards = True
         if link.row:
             self._note(self._series[link.series_key][link.page_key], link.row)
 
@@ -276,7 +281,7 @@ class RecrawlPlanner:
     def _add(self, link: Link, priority: int, held_at: datetime | None = None) -> PageState | None:
         """Add a link that is new. For a known one, returns its page."""
         if known := self._series[link.series_key].get(link.page_key):
-            if self._source.full and not (held_at or self._is_fresh(known)):
+            if self._source.full and not (held_at or known.was_tried_since(self._source.rereading_since)):
                 self._make_due(known, priority)
             if known.state == "due" and known.page_key in self.changed:
                 known.url = link.url  # the one that the site gave before may no longer work
@@ -319,7 +324,7 @@ class RecrawlPlanner:
             self.changed[page.page_key] = page
 
     def _is_fresh(self, page: PageState) -> bool:
-        return page.fetched_at is not None and page.fetched_at >= self._source.started
+        return page.was_tried_since(self._source.started)
 
     def _rest_of(self, page: PageState) -> timedelta:
         return self._now - (page.fetched_at or self._now)
