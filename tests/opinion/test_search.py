@@ -1,10 +1,12 @@
 import random
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
 import pytest
 from sqlalchemy import select
 
 from webie.errors import InputError
+from webie.opinion import postings
 from webie.opinion.matching import find, matching_rows
 from webie.opinion.search import search
 from webie.store.queries import PostFilter
@@ -116,3 +118,33 @@ def test_empty_store_and_bad_periods(store):
         search(store, where=PostFilter(since=datetime(2025, 1, 1)))
     with pytest.raises(InputError, match="after it ends"):
         search(store, where=PostFilter(since=DAY, until=DAY - timedelta(days=1)))
+
+
+def test_the_lists_find_what_a_scan_of_the_tokens_does():
+    dice = random.Random(5)
+    lengths = np.array([dice.choice([1, 3, 40, 40, 700]) for _ in range(60)] + [70_000, 32_768, 9])
+    titles = np.array([dice.randrange(length) for length in lengths])
+    tokens = np.array([dice.choice([1, 2, 3, 2**63 + 5, dice.randrange(4, 900)]) for _ in range(lengths.sum())], "u8")
+    starts = lengths.cumsum() - lengths
+    tokens[starts + lengths - 1] = tokens[starts + titles - 1] = 0  # which ends each field
+    buckets, rows = postings.build_buckets(tokens, lengths, titles), np.arange(len(lengths)).repeat(lengths)
+    in_title = np.arange(len(tokens)) < (starts + titles).repeat(lengths)
+    for start in [*dice.sample(range(len(tokens)), 150), starts[-3] + 32_766]:
+        term = tuple(tokens[start : start + dice.randint(1, 6)].tolist())
+        if 0 in term:
+            continue
+        lists = [
+            (offset, postings.read_list(key, buckets[postings.bucket_of(key, len(buckets))]))
+            for offset, key in postings.lists_for(term).items()
+        ]
+        places = np.flatnonzero((np.lib.stride_tricks.sliding_window_view(tokens, len(term)) == term).all(axis=1))
+        for reply_titles in (False, True):
+            expected = rows[places[~in_title[places] | reply_titles]]
+            if len(term) > 1:
+                slots = postings.slots_holding(lists, reply_titles=reply_titles)
+                assert postings.rows_of_slots(lengths)[slots].tolist() == expected.tolist()
+            else:
+                found, counts = postings.counted_posts(lists[0][1], reply_titles=reply_titles)
+                scanned = np.bincount(expected).clip(max=255)
+                assert np.bincount(found, counts, len(lengths))[: len(scanned)].tolist() == scanned.tolist()
+                assert counts.sum() == scanned.sum()

@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-import numpy as np
 from sqlalchemy import select, update
 
 from webie.errors import InputError
@@ -70,7 +69,7 @@ def inbox(
         originals = originals_of(connection, ids)
         ranks: dict[int, float] = {}
         if sort == "heat":
-            ranks = dict(zip(shown.column("id").tolist(), by_heat(index, shown).scores.tolist(), strict=True))
+            ranks = {post: -rank for rank, post in enumerate(by_heat(index, among_ids(shown, ids)).best_ids(len(ids)))}
     if sort == "risk":
         ranks = {post: risk.score for post, risk in risks_of(store, topic, ids).items()}
     groups = defaultdict(list)
@@ -92,16 +91,17 @@ def _select(
     if show == "irrelevant":
         found = match(index, parse_query(topic.query), topic.within(where), threads=True)
         found = among_ids(found, marked_posts(connection, show, topic.name))
+    elif show == "new":
+        seen = connection.execute(select(topics.c.seen_post).where(topics.c.name == topic.name)).scalar() or 0
+        found = among_ids(
+            topic.match(index, where, after=seen), marked_posts(connection, "read", after=seen), invert=True
+        )
     else:
         found = topic.match(index, where)
     if within is not None:
-        found = among_ids(found, within.column("id"))
+        found = in_both(found, within)
     if show == "starred":
         found = among_ids(found, marked_posts(connection, show))
-    elif show == "new":
-        seen = connection.execute(select(topics.c.seen_post).where(topics.c.name == topic.name)).scalar() or 0
-        ids = found.column("id")
-        found = among_ids(found, np.setdiff1d(ids[ids > seen], marked_posts(connection, "read", after=seen)))
     spam = having(found, "spam", True)
     if show in ("new", "all"):
         return in_both(found, spam, invert=True), len(spam)

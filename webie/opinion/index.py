@@ -1,46 +1,55 @@
 """The text index as it lies in the store: reading one consistent state of it, and moving it to the next."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from operator import itemgetter
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
-from webie.opinion.segments import BUCKETS, FORMAT, Segment
+from webie.opinion.postings import Items, bucket_of, read_list
+from webie.opinion.segments import FORMAT, Mask, Segment, StoredSegment
 from webie.store import Store
 from webie.store.bulk import chunks, insert_rows
 from webie.store.schema.opinion import index_posts, index_segments, index_state, index_tokens
 
 _PART = 2**20  # bytes a row, well inside MySQL's largest statement
+_LISTS_AT_ONCE = 600  # held in memory
+_COLUMNS = select(index_posts).where(index_posts.c.segment == bindparam("segment"))
+_BUCKETS = select(index_tokens).where(
+    index_tokens.c.segment.in_(bindparam("segments", expanding=True)),
+    index_tokens.c.bucket.in_(bindparam("buckets", expanding=True)),
+)
 _GENERATION = select(index_state.c.generation)
 _CURRENT_FORMAT = select(index_state.c.id).where(index_state.c.format == FORMAT).exists()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(eq=False)
 class Entry:
-    """A segment, as far as is known without loading it."""
+    """A segment, as far as is known without loading it. One object stands for it until its `live` changes."""
 
     id: int
+    size: int
     weight: int
     last_post: int
     earliest: int
     latest: int
-    live: NDArray[np.bool_]  # false for a post that a later segment holds in a newer version
+    superseded: bytes
+    buckets: int
+    loaded: Segment | None = None
 
-
-@dataclass(frozen=True, slots=True)
-class _State:
-    generation: int
-    entries: list[Entry]
-    loaded: dict[int, Segment]
+    @cached_property
+    def live(self) -> Mask:
+        """False for a post that was deleted, or that a later segment holds in a newer version."""
+        return np.unpackbits(~np.frombuffer(self.superseded, np.uint8), count=self.size).view(bool)
 
 
 # Segments never change and their ids are never used again, so a process keeps what it has read.
-_states: WeakKeyDictionary[Store, _State] = WeakKeyDictionary()
+_states: WeakKeyDictionary[Store, tuple[int, list[Entry]]] = WeakKeyDictionary()
 
 
 class Index:
@@ -49,37 +58,39 @@ class Index:
     def __init__(self, store: Store, connection: Connection) -> None:
         self.connection = connection
         self.generation: int = connection.execute(_GENERATION).scalar() or 0
-        state = _states.get(store) or _State(0, [], {})
-        if state.generation != self.generation:
-            entries = list(self._read_entries())
-            kept = {entry.id: state.loaded[entry.id] for entry in entries if entry.id in state.loaded}
-            state = _states[store] = _State(self.generation, entries, kept)
-        self.entries, self._loaded = state.entries, state.loaded
+        known, self.entries = _states.get(store) or (0, [])
+        if known != self.generation:
+            self.entries = list(self._read_entries({entry.id: entry for entry in self.entries}))
+            _states[store] = self.generation, self.entries
 
-    def _read_entries(self) -> Iterator[Entry]:
+    def _read_entries(self, known: dict[int, Entry]) -> Iterator[Entry]:
         # Segments of another format are about to be built again, and a reader that does not wait sees none.
         segments = select(index_segments).where(_CURRENT_FORMAT).order_by(index_segments.c.id)
         for row in self.connection.execute(segments).all():
-            live = np.unpackbits(np.frombuffer(row.superseded, np.uint8), count=row.size) == 0
-            yield Entry(row.id, row.weight, row.last_post, row.earliest, row.latest, live)
+            entry, old = Entry(*row), known.get(row.id)
+            if old and old.superseded == entry.superseded:
+                entry = old
+            elif old and old.loaded:
+                entry.loaded = Segment(entry.id, old.loaded.columns, entry.live)
+            yield entry
 
     def segment(self, entry: Entry) -> Segment:
-        if entry.id not in self._loaded:
-            query = select(index_posts.c.names, index_posts.c.data).where(index_posts.c.segment == entry.id)
-            self._loaded[entry.id] = Segment.unpack(entry.id, *self.connection.execute(query).one())
-        return self._loaded[entry.id]
+        if entry.loaded is None:
+            stored = StoredSegment.unpack(*self.connection.execute(_COLUMNS, {"segment": entry.id}).one())
+            entry.loaded = stored.load(entry.live)
+        return entry.loaded
 
-    def buckets(self, entries: Sequence[Entry], keys: Iterable[int]) -> dict[tuple[int, int], bytes]:
-        """The token lists that hold these keys, by (segment, bucket); empty where a segment has none."""
-        found: dict[tuple[int, int], bytes] = defaultdict(bytes)
-        if wanted := sorted({key % BUCKETS for key in keys}):
-            segment, bucket, part, data = index_tokens.c
-            query = select(segment, bucket, part, data).where(
-                segment.in_([entry.id for entry in entries]), bucket.in_(wanted)
-            )
-            for row in sorted(self.connection.execute(query), key=lambda row: row[2]):
-                found[row[0], row[1]] += row[3]
-        return found
+    def lists(self, entries: Sequence[Entry], keys: Collection[int]) -> Iterator[dict[int, Items]]:
+        """For each of these segments in turn, its lists with these keys."""
+        for some in chunks(entries, max(1, _LISTS_AT_ONCE // (len(keys) + 1))):
+            found: dict[tuple[int, int], bytes] = defaultdict(bytes)
+            for count in {entry.buckets for entry in some} if keys else ():
+                segments = [entry.id for entry in some if entry.buckets == count]
+                wanted = {"segments": segments, "buckets": sorted({bucket_of(key, count) for key in keys})}
+                for segment, bucket, _, data in sorted(self.connection.execute(_BUCKETS, wanted), key=itemgetter(2)):
+                    found[segment, bucket] += data
+            for entry in some:
+                yield {key: read_list(key, found[entry.id, bucket_of(key, entry.buckets)]) for key in keys}
 
 
 @contextmanager
@@ -103,21 +114,21 @@ def advance(connection: Connection) -> None:
     connection.execute(update(index_state).values(generation=index_state.c.generation + 1))
 
 
-def add_segment(connection: Connection, weight: int, segment: Segment, buckets: dict[int, bytes]) -> None:
+def add_segment(connection: Connection, weight: int, segment: StoredSegment, buckets: list[bytes]) -> None:
     ids, times = segment.columns["id"], segment.columns["time"]
     entry = {"id": segment.number, "size": len(ids), "weight": weight, "last_post": int(ids.max())}
-    entry |= {"earliest": int(times[0]), "latest": int(times[-1])}
+    entry |= {"earliest": int(times[0]), "latest": int(times[-1]), "buckets": len(buckets)}
     insert_rows(connection, index_segments, [entry | {"superseded": bytes(len(ids) // 8 + 1)}])
     insert_rows(connection, index_posts, [segment.pack()])
     rows = [
         {"segment": segment.number, "bucket": bucket, "part": start // _PART, "data": data[start : start + _PART]}
-        for bucket, data in buckets.items()
+        for bucket, data in enumerate(buckets)
         for start in range(0, len(data), _PART)
     ]
     insert_rows(connection, index_tokens, rows)
 
 
-def set_live(connection: Connection, entry: Entry, live: NDArray[np.bool_]) -> None:
+def set_live(connection: Connection, entry: Entry, live: Mask) -> None:
     superseded = np.packbits(~live).tobytes()
     connection.execute(update(index_segments).where(index_segments.c.id == entry.id).values(superseded=superseded))
 

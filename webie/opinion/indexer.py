@@ -19,7 +19,7 @@ from webie.opinion.event_threads import queue_threads
 from webie.opinion.fingerprints.linking import Links, link_reposts
 from webie.opinion.index import Entry, Index, add_segment, advance, drop_segments, read_index, set_live, take_turn
 from webie.opinion.labels import drop_stray_corrections, label_rows, save_labels
-from webie.opinion.segments import FACETS, FORMAT, Segment, build_segment
+from webie.opinion.segments import FACETS, FORMAT, StoredSegment, build_segment
 from webie.store import Store
 from webie.store.bulk import Row, select_in
 from webie.store.schema import posts
@@ -140,8 +140,8 @@ class _Batch:
     generation: int
     rows: list[Row]  # the pending posts, with their new labels
     weight: int
-    segment: Segment
-    buckets: dict[int, bytes]
+    segment: StoredSegment
+    buckets: list[bytes]
     thinned: dict[Entry, NDArray[np.bool_]]
     absorbed: list[Entry]
     links: Links

@@ -1,67 +1,99 @@
 """Which posts match a query and a filter. Search, trends, topics and export all start here."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import reduce
+from dataclasses import dataclass
+from functools import lru_cache, reduce
 from math import ceil
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
-from sqlalchemy import RowMapping, select
+from numpy.typing import ArrayLike, NDArray
+from sqlalchemy import RowMapping
 
 from webie.errors import InputError
 from webie.opinion.index import Entry, Index, read_index
 from webie.opinion.indexer import catch_up
+from webie.opinion.postings import Items, counted_posts, lists_for, slots_holding
 from webie.opinion.query import And, Not, Or, Query, Term, literal, parse_query, terms_of
-from webie.opinion.segments import BUCKETS, UNDATED, Segment, in_sequence, positions_of
+from webie.opinion.segments import NAMES, ROWS, UNDATED, Mask, Segment
 from webie.opinion.tokens import Places
 from webie.store import Store
-from webie.store.bulk import chunks
-from webie.store.queries import PostFilter
-from webie.store.schema import posts
+from webie.store.queries import PostFilter, rows_by_id
 
-Mask = NDArray[np.bool_]
+EVERYTHING = And(())
 _DAY = 86400
-_LISTS_AT_ONCE = 1000  # token lists held in memory
+_KEPT_QUERIES = 128  # whose opening posts are remembered: more than a store has topics
 
 
 @dataclass(frozen=True, slots=True)
 class Matches:
     """A set of posts, with what can be told of them without reading them."""
 
-    parts: list[tuple[Segment, Places]]  # each in order of time
+    parts: list[tuple[Segment, Places]]  # each in order of time, and none empty
 
     def __len__(self) -> int:
         return sum(len(rows) for _, rows in self.parts)
 
     def column(self, name: str) -> NDArray[np.int64]:
-        """`id`, `time` (Unix seconds, or UNDATED), `thread`, `heat` or `replies` of each post, in one order."""
-        return np.concatenate([np.empty(0, np.int64), *(segment.columns[name][rows] for segment, rows in self.parts)])
+        """`id`, `time` (Unix seconds, or UNDATED), `thread`, `heat`, `replies` or a facet's codes, in one order."""
+        return np.concatenate([np.empty(0, np.int64), *(segment.take(name, rows) for segment, rows in self.parts)])
 
-    def count_by(self, facet: str) -> dict[str | None, int]:
-        """Posts by `site`, `board`, `kind`, `sentiment` or `spam`, the largest count first."""
-        counts: Counter[str | None] = Counter()
+    def count_by(self, facet: str, limit: int | None = None) -> dict[Any, int]:
+        """Posts by `site`, `board`, `kind`, `sentiment` or `spam`: the largest count first, and equal ones by name."""
+        names = NAMES[facet]
+        counts = np.zeros(len(names), np.int64)
         for segment, rows in self.parts:
-            codes = np.bincount(segment.columns[facet][rows])
-            for code in np.flatnonzero(codes).tolist():
-                counts[segment.names[facet][code]] += int(codes[code])
-        return dict(counts.most_common())
+            segment.add_counts(counts, facet, rows)
+        codes = np.flatnonzero(counts >= max(np.sort(counts)[-limit], 1) if limit and limit < len(counts) else counts)
+        found = sorted(zip([names[code] for code in codes.tolist()], counts[codes].tolist(), strict=True), key=str)
+        return dict(sorted(found, key=lambda pair: -pair[1])[:limit])
+
+    def dated(self) -> "Matches":
+        """Without the posts that have no time."""
+        parts = ((each, rows[rows.searchsorted(each.undated) :]) for each, rows in self.parts)
+        return Matches([(segment, rows) for segment, rows in parts if len(rows)])
+
+    def span(self) -> list[int]:
+        """The earliest and the latest time, if any post has one."""
+        ends = [segment.columns["time"].item(rows[at]) for segment, rows in self.dated().parts for at in (0, -1)]
+        return [min(ends), max(ends)] if ends else []
 
     def first_ids(self, count: int, *, oldest: bool = False) -> list[int]:
         """The newest posts or the oldest. Either way, those with no time come last."""
-        ends = []
-        for segment, rows in self.parts:
-            if oldest:
-                undated = rows.searchsorted(segment.columns["time"].searchsorted(UNDATED, "right"))
-                ends.append((segment, np.concatenate([rows[undated:][:count], rows[:undated][:count]])[:count]))
-            else:
-                ends.append((segment, rows[::-1][:count]))
-        ids, times = Matches(ends).column("id"), Matches(ends).column("time")
-        order = np.lexsort((ids, times, times == UNDATED)) if oldest else np.lexsort((ids, times))[::-1]
-        first: list[int] = ids[order[:count]].tolist()
-        return first
+        if not oldest:
+            ends = Matches([(segment, rows[max(len(rows) - count, 0) :]) for segment, rows in self.parts])
+            return highest(count, ends.column("time"), ends.column("id"))
+        dated = self.dated()
+        ends = self if len(dated) < count else Matches([(segment, rows[:count]) for segment, rows in dated.parts])
+        times = ends.column("time")
+        return [-post for post in highest(count, np.where(times == UNDATED, times, -times), -ends.column("id"))]
+
+
+def highest(count: int, *keys: NDArray[Any]) -> list[int]:
+    """The last key's values in the rows that are highest by the first key, then by the second, and so on."""
+    if not (count := min(count, len(keys[0]))):
+        return []
+    top = np.flatnonzero(keys[0] >= np.partition(keys[0], -count)[-count])
+    best: list[int] = keys[-1][top[np.lexsort([key[top] for key in reversed(keys)])[::-1][:count]]].tolist()
+    return best
+
+
+class KeySet:
+    """Ids or threads, to be looked for among millions. A table of their low bits turns most others away."""
+
+    def __init__(self, keys: ArrayLike) -> None:
+        self._keys = np.sort(np.asarray(keys, np.int64))
+        self._table = np.zeros(min(64 << len(self._keys).bit_length(), 2**24), bool)
+        self._table[self._keys & len(self._table) - 1] = True
+
+    def holds(self, values: NDArray[Any]) -> Mask:
+        held: Mask = self._table.take(values & np.int64(len(self._table) - 1))
+        if len(likely := held.nonzero()[0]):
+            values = values.take(likely)
+            held[likely] = self._keys.take(self._keys.searchsorted(values), mode="clip") == values
+        return held
 
 
 @contextmanager
@@ -82,32 +114,41 @@ def find(store: Store, query: str = "", where: PostFilter | None = None, *, thre
 
 def undated_left_out(store: Store, query: str, where: PostFilter, *, threads: bool = False) -> int:
     """How many posts would match but for the period, which no post without a time is in."""
-    with searching(store) as index:
-        if not (where.since or where.until) or all(entry.earliest != UNDATED for entry in index.entries):
-            return 0
-        ever = match(index, parse_query(query), replace(where, since=None, until=None), threads=threads)
-    return int((ever.column("time") == UNDATED).sum())
+    return len(find(store, query, where.left_out(), threads=threads)) if where.since or where.until else 0
 
 
-def match(index: Index, query: Query, where: PostFilter | None = None, *, threads: bool = False) -> Matches:
+def match(
+    index: Index, query: Query, where: PostFilter | None = None, *, threads: bool = False, after: int = 0
+) -> Matches:
+    """The same as `find`, on one state of the index. Only posts with an id above `after` are taken."""
     where = where or PostFilter()
     since, until = _time_range(where)
     reach = since - _DAY + 1 if where.since and not where.midnight else since  # of the posts with only a date
-    entries = [entry for entry in index.entries if entry.latest >= reach and entry.earliest < until]
-    if threads and any(wanted for _, wanted in terms_of(query)):
-        masks = _through_threads(index, query, entries)
-    else:
-        masks = evaluate(index, query, entries, reply_titles=threads)
-    parts = []
-    for entry, mask in masks:
-        if not mask.any():
+    entries = [e for e in index.entries if e.latest >= reach and e.earliest < until and e.last_post > after]
+    opened = _opened(index, query) if threads and any(wanted for _, wanted in terms_of(query)) else None
+    exclusions = And(tuple(part for part in query.parts if isinstance(part, Not)) if isinstance(query, And) else ())
+    parts, choices = [], where.choices
+    for each in evaluations(index, query, entries, reply_titles=threads):
+        if not ((mask := each.mask(query)).any() or opened):
             continue
-        segment = index.segment(entry)
-        for facet, wanted in where.choices.items():
-            mask &= segment.among(facet, wanted)
-        start, inside, end = segment.columns["time"].searchsorted((reach, since, until))
-        mask[start:inside] &= segment.columns["date_only"][start:inside]
-        parts.append((segment, np.flatnonzero(mask[start:end]) + start))
+        segment = index.segment(each.entry)
+        start, inside, end = segment.columns["time"].searchsorted((reach, since, until)).tolist()
+        rows, mask = ROWS[start:end], mask[start:end]
+        if opened:  # the replies in those threads, unless the query excludes the reply itself
+            replies = segment.among("kind", ["reply"], rows) & each.mask(exclusions)[start:end]
+            mask = mask | (replies & opened.holds(segment.take("thread", rows)))
+        mask = mask & segment.live[start:end]
+        for facet, wanted in choices.items():
+            mask &= segment.among(facet, wanted, rows)
+        if after:
+            mask &= segment.take("id", rows) > after
+        if start < inside:
+            mask[: inside - start] &= segment.columns["date_only"][start:inside]
+        if not mask.all():
+            rows = mask.nonzero()[0]
+            rows += start
+        if len(rows):
+            parts.append((segment, rows))
     return Matches(parts)
 
 
@@ -116,102 +157,81 @@ def _time_range(where: PostFilter) -> tuple[int, int]:
         raise InputError("`since` and `until` need a time zone. Give aware datetimes.")
     if where.since and where.until and where.since > where.until:
         raise InputError(f"The period starts ({where.since:%Y-%m-%d %H:%M}) after it ends. Swap since and until.")
+    if where.undated:
+        return UNDATED, UNDATED + 1
     since = ceil(where.since.timestamp()) if where.since else UNDATED + bool(where.until)
     return since, ceil(where.until.timestamp()) if where.until else -UNDATED
 
 
-def evaluate(index: Index, query: Query, entries: list[Entry], *, reply_titles: bool) -> Iterator[tuple[Entry, Mask]]:
-    """For each segment, which of its live posts match."""
-    for evaluation in evaluations(index, query, entries, reply_titles=reply_titles):
-        yield evaluation.entry, evaluation.mask(query) & evaluation.entry.live
-
-
 def evaluations(index: Index, query: Query, entries: list[Entry], *, reply_titles: bool) -> Iterator["Evaluation"]:
-    keys = {key for term, _ in terms_of(query) for key in term.keys}
-    for some in chunks(entries, max(1, _LISTS_AT_ONCE // (len(keys) + 1))):
-        buckets = index.buckets(some, keys)
-        for entry in some:
-            lists = {key: positions_of(key, buckets[entry.id, key % BUCKETS]) for key in keys}
-            yield Evaluation(index, entry, lists, reply_titles)
+    keys = {key for term, _ in terms_of(query) for key in lists_for(term.keys).values()}
+    for entry, lists in zip(entries, index.lists(entries, keys), strict=True):
+        yield Evaluation(index, entry, lists, reply_titles)
 
 
 @dataclass(slots=True)
 class Evaluation:
-    """One segment with the position lists of a query's tokens."""
+    """One segment with the lists of a query's terms."""
 
     index: Index
     entry: Entry
-    lists: dict[int, NDArray[np.uint32]]
+    lists: dict[int, Items]
     reply_titles: bool
 
     def mask(self, query: Query) -> Mask:
+        """The posts that match, and perhaps some that are not live."""
         match query:
             case Not(part):
                 return ~self.mask(part)
             case And(parts):
-                return reduce(np.logical_and, map(self.mask, parts), self.entry.live)
+                return reduce(np.logical_and, map(self.mask, parts)) if parts else self.entry.live
             case Or(parts):
                 return reduce(np.logical_or, map(self.mask, parts))
-            case Term(keys):
-                mask = np.zeros(len(self.entry.live), bool)
-                if len(positions := in_sequence([self.lists[key] for key in keys])):
-                    mask[self.index.segment(self.entry).holding(positions, reply_titles=self.reply_titles)] = True
+            case Term():
+                mask = np.zeros(self.entry.size, bool)
+                rows, counts = self.occurrences(query)
+                mask[rows] = True if counts is None else counts.astype(bool)
                 return mask
 
-    def frequencies(self, term: Term) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        """The posts that hold the term, and how often each does."""
-        positions = in_sequence([self.lists[key] for key in term.keys])
-        counts = self.index.segment(self.entry).occurrences(positions, reply_titles=self.reply_titles)
-        rows = np.flatnonzero(counts)
-        return rows.astype(np.int32), counts[rows].astype(np.float32)
-
-    def count(self, terms: Sequence[Term], groups: Sequence[Places]) -> NDArray[np.int64]:
-        """Posts by term and group. Only the stretch of the segment that the groups cover is looked at."""
-        segment = self.index.segment(self.entry)
-        rows = np.concatenate(groups)
-        first, last = rows.min(), rows.max()
-        starts = segment.columns["start"]
-        stretch = np.array([starts[first], starts[last + 1] if last + 1 < len(starts) else 2**32 - 1], np.uint32)
-        lists = {key: own[slice(*own.searchsorted(stretch).tolist())] for key, own in self.lists.items()}
-        held = np.zeros((len(terms), last + 1 - first), bool)
-        for mask, term in zip(held, terms, strict=True):
-            if len(positions := in_sequence([lists[key] for key in term.keys])):
-                mask[segment.holding(positions, reply_titles=self.reply_titles) - first] = True
-        return np.stack([held[:, own - first].sum(axis=1) for own in groups], axis=1)
+    def occurrences(self, term: Term) -> tuple[Places, NDArray[np.uint8] | None]:
+        """A single token's posts with their counts; or else a post for each occurrence."""
+        lists = [(offset, self.lists[key]) for offset, key in lists_for(term.keys).items()]
+        if len(term.keys) == 1:
+            return counted_posts(lists[0][1], reply_titles=self.reply_titles)
+        slots = slots_holding(lists, reply_titles=self.reply_titles)
+        rows = self.index.segment(self.entry).rows_of_slots if len(slots) else None
+        return slots if rows is None else rows[slots], None
 
 
-def _through_threads(index: Index, query: Query, entries: list[Entry]) -> Iterator[tuple[Entry, Mask]]:
-    """Posts that match, and the replies to those that open a thread, unless the query excludes the reply itself."""
-    # A thread may have opened long before the period that is asked for.
-    direct = dict(evaluate(index, query, index.entries, reply_titles=True))
-    openings = [
-        (index.segment(entry), np.flatnonzero(mask & ~index.segment(entry).among("kind", ["reply"])))
-        for entry, mask in direct.items()
-        if mask.any()
+@lru_cache(maxsize=_KEPT_QUERIES)
+def _openings(_query: Query) -> WeakKeyDictionary[Entry, NDArray[np.uint16]]:
+    return WeakKeyDictionary()
+
+
+def _opened(index: Index, query: Query) -> KeySet | None:
+    """The threads whose opening post matches. That may lie long before any period, so each segment is searched once."""
+    known = _openings(query)
+    for each in evaluations(index, query, [entry for entry in index.entries if entry not in known], reply_titles=True):
+        if (mask := each.mask(query) & each.entry.live).any():
+            mask &= ~index.segment(each.entry).among("kind", ["reply"])
+        known[each.entry] = mask.nonzero()[0].astype(np.uint16)
+    threads = [
+        index.segment(entry).columns["thread"].take(rows) for entry in index.entries if len(rows := known[entry])
     ]
-    opened = np.sort(Matches(openings).column("thread"))
-    exclusions = And(tuple(part for part in getattr(query, "parts", ()) if isinstance(part, Not)))
-    for entry, allowed in evaluate(
-        index, exclusions if isinstance(query, And) else And(()), entries, reply_titles=True
-    ):
-        mask = direct[entry]
-        if len(opened):
-            segment = index.segment(entry)
-            threads = segment.columns["thread"]
-            is_inside = opened.take(opened.searchsorted(threads), mode="clip") == threads
-            mask = mask | (is_inside & allowed & segment.among("kind", ["reply"]))
-        yield entry, mask
+    return KeySet(np.concatenate(threads)) if threads else None
 
 
 def count_within(index: Index, words: Sequence[str], groups: Sequence[Matches]) -> dict[str, list[int]]:
     """For each word, how many posts of each group hold it."""
-    rows_of = [{segment.number: rows for segment, rows in group.parts if len(rows)} for group in groups]
+    rows_of = [{segment.number: rows for segment, rows in group.parts} for group in groups]
     entries = [entry for entry in index.entries if any(entry.id in rows for rows in rows_of)]
     terms = [literal(word) for word in words]
     counts = np.zeros((len(words), len(groups)), np.int64)
-    for evaluation in evaluations(index, Or(tuple(terms)), entries, reply_titles=False) if words else ():
-        own = [rows.get(evaluation.entry.id, np.empty(0, np.intp)) for rows in rows_of]
-        counts += evaluation.count(terms, own)
+    for each in evaluations(index, Or(tuple(terms)), entries, reply_titles=False) if words else ():
+        within = np.zeros((len(groups), each.entry.size), bool)
+        for mask, rows in zip(within, rows_of, strict=True):
+            mask[rows.get(each.entry.id, [])] = True
+        counts += [[np.count_nonzero(mask) for mask in within & each.mask(term)] for term in terms]
     return dict(zip(words, counts.tolist(), strict=True))
 
 
@@ -219,11 +239,4 @@ def matching_rows(
     store: Store, query: str = "", where: PostFilter | None = None, *, threads: bool = False
 ) -> Iterator[RowMapping]:
     """The whole rows of any number of matching posts, in the order stored."""
-    return _read_rows(store, np.sort(find(store, query, where, threads=threads).column("id")).tolist())
-
-
-def _read_rows(store: Store, ids: Sequence[int]) -> Iterator[RowMapping]:
-    for some in chunks(ids):
-        with store.reading() as connection:
-            rows = connection.execute(select(posts).where(posts.c.id.in_(some)).order_by(posts.c.id)).mappings().all()
-        yield from rows
+    return rows_by_id(store, np.sort(find(store, query, where, threads=threads).column("id")).tolist())

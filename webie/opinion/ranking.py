@@ -7,20 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from webie.opinion.folding import fold
-from webie.opinion.index import Index
-from webie.opinion.matching import Matches, evaluations, match
+from webie.opinion.index import Entry, Index
+from webie.opinion.matching import Evaluation, KeySet, Matches, evaluations, highest, match
 from webie.opinion.query import And, Not, Or, Query, Term, literal, terms_of
-from webie.opinion.segments import Segment
-from webie.opinion.subsets import in_both
+from webie.opinion.subsets import having, in_both
+from webie.opinion.tokens import Places
 from webie.text.words import cut, stop_words
 
 Scores = NDArray[np.float32]
-Frequencies = dict[Term, tuple[NDArray[np.int32], Scores]]  # the rows that hold each term, and how often
 
 _K1, _B = 0.9, 0.4  # of BM25
 _WHOLE_WORD = 0.5  # the weight of a word, on top of that of each of its characters
 _NEAR = 0.1  # the least score of a near match, as a share of the best one
 _MAX_WORDS = 64  # of a query that count toward its ranking
+_WEIGHING_SEGMENTS = 16  # the largest ones, which tell how rare a term is
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,34 +28,40 @@ class Ranking:
     """Posts with a score each."""
 
     matches: Matches
-    scores: Scores  # in the order of `matches.column`
+    scores: list[Scores]  # for each of `matches.parts`
 
     def best_ids(self, count: int) -> list[int]:
         """The highest scores first, and of equal ones the newest post."""
-        if not (count := min(count, len(self.scores))):
+        if not (count and self.scores):
             return []
-        top = np.flatnonzero(self.scores >= np.partition(self.scores, -count)[-count])
-        ids, times = self.matches.column("id")[top], self.matches.column("time")[top]
-        best: list[int] = ids[np.lexsort((ids, times, self.scores[top]))[::-1][:count]].tolist()
-        return best
+        # The best of so many parts are enough posts, so no lower score can be among the first.
+        least = np.sort([own.max() for own in self.scores])[-count] if count <= len(self.scores) else -np.inf
+        kept = [(own >= least).nonzero()[0] for own in self.scores]
+        top = Matches([(segment, rows[at]) for (segment, rows), at in zip(self.matches.parts, kept, strict=True)])
+        scores = np.concatenate([own[at] for own, at in zip(self.scores, kept, strict=True)])
+        return highest(count, scores, top.column("time"), top.column("id"))
 
 
 def by_heat(index: Index, matches: Matches) -> Ranking:
     """A thread's stored replies count for its opening post, where the site shows fewer or gives no number."""
-    heat, threads = matches.column("heat").astype(np.float32), matches.column("thread")
-    opens = ~np.concatenate([np.empty(0, bool), *(s.among("kind", ["reply"])[rows] for s, rows in matches.parts)])
-    wanted, places = np.unique(threads[opens], return_inverse=True)
-    stored = np.zeros(len(wanted), np.int64)
-    for entry in index.entries if len(wanted) else ():
-        segment = index.segment(entry)
-        own, counts = np.unique(
-            segment.columns["thread"][segment.among("kind", ["reply"]) & entry.live], return_counts=True
-        )
-        at = wanted.searchsorted(own).clip(max=len(wanted) - 1)
-        found = wanted[at] == own
-        stored[at[found]] += counts[found]
-    heat[opens] += np.maximum(stored[places] - matches.column("replies")[opens], 0)
-    return Ranking(matches, heat)
+    openings = having(matches, "kind", "article", "topic")
+    threads, stored = openings.column("thread"), np.zeros(len(openings), np.float32)
+    if len(threads):
+        # No reply is both stored and dated before the post that it answers.
+        first, earliest = int(openings.column("id").min()), int(openings.column("time").min())
+        later = [entry for entry in index.entries if entry.last_post >= first or entry.latest >= earliest]
+        wanted, places = np.unique(threads, return_inverse=True)
+        known, totals = KeySet(wanted), np.zeros(len(wanted), np.float32)
+        for own, counts in (index.segment(entry).stored_replies for entry in later):
+            found = known.holds(own)
+            totals[wanted.searchsorted(own[found])] += counts[found]
+        stored = np.maximum(totals[places] - openings.column("replies"), 0)
+    scores, done = [], 0
+    for segment, rows in matches.parts:
+        scores.append(segment.take("heat", rows).copy())
+        opens = (~segment.among("kind", ["reply"], rows)).nonzero()[0]
+        scores[-1][opens] += stored[done : (done := done + len(opens))]
+    return Ranking(matches, scores)
 
 
 def by_relevance(index: Index, query: Query, within: Matches, *, threads: bool = False) -> Ranking:
@@ -64,30 +70,30 @@ def by_relevance(index: Index, query: Query, within: Matches, *, threads: bool =
     The score is BM25 over the query's words and their characters, times the share of the words that the post holds.
     What the query quotes or excludes is not forgiven.
     """
-    words = query_words(query)
-    if not words:
-        exact = in_both(within, match(index, query, threads=threads))
-        return Ranking(exact, np.zeros(len(exact), np.float32))
+    if not (words := query_words(query)):
+        within = in_both(within, match(index, query, threads=threads))
+        return Ranking(within, [np.zeros(len(rows), np.float32) for _, rows in within.parts])
     if (strict := _strict_part(query)).parts:
         within = in_both(within, match(index, strict, threads=threads))
-    rows_of = {segment.number: rows for segment, rows in within.parts if len(rows)}
+    rows_of = {segment.number: rows for segment, rows in within.parts}
+    in_threads = {part.number: rows for part, rows in match(index, query, threads=True).parts} if threads else {}
     entries = [entry for entry in index.entries if entry.id in rows_of]
-    terms = Or(tuple({term for word in words for term in (word, *_characters(word))}))
-    found = [
-        (index.segment(each.entry), {term: each.frequencies(term) for term, _ in terms_of(terms)})
-        for each in evaluations(index, terms, entries, reply_titles=threads)
-    ]
-    scorer = _Scorer(words, found)
-    scores = [scorer.score(segment, frequencies)[rows_of[segment.number]] for segment, frequencies in found]
-    least = max(_NEAR * max((float(own.max()) for own in scores), default=0), float(np.finfo(np.float32).tiny))
-    exact_rows = {segment.number: rows for segment, rows in match(index, query, threads=threads).parts}
-    parts, kept = [], [np.empty(0, np.float32)]
-    for (segment, _), own in zip(found, scores, strict=True):
-        rows = rows_of[segment.number]
-        keep = (own >= least) | np.isin(rows, exact_rows.get(segment.number, ()))
-        parts.append((segment, rows[keep]))
-        kept.append(own[keep])
-    return Ranking(Matches(parts), np.concatenate(kept))
+    scorer, found, least = _Scorer(index, words, entries, threads), [], float(np.finfo(np.float32).tiny)
+    for each in evaluations(index, Or((query, *scorer.terms)), entries, reply_titles=threads):
+        rows, is_exact = rows_of[each.entry.id], each.mask(query).copy()
+        is_exact[in_threads.get(each.entry.id, [])] = True
+        scores = scorer.score(each)
+        if len(rows) < len(scores):
+            scores, is_exact = scores.take(rows), is_exact.take(rows)
+        least = max(least, _NEAR * float(scores.max()))
+        kept = ((scores >= least) | is_exact).nonzero()[0]
+        found.append((index.segment(each.entry), rows.take(kept), scores.take(kept), is_exact.take(kept)))
+    parts, ranks = [], []
+    for segment, rows, scores, is_exact in found:
+        if len(kept := ((scores >= least) | is_exact).nonzero()[0]):
+            parts.append((segment, rows.take(kept)))
+            ranks.append(scores.take(kept))
+    return Ranking(Matches(parts), ranks)
 
 
 def query_words(query: Query) -> list[Term]:
@@ -98,34 +104,48 @@ def query_words(query: Query) -> list[Term]:
     return [term for term in dict.fromkeys(map(literal, telling or words)) if term.keys][:_MAX_WORDS]
 
 
-def _characters(word: Term) -> list[Term]:
-    return [Term((key,)) for key in word.keys]
-
-
 def _strict_part(query: Query) -> And:
     parts = query.parts if isinstance(query, And) else (query,)
     return And(tuple(part for part in parts if isinstance(part, Not) or (isinstance(part, Term) and part.is_quoted)))
 
 
+def _frequencies(each: Evaluation, term: Term) -> tuple[Places, NDArray[np.integer]]:
+    """The posts that may hold the term, and how often each does."""
+    rows, counts = each.occurrences(term)
+    if counts is not None:
+        return rows, counts
+    firsts = np.concatenate([[True], rows[1:] != rows[:-1], [True]]).nonzero()[0] if len(rows) else np.zeros(1, int)
+    return rows.take(firsts[:-1]), firsts[1:] - firsts[:-1]
+
+
 class _Scorer:
     """BM25, with the statistics of the segments that are searched."""
 
-    def __init__(self, words: list[Term], found: list[tuple[Segment, Frequencies]]) -> None:
-        self._words = words
-        posts = sum(len(segment.columns["length"]) for segment, _ in found)
-        self._usual_length = sum(int(segment.columns["length"].sum()) for segment, _ in found) / max(posts, 1)
-        holders = {term: sum(len(own[term][0]) for _, own in found) for term in found[0][1]} if found else {}
+    def __init__(self, index: Index, words: list[Term], entries: list[Entry], reply_titles: bool) -> None:
+        # What each term adds to a post's score, and to the share of the words that it holds.
+        self.terms: dict[Term, tuple[float, float]] = {}
+        for word in words:
+            characters = [(Term((key,)), 1.0, 0.5 / len(word.keys)) for key in word.keys]
+            for term, weight, share in [(word, _WHOLE_WORD, 0.5), *characters]:
+                weights, shares = self.terms.get(term, (0, 0))
+                self.terms[term] = weights + weight, shares + share
+        weighing = sorted(entries, key=lambda entry: -entry.weight)[:_WEIGHING_SEGMENTS]
+        posts = sum(entry.size for entry in weighing)
+        self._usual_length = sum(int(index.segment(entry).columns["length"].sum()) for entry in weighing) / (posts or 1)
+        holders = dict.fromkeys(self.terms, 0)
+        for each in evaluations(index, Or(tuple(self.terms)), weighing, reply_titles=reply_titles):
+            for term in holders:
+                holders[term] += int(np.count_nonzero(_frequencies(each, term)[1]))
         self._idf = {term: log(1 + (posts - count + 0.5) / (count + 0.5)) for term, count in holders.items()}
 
-    def score(self, segment: Segment, frequencies: Frequencies) -> Scores:
-        lengths = segment.columns["length"]
+    def score(self, each: Evaluation) -> Scores:
+        lengths = each.index.segment(each.entry).columns["length"]
+        damping = lengths * np.float32(_K1 * _B / self._usual_length) + np.float32(_K1 * (1 - _B))
         total, held = np.zeros((2, len(lengths)), np.float32)
-        for word in self._words:
-            each = [(character, 1.0, 0.5 / len(word.keys)) for character in _characters(word)]
-            for term, weight, share in [(word, _WHOLE_WORD, 0.5), *each]:
-                rows, counts = frequencies[term]
-                damping = _K1 * (1 - _B + _B * lengths[rows] / self._usual_length)
-                total[rows] += weight * self._idf[term] * counts / (counts + damping)
-                held[rows] += share
+        for term, (weight, share) in self.terms.items():
+            rows, whole = _frequencies(each, term)
+            counts = whole.astype(np.float32)
+            np.add.at(total, rows, np.float32(weight * self._idf[term]) * counts / (counts + damping.take(rows)))
+            np.add.at(held, rows, np.sign(counts) * np.float32(share))
         scores: Scores = total * held
         return scores

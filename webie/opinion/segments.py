@@ -1,147 +1,160 @@
-"""The format of the text index.
-
-A segment joins some posts, in order of time, into one run of tokens, and lists the positions of each token.
-A word is wherever its tokens follow one another, so a match is exact and is counted without reading a post.
-"""
+"""A segment of the text index: some posts in order of time, as columns for filters and counts."""
 
 import json
-from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import accumulate
+from threading import Lock
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from webie.opinion.heat import post_heat
-from webie.opinion.tokens import Keys, Places, tokenize
+from webie.opinion.postings import build_buckets, rows_of_slots
+from webie.opinion.tokens import Places, tokenize
 from webie.store.posts.identity import thread_of
 
-Positions = NDArray[np.uint32]
+Mask = NDArray[np.bool_]
+Columns = dict[str, NDArray[Any]]
 
-FORMAT = 4  # raise it when tokens or layout change: stores then index their posts again
-BUCKETS = 2048  # rows a segment; a token's row is its key modulo this
+FORMAT = 5  # raise it when tokens or layout change: stores then index their posts again
 UNDATED = -(2**62)
 FACETS = ("site", "board", "kind", "sentiment", "spam")
-# `start` and `body` are the positions of a post's title and text. A facet is an index into the segment's names.
-_COLUMNS = {"id": "<i8", "time": "<i8", "thread": "<i8", "start": "<u4", "body": "<u4"}
-_COLUMNS |= dict.fromkeys(FACETS, "<u2") | {"date_only": "?", "heat": "<f4", "replies": "<u4", "length": "<u4"}
-NOWHERE: Positions = np.empty(0, np.uint32)
+ROWS = np.arange(2**16)  # of the largest segment; a stretch of rows is a view of it, and takes no memory
+
+# A loaded segment holds a facet as indexes into these lists, which only grow. So counts of segments add up as arrays.
+NAMES: dict[str, list[Any]] = {facet: [] for facet in FACETS}
+_codes: dict[str, dict[Any, int]] = {facet: {} for facet in FACETS}
+_naming = Lock()
 
 
 @dataclass(frozen=True, slots=True)
-class Segment:
-    """What filters and counts need to know of a segment's posts."""
+class StoredSegment:
+    """A segment's columns as they are stored, where a facet is an index into the segment's own names."""
 
     number: int
-    columns: dict[str, NDArray[Any]]
+    columns: Columns
     names: dict[str, list[Any]]
 
     @classmethod
-    def unpack(cls, number: int, names: str, data: bytes) -> Self:
-        size = len(data) // sum(np.dtype(kind).itemsize for kind in _COLUMNS.values())
+    def unpack(cls, number: int, header: str, data: bytes) -> Self:
+        size, kinds, names = json.loads(header)
         columns, offset = {}, 0
-        for name, kind in _COLUMNS.items():
-            columns[name] = np.frombuffer(data, kind, size, offset)
+        for name, kind in kinds.items():
+            columns[name] = np.frombuffer(data, kind, size, offset).copy()  # which aligns it
             offset += columns[name].nbytes
-        return cls(number, columns, json.loads(names))
+        return cls(number, columns, names)
 
     def pack(self) -> dict[str, object]:
-        data = b"".join(self.columns[name].astype(kind).tobytes() for name, kind in _COLUMNS.items())
-        return {"segment": self.number, "names": json.dumps(self.names, ensure_ascii=False), "data": data}
+        narrow = {name: _narrowed(self.columns[name]) for name in ("id", "replies", "length", *FACETS)}
+        columns = self.columns | narrow
+        header = len(columns["id"]), {name: column.dtype.str for name, column in columns.items()}, self.names
+        data = b"".join(column.tobytes() for column in columns.values())
+        return {"segment": self.number, "names": json.dumps(header, ensure_ascii=False), "data": data}
 
-    def among(self, facet: str, wanted: Sequence[object]) -> NDArray[np.bool_]:
-        return np.array([name in wanted for name in self.names[facet]]).take(self.columns[facet])
-
-    def occurrences(self, positions: Positions, *, reply_titles: bool) -> Places:
-        """How many of these positions fall in each post."""
-        starts = self.columns["start"]
-        if len(positions) <= len(starts) // 2:
-            return np.bincount(self.holding(positions, reply_titles=reply_titles), minlength=len(starts))
-        firsts = starts if reply_titles else np.where(self.among("kind", ["reply"]), self.columns["body"], starts)
-        ends: Places = np.append(positions.searchsorted(starts[1:]), len(positions))
-        return np.subtract(ends, positions.searchsorted(firsts), out=ends)
-
-    def holding(self, positions: Positions, *, reply_titles: bool) -> Places:
-        """The posts that these positions fall in, some more than once."""
-        starts = self.columns["start"]
-        if len(positions) > len(starts) // 2:  # look up whichever are fewer
-            return np.flatnonzero(self.occurrences(positions, reply_titles=reply_titles))
-        rows = starts.searchsorted(positions, "right") - 1
-        if reply_titles or "reply" not in self.names["kind"]:
-            return rows
-        is_own = self.columns["kind"][rows] != self.names["kind"].index("reply")
-        return rows[is_own | (positions >= self.columns["body"][rows])]  # type: ignore[no-any-return]
+    def load(self, live: Mask) -> "Segment":
+        shared = {facet: _encode(facet, self.names[facet]).take(self.columns[facet]) for facet in FACETS}
+        return Segment(self.number, self.columns | shared, live)
 
 
-def build_segment(number: int, posts: Sequence[Mapping[str, Any]]) -> tuple[Segment, dict[int, bytes]]:
-    """The segment of these rows of `posts`, and its token lists by bucket."""
+def _narrowed(counts: NDArray[Any]) -> NDArray[Any]:
+    largest = int(counts.max())
+    return counts.astype(np.min_scalar_type(largest) if largest < 2**32 else np.int64)
+
+
+def _encode(facet: str, names: list[Any]) -> NDArray[Any]:
+    codes = _codes[facet]
+    with _naming:
+        for name in set(names).difference(codes):
+            codes[name] = len(codes)
+            NAMES[facet].append(name)
+    return _narrowed(np.array([codes[name] for name in names]))
+
+
+@lru_cache(maxsize=64)
+def _choose(facet: str, wanted: tuple[object, ...], known: int) -> tuple[Mask, list[int]]:
+    """Whether each of the first `known` names is wanted, and the codes of those that are."""
+    chosen = [_codes[facet][name] for name in wanted if name in _codes[facet]]
+    return np.isin(np.arange(known), chosen), chosen
+
+
+class Segment:
+    """A segment in memory. What is worked out for all of its live posts is kept."""
+
+    def __init__(self, number: int, columns: Columns, live: Mask) -> None:
+        self.number, self.columns, self.live = number, columns, live
+        self.size = int(np.count_nonzero(live))
+        self.undated = int(columns["time"].searchsorted(UNDATED, "right"))  # these rows come first
+        self._totals: dict[str, tuple[NDArray[Any], NDArray[Any]]] = {}
+
+    def take(self, name: str, rows: Places) -> NDArray[Any]:
+        """A column at these rows, which are all different and in order."""
+        column = self.columns[name]
+        return column[rows[0] : rows[-1] + 1] if len(rows) and rows[-1] - rows[0] < len(rows) else column.take(rows)
+
+    def among(self, facet: str, wanted: Sequence[object], rows: Places | None = None) -> Mask:
+        codes = self.columns[facet] if rows is None else self.take(facet, rows)
+        table, chosen = _choose(facet, tuple(wanted), len(NAMES[facet]))
+        return codes == chosen[0] if len(chosen) == 1 else table.take(codes)
+
+    def add_counts(self, counts: NDArray[np.int64], facet: str, rows: Places) -> None:
+        """Add these live posts to the counts of their names."""
+        if len(rows) < self.size:
+            np.add.at(counts, self.take(facet, rows), 1)
+            return
+        if facet not in self._totals:
+            codes, totals = np.unique(self.take(facet, rows), return_counts=True)
+            self._totals[facet] = codes, totals.astype(np.uint16)
+        codes, totals = self._totals[facet]
+        np.add.at(counts, codes, totals.astype(np.int64))
+
+    @cached_property
+    def stored_replies(self) -> tuple[NDArray[np.int64], NDArray[np.uint16]]:
+        """The threads that have replies here, and how many."""
+        threads, counts = np.unique(
+            self.columns["thread"][self.among("kind", ["reply"]) & self.live], return_counts=True
+        )
+        return threads, counts.astype(np.uint16)
+
+    @cached_property
+    def first_posts(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The sites that have posts here, and the lowest id of each."""
+        ids = self.columns["id"][self.live]
+        order = ids.argsort(kind="stable")
+        sites, firsts = np.unique(self.columns["site"][self.live][order], return_index=True)
+        return sites, ids[order[firsts]]
+
+    @cached_property
+    def rows_of_slots(self) -> Places | None:
+        return rows_of_slots(self.columns["length"])
+
+
+def build_segment(number: int, posts: Sequence[Mapping[str, Any]]) -> tuple[StoredSegment, list[bytes]]:
+    """The segment of these rows of `posts`, and the buckets of its lists."""
     posts = sorted(posts, key=lambda post: (_time_of(post), post["id"]))
     # No query holds a NUL, so no match runs from one field into the next.
     fields = [f"{post[name] or ''}\0" for post in posts for name in ("title", "text")]
     keys, offsets, _ = tokenize("".join(fields))
-    firsts = offsets.searchsorted([0, *accumulate(map(len, fields[:-1]))])
+    sizes = np.diff(offsets.searchsorted([0, *accumulate(map(len, fields))]))
     columns = {
         "id": np.array([post["id"] for post in posts]),
         "time": np.array([_time_of(post) for post in posts]),
         "thread": np.array([thread_of(post) for post in posts]),
-        "start": firsts[0::2],
-        "body": firsts[1::2],
         "date_only": np.array([post["time_precision"] == "day" for post in posts]),
-        "heat": np.array([post_heat(post) for post in posts]),
+        "heat": np.array([post_heat(post) for post in posts], np.float32),
         "replies": np.array([post["reply_count"] or 0 for post in posts]).clip(0, 2**32 - 1),
-        "length": np.diff(firsts[0::2], append=len(keys)),
+        "length": sizes[0::2] + sizes[1::2],  # in tokens
     }
     names = {}
     for facet in FACETS:
         codes: dict[str | None, int] = {}
         columns[facet] = np.array([codes.setdefault(post[facet], len(codes)) for post in posts])
         names[facet] = list(codes)
-    return Segment(number, columns, names), dict(_buckets(keys))
+    reply_titles = sizes[0::2] * np.array([post["kind"] == "reply" for post in posts])
+    return StoredSegment(number, columns, names), build_buckets(keys, columns["length"], reply_titles)
 
 
 def _time_of(post: Mapping[str, Any]) -> int:
     return int(post["published"].timestamp()) if post["published"] else UNDATED
-
-
-def _buckets(keys: Keys) -> Iterator[tuple[int, bytes]]:
-    """Each bucket as: the number of tokens; their keys, sorted; where each one's positions end; the positions."""
-    buckets = (keys % np.uint64(BUCKETS)).astype(np.uint16)
-    order = buckets.argsort(kind="stable").astype("<u4")
-    start = 0
-    for bucket, size in enumerate(np.bincount(buckets).tolist()):
-        if size:
-            positions = order[start : start + size]
-            start += size
-            positions = positions[keys[positions].argsort(kind="stable")]
-            own = keys[positions]
-            ends = np.append(np.flatnonzero(own[1:] != own[:-1]) + 1, size)
-            header = np.concatenate([[len(ends)], own[ends - 1], ends], dtype="<u8", casting="unsafe")
-            yield bucket, header.tobytes() + positions.tobytes()
-
-
-def positions_of(key: int, bucket: bytes) -> Positions:
-    if not bucket:
-        return NOWHERE
-    count = int.from_bytes(bucket[:8], "little")
-    header = np.frombuffer(bucket, "<u8", 2 * count, 8)
-    at = bisect_left(header, key, 0, count)
-    if at == count or header[at] != key:
-        return NOWHERE
-    start, end = int(header[count + at - 1]) if at else 0, int(header[count + at])
-    return np.frombuffer(bucket, "<u4", end - start, 8 + header.nbytes + 4 * start)
-
-
-def in_sequence(lists: Sequence[Positions]) -> Positions:
-    """Where the first token stands with each of the others after it, in turn."""
-    rarest, *others = sorted(range(len(lists)), key=lambda at: len(lists[at]))
-    found = lists[rarest]
-    if rarest:
-        found = found[found >= rarest] - np.uint32(rarest)
-    for at in others:
-        if not len(found):
-            break
-        wanted = found + np.uint32(at)
-        found = found[lists[at].take(lists[at].searchsorted(wanted), mode="clip") == wanted]
-    return found

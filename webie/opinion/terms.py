@@ -9,8 +9,6 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from math import log, sqrt
 
-import numpy as np
-
 from webie.errors import InputError
 from webie.opinion.index import Index
 from webie.opinion.matching import Matches, count_within, match, searching
@@ -69,11 +67,10 @@ def hot_terms_among(index: Index, matches: Matches, query: Query, limit: int = 2
 
 
 def _past(index: Index, matches: Matches, query: Query) -> Matches:
-    times = matches.column("time")
-    if not len(times := times[times > 0]):
+    if not (times := matches.span()) or times[1] <= 0:
         return Matches([])
-    start = int(times.min())
-    span = max(_BASELINE_PERIODS * (int(times.max()) - start), _SHORTEST_PAST)
+    start = max(times[0], 0)
+    span = max(_BASELINE_PERIODS * (times[1] - start), _SHORTEST_PAST)
     since, until = (datetime.fromtimestamp(second, UTC) for second in (max(start - span, 0), start))
     return match(index, query, PostFilter(since=since, until=until, spam=False))
 
@@ -111,25 +108,11 @@ def rising_terms_among(index: Index, now: Matches, before: Matches, limit: int =
     seen, earlier = sample_words(index, now, before)
     guess = cache(lambda count, before: _z_score(count, before, seen.size, earlier.size))
     ranked = seen.best(lambda word: guess(len(seen.holders[word]), len(earlier.holders.get(word, ()))), limit + 10)
-    if len(before.parts) > len((bulk := _largest_segments(before)).parts) * 2:
-        # Most guesses are the luck of the earlier sample. Drop those before reading their lists from every segment.
-        usual, scale = count_within(index, ranked, [bulk]), len(now) / seen.size
-        chances = {
-            word: _z_score(len(seen.holders[word]) * scale, usual[word][0], len(now), len(bulk)) for word in ranked
-        }
-        ranked = [word for word in ranked if chances[word] >= _MIN_Z_SCORE - 1]
     counts = count_within(index, ranked, [now, before])
     scores = {word: _z_score(a, b, len(now), len(before)) for word, (a, b) in counts.items() if a >= _LEAST_RISING}
     terms = [Term(word, counts[word][0], counts[word][1] * len(now) / len(before)) for word in scores]
     rising = [term for term in terms if scores[term.text] >= _MIN_Z_SCORE and term.posts >= 2 * (term.expected or 0)]
     return sorted(rising[:limit], key=lambda term: -scores[term.text])
-
-
-def _largest_segments(matches: Matches) -> Matches:
-    """The posts of the fewest segments that hold two thirds of them."""
-    parts = sorted(matches.parts, key=lambda part: -len(part[1]))
-    held = np.cumsum([len(rows) for _, rows in parts])
-    return Matches(parts[: held.searchsorted(len(matches) * 2 / 3) + 1])
 
 
 def _z_score(count: float, earlier: int, size: int, earlier_size: int) -> float:

@@ -51,11 +51,10 @@ class Topic:
         """What its subject is called."""
         return (self.subject or self.name, *self.aliases) if self.subject or self.aliases else ()
 
-    def match(self, index: Index, where: PostFilter | None = None) -> Matches:
+    def match(self, index: Index, where: PostFilter | None = None, *, after: int = 0) -> Matches:
         """Its posts, less those marked as not relevant to it."""
-        found = match(index, parse_query(self.query), self.within(where), threads=True)
-        irrelevant = marked_posts(index.connection, "irrelevant", self.name)
-        return among_ids(found, irrelevant, invert=True) if irrelevant else found
+        found = match(index, parse_query(self.query), self.within(where), threads=True, after=after)
+        return among_ids(found, marked_posts(index.connection, "irrelevant", self.name), invert=True)
 
     def find(self, store: Store, where: PostFilter | None = None) -> Matches:
         """The same, from a store."""

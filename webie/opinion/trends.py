@@ -1,6 +1,6 @@
 """Volume and sentiment over time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Literal
@@ -10,7 +10,7 @@ import numpy as np
 from webie.config import default_zone
 from webie.errors import LimitError
 from webie.opinion.matching import Matches, find
-from webie.opinion.segments import UNDATED
+from webie.opinion.segments import NAMES, UNDATED
 from webie.opinion.sentiment import LABELS
 from webie.store import Store
 from webie.store.queries import PostFilter
@@ -64,17 +64,14 @@ def trend(
 
 def trend_of(matches: Matches, where: PostFilter, *, step: Step | None = None, zone: tzinfo | None = None) -> Trend:
     """The same, for posts already found with this filter."""
-    times = matches.column("time")
-    dated = times[times != UNDATED]
-    points = []
-    if span := _span(where, [float(dated.min()), float(dated.max())] if len(dated) else []):
+    dated, points = matches.dated(), []
+    if span := _span(where, dated.span()):
         step = step or _fitting_step(span[1] - span[0])
-        points = _count(matches, list(_edges(*span, step, zone or default_zone())))
-    sites = {str(site): count for site, count in matches.count_by("site").items()}
-    return Trend(step or "day", points, len(times), len(times) - len(dated), sites)
+        points = _count(dated, list(_edges(*span, step, zone or default_zone())))
+    return Trend(step or "day", points, len(matches), len(matches) - len(dated), matches.count_by("site"))
 
 
-def _span(where: PostFilter, known: list[float]) -> tuple[float, float] | None:
+def _span(where: PostFilter, known: Sequence[float]) -> tuple[float, float] | None:
     """The first and the last second to cover. Quiet days up to the present are part of "since"."""
     if not (known or where.since):
         return None
@@ -82,7 +79,7 @@ def _span(where: PostFilter, known: list[float]) -> tuple[float, float] | None:
     if where.until:
         last = where.until.timestamp() - 0.001
     else:
-        last = max(known + [datetime.now(UTC).timestamp()] * bool(where.since))
+        last = max([*known, *[datetime.now(UTC).timestamp()] * bool(where.since)])
     first, last = np.clip([first, max(first, last)], _EARLIEST, _LATEST).tolist()
     return first, last
 
@@ -116,11 +113,14 @@ def _floor(moment: datetime, step: Step) -> datetime:
 def _count(matches: Matches, edges: list[datetime]) -> list[Point]:
     seconds = np.array([edge.timestamp() for edge in edges], np.int64)
     seconds[0] = UNDATED + 1  # the first point takes the posts with only a date whose day began before it
-    counts = np.zeros((1 + len(LABELS), len(edges) - 1), np.int64)
+    # One sum counts all labels: each has 16 bits of it, which no segment can overflow.
+    weights = np.array(
+        [1 + (name in LABELS and 1 << 16 * (1 + LABELS.index(name))) for name in NAMES["sentiment"]], "<u8"
+    )
+    counts = np.zeros((len(edges) - 1, 1 + len(LABELS)), np.int64)
     for segment, rows in matches.parts:
-        times, codes = segment.columns["time"][rows], segment.columns["sentiment"][rows]
-        counts[0] += np.diff(times.searchsorted(seconds))
-        for code, label in enumerate(segment.names["sentiment"]):
-            if label in LABELS:
-                counts[1 + LABELS.index(label)] += np.diff(times[codes == code].searchsorted(seconds))
-    return [Point(start, end, *own) for start, end, own in zip(edges, edges[1:], counts.T.tolist(), strict=False)]
+        bounds = rows.searchsorted(segment.columns["time"].searchsorted(seconds))
+        held = np.flatnonzero(bounds[1:] > bounds[:-1])
+        sums = np.add.reduceat(weights.take(segment.take("sentiment", rows[: bounds[-1]])), bounds[held])
+        counts[held] += sums.view("<u2").reshape(-1, 4)
+    return [Point(start, end, *own) for start, end, own in zip(edges, edges[1:], counts.tolist(), strict=False)]

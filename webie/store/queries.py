@@ -32,6 +32,7 @@ class PostFilter:
     since: datetime | None = None
     until: datetime | None = None
     midnight: bool = False
+    undated: bool = False  # only the posts with no time, and so with no `since` or `until`
 
     @property
     def choices(self) -> dict[str, Sequence[object]]:
@@ -44,6 +45,10 @@ class PostFilter:
             "spam": {None: (), True: [True], False: [False, None]}[self.spam],
         }
         return {name: wanted for name, wanted in choices.items() if wanted}
+
+    def left_out(self) -> Self:
+        """The posts that only their lack of a time keeps out."""
+        return replace(self, since=None, until=None, undated=True)
 
     def part(self, start: datetime, end: datetime) -> Self:
         """One bar of the period's chart. Only the first reaches back, so that each post is in exactly one."""
@@ -61,7 +66,7 @@ class PostFilter:
             conditions += self._from(self.since)
         if self.until:
             conditions.append(posts.c.published < self.until)
-        return conditions
+        return conditions + [posts.c.published.is_(None)] * self.undated
 
     def _from(self, since: datetime) -> list[ColumnElement[bool]]:
         inside = posts.c.published >= since
@@ -81,6 +86,13 @@ def stream_rows(store: Store, table: Table, *conditions: ColumnElement[Any]) -> 
         if len(rows) < _PAGE:
             return
         last = rows[-1]["id"]
+
+
+def rows_by_id(store: Store, ids: Sequence[int]) -> Iterator[RowMapping]:
+    """The whole rows of those of these posts that are stored, in this order."""
+    for some in chunks(ids, _PAGE // 2):
+        found = {row["id"]: row for row in stream_rows(store, posts, posts.c.id.in_(some))}
+        yield from (found[post] for post in some if post in found)
 
 
 def read_posts(store: Store, where: PostFilter | None = None) -> Iterator[Post]:
@@ -103,5 +115,4 @@ def posts_seen_since(store: Store, sites: Collection[str], moment: datetime) -> 
     of_sites = posts.c.host_id.in_(select(hosts.c.id).where(hosts.c.site.in_(sites)))
     with store.reading() as connection:
         row_ids = connection.execute(select(posts.c.id).where(of_sites, posts.c.last_seen >= moment)).scalars().all()
-    for some in chunks(sorted(row_ids)):
-        yield from stream_rows(store, posts, posts.c.id.in_(some))
+    return rows_by_id(store, sorted(row_ids))

@@ -9,9 +9,8 @@ from fastapi import Depends
 from webie.errors import InputError
 from webie.model import PostKind
 from webie.opinion.index import Index
-from webie.opinion.matching import Matches, match, searching
+from webie.opinion.matching import EVERYTHING, Matches, match, searching
 from webie.opinion.query import And, Query, list_separator, literal, parse_query
-from webie.opinion.segments import UNDATED
 from webie.opinion.sentiment.examples import parse_label
 from webie.opinion.subsets import in_both
 from webie.opinion.topics import Topic, list_topics
@@ -25,7 +24,6 @@ from webie.web.params import ALL_TIME, CurrentStore, Params, SearchParams, blami
 
 _CLOCK_ERROR = timedelta(days=1)  # a post dated further ahead is in no period that runs up to now
 _NO_LIMIT = ("", ALL_TIME, "全部时间", "All time")
-_EVERYTHING = And(())
 
 
 class Selection:
@@ -54,9 +52,11 @@ class Selection:
     def match(self, index: Index, where: PostFilter | None = None, *, any_words: bool = False) -> Matches:
         """With `any_words` the query is left out, for a ranking that finds near matches itself."""
         where = up_to_now(where or self.where)
-        matches = match(index, _EVERYTHING if any_words else self.query, where, threads=self.params.threads)
-        if self.topic:
-            matches = in_both(matches, self.topic.match(index, where))
+        query = EVERYTHING if any_words else self.query
+        matches = self.topic.match(index, where) if self.topic else None
+        if matches is None or query != EVERYTHING:
+            found = match(index, query, where, threads=self.params.threads)
+            matches = found if matches is None else in_both(matches, found)
         return in_both(matches, match(index, self.word, where)) if self.word else matches
 
     def find(self) -> Matches:
@@ -65,9 +65,7 @@ class Selection:
 
     def undated(self, index: Index) -> int:
         """How many posts would match but for the period, which no post without a time is in."""
-        if not (self.where.since or self.where.until) or all(entry.earliest != UNDATED for entry in index.entries):
-            return 0
-        return int((self.match(index, replace(self.where, since=None, until=None)).column("time") == UNDATED).sum())
+        return len(self.match(index, self.where.left_out())) if self.where.since or self.where.until else 0
 
     def recent(self) -> "Selection":
         """With no period given: the last week, or all time if that week is empty."""

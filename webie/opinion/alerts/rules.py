@@ -11,10 +11,10 @@ from sqlalchemy import or_, select
 
 from webie.opinion.alerts.records import LISTED, Alert, Kind, read_alerts
 from webie.opinion.index import Index
-from webie.opinion.matching import Matches, match
-from webie.opinion.query import And
+from webie.opinion.matching import EVERYTHING, Matches, match
 from webie.opinion.reposts.spread import originals_of
 from webie.opinion.risk import Risk, risks_of
+from webie.opinion.segments import NAMES, Mask
 from webie.opinion.sentiment import LABELS
 from webie.opinion.topics import Topic
 from webie.store import Store
@@ -35,8 +35,7 @@ _SPIKE_FACTOR = 3
 _NEGATIVE_RISE = 0.25  # in the share of labelled posts
 _ESCALATION = 3  # how much larger a second alert of one kind must be within a day
 _PAUSES = {"high": timedelta(minutes=10), "medium": timedelta(hours=4)}  # before a risk alert, since the last one
-
-Mask = NDArray[np.bool_]
+_NO_POST = 2**63 - 1
 
 
 class CheckContext:
@@ -44,28 +43,24 @@ class CheckContext:
 
     def __init__(self, store: Store, index: Index, now: datetime) -> None:
         self.store, self.index, self.now, self.seconds = store, index, now, int(now.timestamp())
-        self.until = now + timedelta(seconds=_CLOCK_SKEW)
+        self.since, self.until = now - timedelta(seconds=_BASELINE + DAY), now + timedelta(seconds=_CLOCK_SKEW)
 
     @cached_property
-    def sites(self) -> dict[str | None, tuple[int, int]]:
-        """For each site, when it was first stored, and since when the store can be taken to have its posts.
+    def sites(self) -> NDArray[np.int64]:
+        """By the code of each site, when it was first stored, and since when the store can be taken to have its posts.
 
         An old pinned thread is no history, so only posts of the baseline's days can put that before the first visit.
         """
-        first: dict[str | None, tuple[int, int]] = {}
-        for segment, rows in match(self.index, And(()), PostFilter(until=self.until)).parts:
-            codes, ids, times = (segment.columns[name][rows] for name in ("site", "id", "time"))
-            least = np.full((2, len(segment.names["site"])), np.iinfo(np.int64).max)
-            np.minimum.at(least[0], codes, ids)
-            np.minimum.at(least[1], codes, np.where(times >= self.seconds - _BASELINE - DAY, times, self.seconds))
-            for code in np.flatnonzero(np.bincount(codes)).tolist():
-                site, (post, time) = segment.names["site"][code], least[:, code].tolist()
-                known = first.get(site, (post, time))
-                first[site] = min(known[0], post), min(known[1], time)
+        segments = [self.index.segment(entry) for entry in self.index.entries]
+        first, earliest = np.full((2, len(NAMES["site"])), _NO_POST)
+        for sites, ids in (segment.first_posts for segment in segments):
+            first[sites] = np.minimum(first[sites], ids)
+        recent = match(self.index, EVERYTHING, PostFilter(since=self.since, until=self.until, midnight=True))
+        np.minimum.at(earliest, recent.column("site"), recent.column("time"))
         query = select(posts.c.id, posts.c.first_seen)
-        seen = dict(select_in(self.index.connection, query, posts.c.id, (post for post, _ in first.values())))
-        joined = {site: int(seen.get(post, self.now).timestamp()) for site, (post, _) in first.items()}
-        return {site: (joined[site], min(joined[site], time)) for site, (_, time) in first.items()}
+        seen = dict(select_in(self.index.connection, query, posts.c.id, first[first < _NO_POST].tolist()))
+        joined = np.array([int(seen.get(post, self.now).timestamp()) for post in first.tolist()])
+        return np.stack([joined, np.minimum(joined, earliest).clip(max=self.seconds)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +82,7 @@ class _Posts:
 
 def check_topic(context: CheckContext, topic: Topic, created: datetime) -> tuple[list[Alert], set[int]]:
     """The alerts that are due, and the keys that keep their risks from being reported again."""
-    where = PostFilter(since=context.now - timedelta(seconds=_BASELINE + DAY), until=context.until, spam=False)
+    where = PostFilter(since=context.since, until=context.until, spam=False)
     matches = topic.match(context.index, where)
     if not (matches.column("time") >= context.seconds - _FRESH).any():
         return [], set()
@@ -98,19 +93,12 @@ def check_topic(context: CheckContext, topic: Topic, created: datetime) -> tuple
 
 
 def _columns(context: CheckContext, matches: Matches, created: datetime) -> _Posts:
-    by_post, negative, labelled = [], [], []
-    for segment, rows in matches.parts:
-        by_code = np.array(
-            [context.sites.get(site, (context.seconds, context.seconds)) for site in segment.names["site"]]
-        )
-        by_post.append(by_code[segment.columns["site"][rows]])
-        negative.append(segment.among("sentiment", ["negative"])[rows])
-        labelled.append(segment.among("sentiment", LABELS)[rows])
-    joined, history = np.concatenate(by_post).T
+    joined, history = context.sites[:, matches.column("site")]
+    labels = np.array(NAMES["sentiment"], object)[matches.column("sentiment")]
     ids, times, threads = (matches.column(name) for name in ("id", "time", "thread"))
     # What was out well before its site or the topic was added is backfill, even if it is of today.
     live = times >= np.maximum(joined, int(created.timestamp())) - HOUR
-    return _Posts(ids, times, threads, np.concatenate(negative), np.concatenate(labelled), history, live)
+    return _Posts(ids, times, threads, labels == "negative", np.isin(labels, LABELS), history, live)
 
 
 def _last_alert(context: CheckContext, topic: Topic, kind: Kind) -> Alert | None:

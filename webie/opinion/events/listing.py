@@ -84,7 +84,7 @@ class _Thread(NamedTuple):
     """The matching posts of one thread."""
 
     key: int
-    site: str
+    site: int  # its code
     size: int
     heat: float
     latest: int
@@ -204,8 +204,7 @@ def _threads(connection: Connection, matches: Matches, *columns: Any) -> tuple[l
     # A reply that is stored is also in the count that its thread shows.
     twice = np.minimum(np.bincount(inverse, matches.column("replies")), sizes - 1)
     heats = np.bincount(inverse, matches.column("heat")) - twice
-    sites = [np.array(segment.names["site"], object)[segment.columns["site"][rows]] for segment, rows in matches.parts]
-    facts = keys, np.concatenate([[], *sites])[firsts], sizes, heats, latest
+    facts = keys, matches.column("site")[firsts], sizes, heats, latest
     threads = {own[0]: _Thread(*own) for own in zip(*(column.tolist() for column in facts), strict=True)}
     query = select(event_threads.c.thread, *columns).select_from(THREADS)
     rows = select_in(connection, query, event_threads.c.thread, threads)

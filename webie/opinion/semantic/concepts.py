@@ -15,9 +15,10 @@ from webie.ontology.load import OntologyLike, as_ontology
 from webie.ontology.model import Entity, Ontology
 from webie.opinion.folding import fold
 from webie.opinion.index import Index
-from webie.opinion.matching import Matches, match, searching
+from webie.opinion.matching import match, searching
 from webie.opinion.query import And, Not, Or, Query, Term, literal, parse_query, terms_of
 from webie.opinion.search import MAX_HITS, Hit, read_hits
+from webie.opinion.subsets import among_ids
 from webie.opinion.tokens import tokenize
 from webie.store import Store
 from webie.store.bulk import chunks
@@ -63,8 +64,7 @@ def search_concepts(
         ids = search.ids(parsed)
         if among is not None:
             ids = ids[np.isin(ids, np.asarray(among))]
-        parts = [(part, rows[np.isin(part.columns["id"][rows], ids)]) for part, rows in search.everything.parts]
-        page = Matches(parts).first_ids(offset + limit)[offset:]
+        page = among_ids(search.everything, ids).first_ids(offset + limit)[offset:]
         marked = Or(tuple(each for term, wanted in terms_of(parsed) if wanted for each in meanings[term] or [term]))
         hits = read_hits(index.connection, page, marked)
     named = {

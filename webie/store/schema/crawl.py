@@ -75,6 +75,7 @@ runs = table(
     Column("cause", String(16)),
     Column("detail", Text),
     Index("ix_runs_site", "site", "id"),
+    Index("ix_runs_finished", "finished_at", "ok", "cause"),
 )
 
 health = table(

@@ -32,6 +32,7 @@ index_segments = table(
     Column("earliest", BigInteger, nullable=False),
     Column("latest", BigInteger, nullable=False),
     Column("superseded", Blob, nullable=False),
+    Column("buckets", Integer, nullable=False, server_default="0"),
 )
 
 index_posts = table(

@@ -1,6 +1,6 @@
 """The tables that analysts query: posts, their sites and their earlier texts."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, SmallInteger, String, Text
+from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, SmallInteger, String, Text, text
 
 from webie.store.schema.base import Digest, LongText, RowId, UtcTime, table
 
@@ -55,6 +55,7 @@ posts = table(
     Index("ix_posts_thread", "host_id", "thread_key"),
     Index("ix_posts_published", "published"),
     Index("ix_posts_analysed", "analysed"),
+    Index("ix_posts_gone", "gone_at", sqlite_where=text("gone_at IS NOT NULL")),
 )
 
 revisions = table(
