@@ -9,6 +9,7 @@ import webie
 from webie.cli.options import EXISTING_FILE
 from webie.cli.output import harmless
 from webie.cli.search import post_id, show_progress
+from webie.errors import LimitError
 
 
 @click.group("sentiment")
@@ -28,10 +29,12 @@ def label_texts(texts: tuple[str, ...], names: tuple[str, ...]) -> None:
     Example: webie sentiment label < comments.txt
     """
     from webie.opinion.sentiment import sentiments
-    from webie.opinion.sentiment.examples import read_limited
+    from webie.opinion.sentiment.examples import MAX_BYTES
     from webie.text.files import decode_text
 
-    lines = texts or decode_text(read_limited(sys.stdin.buffer, "Standard input")).splitlines()
+    if len(data := b"" if texts else sys.stdin.buffer.read(MAX_BYTES + 1)) > MAX_BYTES:
+        raise LimitError(f"Standard input holds more than the limit of {MAX_BYTES >> 20} MB. Split it.")
+    lines = texts or decode_text(data).splitlines()
     for text, found in zip(lines, sentiments(lines, subject=names), strict=True):
         verdict = "-\t-" if found.label is None else f"{found.label}\t{found.score:+.2f}"
         click.echo(f"{verdict}\t{harmless(text)}")

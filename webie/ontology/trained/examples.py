@@ -4,16 +4,15 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
-from tempfile import TemporaryDirectory
 
-from webie.errors import InputError, LimitError
+from webie.errors import InputError
 from webie.ontology.model import Ontology, Property
 from webie.ontology.sentences import split_sentences
 from webie.ontology.trained.gazetteer import Fact
-from webie.sheets import Row, read_rows
-from webie.text.files import read_unpacked
+from webie.sheets import Row
+from webie.sheets.packed import read_packed_rows
 from webie.text.normalize import fold
 
 MAX_EXAMPLE_BYTES = 100 * 1024 * 1024
@@ -42,7 +41,7 @@ class Examples:
 
 
 def read_examples(path: Path, ontology: Ontology) -> Examples:
-    rows = _rows(path)
+    rows = list(read_packed_rows(path, _COLUMNS, ["text", "triples"], MAX_EXAMPLE_BYTES))
     name = ontology.path.stem.lower() if ontology.path else ""
     named = [PureWindowsPath(row["ontology"]).stem.lower() for row in rows]
     ours = [row for row, its in zip(rows, named, strict=True) if its in (name, "")] if name in named else rows
@@ -77,20 +76,6 @@ def _as_written(name: str, text: str) -> str:
         name = name[1:-1]
     found = None if name in folded else re.search(" *".join(map(re.escape, name.replace(" ", ""))), folded)
     return found[0] if found else name
-
-
-def _rows(path: Path) -> list[Row]:
-    data = read_unpacked(path, MAX_EXAMPLE_BYTES + 1)
-    if len(data) > MAX_EXAMPLE_BYTES:
-        raise LimitError(f"{path}: larger than {MAX_EXAMPLE_BYTES >> 20} MB. Train on a part of it.")
-    with TemporaryDirectory() as folder:
-        unpacked = Path(folder, "examples")
-        unpacked.write_bytes(data)
-        try:
-            rows = list(read_rows(unpacked, _COLUMNS, required=["text", "triples"]))
-        except InputError as error:
-            raise InputError(str(error).replace(str(unpacked), str(path))) from None
-    return [replace(row, place=f"{path}:{row.line}") for row in rows]
 
 
 def _triples(row: Row) -> Iterator[tuple[str, str, str]]:

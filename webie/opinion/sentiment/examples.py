@@ -1,19 +1,13 @@
 """Labelled texts, as users keep them."""
 
-import gzip
-import lzma
-import zlib
-from collections.abc import Callable, Iterator
-from io import BufferedIOBase
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
-from webie.errors import InputError, LimitError
+from webie.errors import InputError
 from webie.opinion.folding import fold
 from webie.opinion.sentiment.model import Label
-from webie.sheets import read_rows
+from webie.sheets.packed import read_packed_rows
 
 _COLUMNS = {
     "text": ["content", "review", "comment", "sentence", "文本", "内容", "正文", "评论"],
@@ -22,7 +16,6 @@ _COLUMNS = {
     "subject": ["target", "entity", "主体", "对象"],
 }
 MAX_BYTES = 200 * 2**20  # of text to label or learn from: some 700,000 comments
-_UNPACKERS: dict[str, Callable[[Path], BufferedIOBase]] = {".xz": lzma.LZMAFile, ".gz": gzip.GzipFile}
 _SPELLINGS: dict[Label, str] = {
     "negative": "negative neg -1 -1.0 负面 负向 消极 负 差评",
     "neutral": "neutral neu 0 0.0 中性 中立 中 中评 not_negative 非负面",
@@ -50,39 +43,18 @@ def _plain(label: str) -> str:
     return fold(label).strip().replace("\u2212", "-")
 
 
-def read_limited(stream: BufferedIOBase | BinaryIO, name: str) -> bytes:
-    if len(data := stream.read(MAX_BYTES + 1)) > MAX_BYTES:
-        raise LimitError(f"{name} holds more than the limit of {MAX_BYTES >> 20} MB. Split it.")
-    return data
-
-
 def read_examples(path: str | PathLike[str]) -> list[Example]:
     """A sheet with the columns text and label, and perhaps domain and subject. Incomplete rows are skipped."""
-    path = Path(path)
-    if not (unpack := _UNPACKERS.get(path.suffix.lower())):
-        return list(_examples(path))
-    with TemporaryDirectory() as folder:
-        unpacked = Path(folder, path.stem)
-        try:
-            with unpack(path) as stream:
-                unpacked.write_bytes(read_limited(stream, str(path)))
-            return list(_examples(unpacked))
-        except InputError as error:
-            raise type(error)(str(error).replace(str(unpacked), str(path))) from None
-        except (lzma.LZMAError, gzip.BadGzipFile, zlib.error, EOFError) as error:
-            raise InputError(f"{path} cannot be unpacked ({error}). Unpack it yourself, or copy it again.") from None
-
-
-def _examples(path: Path) -> Iterator[Example]:
-    spellings = set()
-    for row in read_rows(path, _COLUMNS, required=["text", "label"]):
+    examples, spellings = [], set()
+    for row in read_packed_rows(Path(path), _COLUMNS, ["text", "label"], MAX_BYTES):
         if row["text"] and row["label"]:
             spellings.add(_plain(row["label"]).removesuffix(".0"))
             try:
-                yield Example(row["text"], parse_label(row["label"]), row["domain"], row["subject"])
+                examples.append(Example(row["text"], parse_label(row["label"]), row["domain"], row["subject"]))
             except InputError as error:
                 raise InputError(f"{row.place}: {error}") from None
     if not spellings:
         raise InputError(f"{path}: no row has both a text and a label. Fill in those two columns.")
     if "0" in spellings and "-1" not in spellings:
         raise InputError(f"{path}: with no -1 among the labels, 0 could be negative or neutral. Write the words.")
+    return examples
