@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree, html
 
-from webie.ontology import Annotator, annotate, suggest_terms
+from webie.ontology import Annotator, suggest_terms
 from webie.ontology.markup import to_html, to_json, to_xml
 from webie.ontology.relevance import RELEVANT, relevance
 from webie.ontology.sentences import LONGEST_SENTENCE, split_sentences
@@ -48,7 +48,7 @@ def test_sentences():
 
 
 def test_terms_carry_their_place_in_the_ontology(course):
-    terms = [a for a in annotate("好。平衡二叉树在图书馆用快排。", ontology=course).annotations if a.type == "Lookup"]
+    terms = [a for a in Annotator(course).annotate("好。平衡二叉树在图书馆用快排。").annotations if a.type == "Lookup"]
     assert [each[:8] for each in terms] == [
         ("Lookup", "平衡二叉树", 2, 7, 2, "数据结构", "class", "平衡二叉树"),
         ("Lookup", "快排", 12, 14, 2, "算法", "instance", "排序算法"),
@@ -76,7 +76,7 @@ def test_near_misses(course, written, meant):
 
 def test_another_name_is_no_near_miss(make_ontology):
     path = make_ontology("北京大学/学校 第一中学/学校")
-    assert found(annotate("南京大学和第二中学", ontology=path), "Lookup") == []
+    assert found(Annotator(path).annotate("南京大学和第二中学"), "Lookup") == []
 
 
 def test_names_and_values(course):
@@ -84,7 +84,7 @@ def test_names_and_values(course):
         "2019年3月5日，张伟在上海向北京星河科技有限公司支付3.5万元，买了12本《红楼梦》。Mr. Brown left France in 1887."
     )
     kinds = ("Date", "Person", "Location", "Organization", "Money", "Number", "Title")
-    assert found(annotate(text, ontology=course), *kinds) == [
+    assert found(Annotator(course).annotate(text), *kinds) == [
         *zip(["2019年3月5日", "张伟", "上海", "北京星河科技有限公司", "3.5万元", "12", "红楼梦"], kinds, strict=True),
         ("Brown", "Person"),
         ("France", "Location"),
@@ -101,7 +101,7 @@ def test_lexicon_and_stop_words(course):
 
 @given(TEXT)
 def test_offsets_hold_in_every_output(course, text):
-    document = annotate(text, ontology=course)
+    document = Annotator(course).annotate(text)
     for each in document.annotations:
         assert text[each.begin : each.end] == each.text != ""
         assert document.sentences[each.sentence - 1][0] <= each.begin
@@ -114,7 +114,7 @@ def test_offsets_hold_in_every_output(course, text):
 
 
 def test_xml_has_the_fields_of_semantic_annotation(course):
-    root = etree.fromstring("".join(to_xml([("a", annotate("栈的", ontology=course))])).encode())
+    root = etree.fromstring("".join(to_xml([("a", Annotator(course).annotate("栈的"))])).encode())
     lookup, token = root.iter("annotation")
     assert lookup.keys()[:8] == ["id", "type", "kind", "majorType", "minorType", "begin", "end", "sentenceid"]
     assert token.get("type") == "Token"
@@ -122,7 +122,7 @@ def test_xml_has_the_fields_of_semantic_annotation(course):
 
 def test_html_highlights_and_keeps_text_as_text(course):
     text = "<script>alert(1)</script>栈和队列"
-    page = html.fromstring("".join(to_html([("<i>", annotate(text, ontology=course))])))
+    page = html.fromstring("".join(to_html([("<i>", Annotator(course).annotate(text))])))
     assert not page.xpath("//script | //i")
     assert page.find(".//p").text_content() == text
     assert page.xpath("//p/mark[contains(@title, 'Lookup')]/text()") == ["栈", "队列"]
@@ -157,7 +157,7 @@ def test_relevance(course):
     ],
 )
 def test_a_minus_sign_is_no_dash(course, text, signed):
-    values = found(annotate(text, ontology=course), "Number", "Money")
+    values = found(Annotator(course).annotate(text), "Number", "Money")
     assert [value for value, _ in values if not value[0].isdigit()] == signed
 
 

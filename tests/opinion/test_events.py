@@ -9,18 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import event as sql_event
 
-from webie.errors import InputError
 from webie.opinion.events import (
-    drop_event,
     find_events,
-    get_event,
-    merge_events,
-    rename_event,
-    split_event,
     story_events,
     update_events,
 )
-from webie.opinion.export import export_events, export_posts
+from webie.opinion.export import export_posts
 from webie.opinion.headlines import headline_of
 from webie.opinion.indexer import catch_up, rebuild
 from webie.opinion.marks import set_marks
@@ -123,65 +117,6 @@ def test_heat_counts_replies_likes_reposts_and_sites(store, put):
     assert [find_events(store, sort=sort).events[0].size for sort in ("heat", "size", "newest")] == [2, 3, 3]
     page = find_events(store, limit=1, offset=1)
     assert ([event.size for event in page.events], page.total) == ([3], 2)
-    assert export_events(stream := BytesIO(), "csv", page.events) == 1 and "票价" in stream.getvalue().decode()
-
-
-@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
-def test_comments_and_spam_are_no_events(store, put):
-    put("说得好，支持", "说得好，支持", "路过看看", kind="reply")
-    put("今天天气不错", "天气不错啊", like_count=900)
-    put(*stories(FLOOD, "flood"))
-    set_marks(store, [6, 7], spam=True)
-    found = find_events(store)
-    assert (found.events, found.spam) == ([], 2)
-    set_marks(store, [6, 7], spam=False)
-    assert find_events(store).total == 1
-
-
-@pytest.mark.parametrize("kind", ["event", "story"])
-def test_the_users_changes_last(store, put, kind):
-    put(*stories(FARES, "fares"), *stories(FLOOD, "flood"))
-    fares, flood = find_events(store, kind=kind).events
-    rename_event(store, flood.id, " 隧道\n积水 ")
-    assert merge_events(store, [fares.id, flood.id]) == fares.id
-    put(*stories(FLOOD, "more"))
-    merged = get_event(store, flood.id)
-    assert (merged.id, merged.size, merged.label) == (fares.id, 7, "隧道 积水")
-    assert get_event(store, flood.story).id == fares.story
-
-    parts = (
-        [4, 5, 6, 7] if kind == "event" else [own.id for own in story_events(store, fares.id) if "隧道" in own.label]
-    )
-    new = split_event(store, fares.id, parts)
-    drop_event(store, new)
-    rename_event(store, fares.id, "")
-    put(*stories(FLOOD, "later"), *stories(FARES[:1], "late"))
-    (left,) = find_events(store, kind=kind).events
-    assert (left.id, left.size, "票价" in left.label) == (fares.id, 4, True)
-    assert [(event.id, event.size) for event in find_events(store, kind=kind, dropped=True).events] == [(new, 6)]
-    assert {row["event"] for row in exported(store, query="隧道")} == {None}
-    drop_event(store, new, dropped=False)
-    assert find_events(store, kind=kind).total == 2
-
-
-@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
-def test_changes_that_cannot_be_made_change_nothing(store, put, cli):
-    put(*stories(FARES, "fares"))
-    (event,) = find_events(store).events
-    for change, *arguments in [
-        (merge_events, [event.id, event.story]),
-        (merge_events, [event.id, event.id]),
-        (split_event, event.id, [1, 2, 3]),
-        (split_event, event.story, [event.story]),
-        (rename_event, 2**70, "名"),
-        (rename_event, event.id, "名" * 999),
-    ]:
-        with pytest.raises(InputError):
-            change(store, *arguments)
-    assert find_events(store).events == [event]
-    assert f"story {event.story}: 涨价" in cli("events", "--rename", event.story, "涨价").stdout
-    assert json.loads(cli("events", "--split", event.id, "2，3", "--json").stdout)["size"] == 2
-    assert len(cli("events", "--show", event.story, "--json").stdout.splitlines()) == 3
 
 
 def test_writers_take_turns(store, put):

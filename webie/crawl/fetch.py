@@ -55,18 +55,8 @@ def requests_for(crawler: Crawler, url: str) -> RequestFactory:
     return requests
 
 
-def fetch_all(urls: Sequence[str], delay: float | None = None, render: bool = False) -> list[Fetched]:
-    """The pages, in order. Raises CrawlError for the first that cannot be had. Call it from the main thread."""
-    pages = []
-    for answer in fetch_each(urls, delay, render):
-        if isinstance(answer, CrawlError):
-            raise answer
-        pages.append(answer)
-    return pages
-
-
 def fetch_each(urls: Sequence[str], delay: float | None = None, render: bool = False) -> list[Fetched | CrawlError]:
-    """For each URL its page, or why it cannot be had."""
+    """For each URL its page, or why it cannot be had. Call it from the main thread."""
 
     async def fetch(crawler: Crawler, name: str, url: str) -> Fetched | CrawlError:
         requests = requests_for(crawler, url)

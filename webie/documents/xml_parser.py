@@ -6,14 +6,14 @@ from lxml import etree
 
 from webie.documents.model import Source
 from webie.errors import InputError
+from webie.text.files import XML_DECLARATION
 
-_DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
 _BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.DOTALL)
 
 
 def without_declaration(source: Source) -> bytes:
     """The text in UTF-8, whatever it said of itself."""
-    return _DECLARATION.sub("", source.decoded()).strip().encode(errors="replace")
+    return XML_DECLARATION.sub("", source.decoded()).strip().encode(errors="replace")
 
 
 def with_ampersands_escaped(xml: bytes) -> bytes:

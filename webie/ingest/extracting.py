@@ -16,7 +16,7 @@ from webie.errors import WebieError
 from webie.ingest.capture import Capture, Context, Damage
 from webie.ingest.pages import Choices, PageReader, Result, Verdict
 from webie.ingest.storing import Tally, store_sightings
-from webie.store import Store
+from webie.store import Store, bulk
 from webie.store.posts.writer import PagePosts
 
 _BATCH_PAGES, _BATCH_BYTES = 50, 2 * 2**20
@@ -41,7 +41,7 @@ def read_captures(
     """The posts of each page that has some. `warn` is told of the first pages that gave trouble."""
     reader = PageReader(choices)  # a broken template is reported before any work starts
     expected: OrderedDict[str | None, Context] = OrderedDict()
-    for capture, result in _results(_batches(captures), reader, workers or _cores()):
+    for capture, result in _results(bulk.batches(captures, _BATCH_BYTES, _weight), reader, workers or _cores()):
         if isinstance(capture, Capture) and not capture.context:
             # Only its article says what an endpoint is, and another process read that.
             if context := expected.get(capture.url):
@@ -74,17 +74,8 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _batches(captures: Iterable[Capture | Damage]) -> Iterator[Batch]:
-    batch: Batch = []
-    size = 0
-    for capture in captures:
-        batch.append(capture)
-        size += len(capture.body) if isinstance(capture, Capture) else 0
-        if len(batch) >= _BATCH_PAGES or size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _weight(capture: Capture | Damage) -> int:
+    return max(len(capture.body) if isinstance(capture, Capture) else 0, _BATCH_BYTES // _BATCH_PAGES)
 
 
 def _results(batches: Iterator[Batch], reader: PageReader, workers: int) -> Iterator[tuple[Capture | Damage, Result]]:

@@ -8,8 +8,9 @@ from webie.errors import InputError
 from webie.notice.language import pattern, tight
 from webie.notice.vocabulary import LONGEST_LABEL, Vocabulary, spellings, vocabularies_of
 from webie.ontology.domain import SHIPPED_DOMAINS, load_domain
-from webie.ontology.load import OntologyLike, as_ontology, file_version
+from webie.ontology.load import OntologyLike, as_ontology
 from webie.ontology.model import Ontology
+from webie.text.files import file_version
 from webie.text.normalize import fold
 from webie.text.words import Segmenter, TermIndex
 

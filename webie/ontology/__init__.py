@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from webie.ontology.annotator import Annotator as Annotator
-    from webie.ontology.annotator import annotate as annotate
     from webie.ontology.load import load_ontology as load_ontology
     from webie.ontology.model import Ontology as Ontology
     from webie.ontology.suggest import suggest_terms as suggest_terms
@@ -17,7 +16,6 @@ _HOMES = {
     "Annotator": "annotator",
     "Ontology": "model",
     "Triple": "triples",
-    "annotate": "annotator",
     "extract_triples": "triples",
     "load_ontology": "load",
     "suggest_terms": "suggest",

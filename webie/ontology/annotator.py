@@ -89,10 +89,6 @@ class Annotator:
                 yield Annotation("Lookup", text[start:end], start, end, bisect(starts, start), *fields)
 
 
-def annotate(text: str, *, ontology: OntologyLike, rules: str | PathLike[str] | None = None) -> AnnotatedText:
-    return Annotator(ontology, rules=rules).annotate(text)
-
-
 def _order(annotation: Annotation) -> int:
     return (annotation[2] << 32) - annotation[3]
 

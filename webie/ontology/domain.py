@@ -1,16 +1,14 @@
 """Domain files (Ontology/Domain/Concept/Attribute), read into the one ontology model."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 from lxml import etree
 
-from webie.errors import TemplateError
 from webie.ontology.model import Concept, Ontology, Property
-from webie.templates.source import Tag, parse_xml, read_xml_text
+from webie.templates.source import Tag, parse_xml, read_xml_text, validate
 
 SHIPPED_DOMAINS = Path(__file__).parent.parent / "notice" / "domains"
 
@@ -36,7 +34,7 @@ class Attribute(Property):
 
 def read_domain(root: etree._Element, path: Path) -> Ontology:
     ontology = Ontology(path.stem, path=path)
-    for tag in _checked(Tag(root, str(path))).children("Domain"):
+    for tag in _domains(Tag(root, str(path))):
         domain = Domain(tag.get("name") or _text(tag, "Name") or path.stem)
         ontology.concepts.append(domain)
         for concept_tag in tag.children("Concept"):
@@ -53,20 +51,9 @@ def load_domain(path: Path) -> Ontology:
     return read_domain(parse_xml(read_xml_text(path), str(path)).element, path)
 
 
-@cache
-def _schema() -> etree.XMLSchema:
-    return etree.XMLSchema(etree.fromstring((SHIPPED_DOMAINS / "domain.xsd").read_bytes()))
-
-
-def _checked(root: Tag) -> Tag:
-    try:
-        _schema().assertValid(root.element)
-    except etree.DocumentInvalid as error:
-        log: Any = error.error_log  # lxml's stubs do not describe it
-        fault = log[0]
-        hint = "A domain file nests <Ontology>, <Domain>, <Concept> and <Attribute>."
-        raise TemplateError(f"{root.file}:{fault.line}: {fault.message} {hint}") from None
-    return root
+def _domains(root: Tag) -> Iterator[Tag]:
+    validate(root, SHIPPED_DOMAINS / "domain.xsd")
+    return root.children("Domain")
 
 
 def _inherited(tag: Tag, domain: Domain, own: set[str]) -> list[Attribute]:
@@ -75,7 +62,7 @@ def _inherited(tag: Tag, domain: Domain, own: set[str]) -> list[Attribute]:
     if path.resolve() == Path(tag.file).resolve():  # a user's file that adds to the shipped one of its name
         path = SHIPPED_DOMAINS / path.name
     attributes = []
-    for other in _checked(parse_xml(read_xml_text(path), str(path))).children("Domain"):
+    for other in _domains(parse_xml(read_xml_text(path), str(path))):
         name = other.get("name") or _text(other, "Name") or path.stem
         domain.inherits.append(name)
         domain.lexicons += [_locate(each) for each in other.children("Lexicon")]
@@ -106,8 +93,7 @@ def _attribute(tag: Tag, concepts: list[Concept], *, inherited: bool = False) ->
         rules=list(tag.children("Value", "Bare", "Sentence", "Title", "Heading")),
         inherited=inherited,
     )
-    attribute.atomic = _flag(tag, "m") if _text(tag, "m") else not attribute.parts
-    if attribute.atomic and attribute.parts:
+    if _flag(tag, "m") and attribute.parts:
         raise tag.error(f"{attribute.name} is atomic (<m>true</m>), so it can have no <SubAttr>. Set <m> to false.")
     return attribute
 

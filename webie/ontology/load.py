@@ -14,7 +14,7 @@ from webie.errors import InputError, LimitError
 from webie.ontology.model import Ontology
 from webie.ontology.owl import BLANK, OWL, Literal, Statement, build_ontology
 from webie.ontology.owl_xml import OwlXml
-from webie.text.files import decode_text
+from webie.text.files import decode_xml, file_version
 
 MAX_ONTOLOGY_BYTES = 200 * 1024 * 1024
 SHIPPED = Path(__file__).with_name("shipped")
@@ -22,7 +22,6 @@ SHIPPED = Path(__file__).with_name("shipped")
 OntologyLike = Ontology | str | PathLike[str]
 
 _XML_START = re.compile(r"\s*<(?:[?!]|[\w.:-]+\s|[\w.-]+>)")  # Turtle may open with <http://...>
-_DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*>")
 _SAVE_AS = "In Protégé, use File > Save as, and choose RDF/XML, OWL/XML or Turtle."
 
 
@@ -54,8 +53,7 @@ def _source(file: Path) -> str:
         raise InputError(f"{file}: cannot be read ({error.strerror}). Name an OWL file, or 数据结构.") from None
     if len(data) > MAX_ONTOLOGY_BYTES:
         raise LimitError(f"{file}: larger than {MAX_ONTOLOGY_BYTES >> 20} MB. Export the part that you need.")
-    # An editor that saves in another encoding leaves the declaration as it was.
-    return _DECLARATION.sub("", decode_text(re.sub(rb"\A\s*<\?xml\s[^>]*>", b"", data)))
+    return decode_xml(data)
 
 
 def as_ontology(ontology: OntologyLike) -> Ontology:
@@ -64,14 +62,6 @@ def as_ontology(ontology: OntologyLike) -> Ontology:
         return ontology
     file = _locate(ontology).absolute()
     return _loaded(file, file_version(file))
-
-
-def file_version(file: Path) -> tuple[int, int] | None:
-    try:
-        status = file.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
 
 
 @lru_cache(maxsize=16)

@@ -19,7 +19,6 @@ class Entity:
     name: str
     synonyms: tuple[str, ...] = ()
     iri: str = ""
-    comment: str = ""
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -63,7 +62,6 @@ class Property(Entity):
     symmetric: bool = False
     functional: bool = False  # a subject has one value at most
     boolean: bool = False  # its value is text, but only a yes or a no
-    atomic: bool = False  # a domain file's <m>
     segmented: bool = False  # the value is to be cut into words
     parts: list["Property"] = field(default_factory=list)  # sub-attributes
     parents: list["Property"] = field(default_factory=list)  # rdfs:subPropertyOf
@@ -87,7 +85,6 @@ class Ontology:
     individuals: list[Individual] = field(default_factory=list)
     properties: list[Property] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
-    synonyms: tuple[str, ...] = ()
     iri: str = ""
     path: Path | None = None
     _derived: dict[Callable[..., object], object] = field(default_factory=dict, init=False)

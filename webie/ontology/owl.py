@@ -73,7 +73,7 @@ class _Graph:
         names += self.texts(iri, *self.synonym_predicates)
         names += [_WORD_JOINT.sub(" " if name.isascii() else "", name).strip() for name in names]
         name, *synonyms = dict.fromkeys(normalize("NFC", name) for name in names if name)
-        return kind(name, tuple(synonyms), iri, next(iter(self.texts(iri, RDFS + "comment", SKOS + "definition")), ""))
+        return kind(name, tuple(synonyms), iri)
 
 
 def _is_own(iri: str) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from webie.ontology.arguments import Candidate
 from webie.ontology.language import words
-from webie.ontology.load import OntologyLike, as_ontology, file_version
+from webie.ontology.load import OntologyLike, as_ontology
 from webie.ontology.mentions import Sentence, Span
 from webie.ontology.model import Entity, Individual, Ontology, Property
 from webie.ontology.names import MINUS
@@ -16,6 +16,7 @@ from webie.ontology.negation import Negations
 from webie.ontology.patterns import match_patterns
 from webie.ontology.relevance import RELEVANT, relevance
 from webie.ontology.sentences import split_sentences
+from webie.text.files import file_version
 from webie.text.normalize import fold
 
 SURE = 0.5  # the confidence of a fact that a word states, and whose ends fit

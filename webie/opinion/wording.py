@@ -1,14 +1,13 @@
 """The words of alerts and reports, by language."""
 
 import re
-import tomllib
 from datetime import datetime
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from webie.config import default_zone
 from webie.errors import InputError
+from webie.text.wordlists import load_words
 
 LANGUAGES = ("zh", "en")
 _DATE_FORMATS = {"day": "%Y-%m-%d", "month": "%Y-%m", "year": "%Y"}
@@ -19,8 +18,7 @@ _WEB_ADDRESS = re.compile(r"https?://[^\s\0-\x1f\x7f]+", re.IGNORECASE)
 def words_in(language: str) -> dict[str, Any]:
     if language not in LANGUAGES:
         raise InputError(f"There is no wording in {language!r}. Use one of {', '.join(LANGUAGES)}.")
-    text = files("webie.opinion").joinpath("data", "wording.toml").read_text(encoding="utf-8")
-    return dict(tomllib.loads(text)[language])
+    return dict(load_words("webie.opinion", "data/wording.toml")[language])
 
 
 def shown_time(moment: datetime | None, precision: str | None = None) -> str | None:

@@ -1,6 +1,6 @@
 """Reading and writing many rows in few statements, on either database."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -16,6 +16,19 @@ Row = dict[str, Any]
 def chunks(values: Sequence[T], size: int = 2000) -> Iterator[Sequence[T]]:
     """Pieces short enough for one `IN (...)`."""
     return (values[start : start + size] for start in range(0, len(values), size))
+
+
+def batches(items: Iterable[T], limit: float, weight: Callable[[T], float] = lambda _: 1) -> Iterator[list[T]]:
+    """Lists of these items, each closed once it weighs `limit`."""
+    batch: list[T] = []
+    total = 0.0
+    for item in items:
+        batch.append(item)
+        if (total := total + weight(item)) >= limit:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 def insert_rows(

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Literal
 
 from lxml import etree
-from w3lib.encoding import html_to_unicode
 
 from webie.errors import TemplateError
+from webie.text.files import decode_xml
 
 MAX_TEMPLATE_BYTES = 1024 * 1024
 Schema = Literal["url_template", "parse_template"]
@@ -56,8 +56,7 @@ def read_xml_text(path: Path) -> str:
     """A file's text, whatever encoding it was saved in and whichever it declares."""
     if path.stat().st_size > MAX_TEMPLATE_BYTES:
         raise TemplateError(f"{path}: larger than the limit of {MAX_TEMPLATE_BYTES >> 20} MB for a template.")
-    data = re.sub(rb"^\s*<\?xml[^>]*>", lambda found: b"\n" * found[0].count(b"\n"), path.read_bytes())
-    return html_to_unicode(None, data, url="http://template.cn/")[1]
+    return decode_xml(path.read_bytes())
 
 
 def parse_xml(text: str, file: str, schema: Schema | None = None) -> Tag:
@@ -69,30 +68,30 @@ def parse_xml(text: str, file: str, schema: Schema | None = None) -> Tag:
         cause = re.sub(r", line \d+, column \d+$", "", error.msg)
         hint = f" {_ESCAPING}" if re.search("Entity|StartTag|attribute|'<'|mismatch: [a-z_]+ .*url", cause) else ""
         raise TemplateError(f"{file}:{error.lineno or 1}: this is not well-formed XML ({cause}).{hint}") from None
-    if schema:
-        _validate(root, schema)
-    return root
-
-
-@cache
-def _schema(name: Schema) -> etree.XMLSchema:
-    return etree.XMLSchema(etree.fromstring(Path(__file__).with_name(f"{name}.xsd").read_bytes()))
-
-
-def _validate(root: Tag, name: Schema) -> None:
-    if root.name != _ROOTS[name]:
+    if schema and root.name != _ROOTS[schema]:
         raise root.error(
             f"the file starts with <{root.name}>. A file in url_templates/ starts with <site>, "
             "and one in parse_templates/ with <templates>."
         )
+    if schema:
+        validate(root, Path(__file__).with_name(f"{schema}.xsd"))
+    return root
+
+
+@cache
+def _schema(xsd: Path) -> etree.XMLSchema:
+    return etree.XMLSchema(etree.fromstring(xsd.read_bytes()))
+
+
+def validate(root: Tag, xsd: Path) -> None:
     try:
-        _schema(name).assertValid(root.element)
+        _schema(xsd).assertValid(root.element)
     except etree.DocumentInvalid as error:
         fault = error.error_log[0]  # type: ignore[index]
-        raise TemplateError(f"{root.file}:{fault.line}: {_reworded(fault.message, name)}") from None
+        raise TemplateError(f"{root.file}:{fault.line}: {_reworded(fault.message, xsd)}") from None
 
 
-def _reworded(message: str, name: Schema) -> str:
+def _reworded(message: str, xsd: Path) -> str:
     message = re.sub(r"\[facet '\w+'\] ", "", message)
     unknown = re.match(
         r"Element '(\w+)': This element is not expected|.*The attribute '([\w-]+)' is not allowed", message
@@ -100,9 +99,9 @@ def _reworded(message: str, name: Schema) -> str:
     if not unknown:
         return message
     kind, word = ("element", unknown[1]) if unknown[1] else ("attribute", unknown[2])
-    known = re.findall(rf'<xs:{kind} name="([\w-]+)"', Path(__file__).with_name(f"{name}.xsd").read_text("utf-8"))
+    known = re.findall(rf'<xs:{kind} name="([\w-]+)"', xsd.read_text("utf-8"))
     if word not in known and (close := difflib.get_close_matches(word.lower(), known, 1, 0.7)):
         return f'there is no {kind} "{word}". Did you mean "{close[0]}"?'
-    if kind == "element" and word not in known and name == "parse_template":
+    if kind == "element" and word not in known and xsd.stem == "parse_template":
         return f'there is no element <{word}>. For a field of your own, write <field name="{word}">.'
     return message

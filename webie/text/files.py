@@ -2,6 +2,7 @@
 
 import gzip
 import lzma
+import re
 import zlib
 from os import PathLike
 from pathlib import Path
@@ -11,12 +12,28 @@ from w3lib.encoding import html_to_unicode
 from webie.errors import InputError, LimitError
 
 MAX_FILE_BYTES = 2 * 2**30  # an export of some three million posts
+XML_DECLARATION = re.compile(r"\A\ufeff?\s*<\?xml\s[^>]*>")
 
 
 def decode_text(data: bytes) -> str:
     """Read UTF-8, UTF-16, GBK or Big5, with or without a byte order mark."""
     # The URL is never fetched: its ".cn" tips the guess for a few undeclared bytes toward Chinese.
     return html_to_unicode(None, data, url="http://file.cn/")[1]
+
+
+def decode_xml(data: bytes) -> str:
+    """Without the declaration, which an editor that saves in another encoding leaves as it was. Lines stay put."""
+    text = decode_text(re.sub(rb"\A\s*<\?xml\s[^>]*>", lambda found: b"\n" * found[0].count(b"\n"), data))
+    return XML_DECLARATION.sub("", text)  # one that stood behind a byte order mark
+
+
+def file_version(file: Path) -> tuple[int, int] | None:
+    """Changes when the file does; None if it is not there."""
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def read_text(path: str | PathLike[str]) -> str:

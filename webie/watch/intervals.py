@@ -1,16 +1,15 @@
 """How often, as people write it: 30m, 2 hours, 每天, 半小时, 00:30:00."""
 
 import re
-import tomllib
 import unicodedata
 from datetime import UTC, datetime
-from importlib.resources import files
 
 from webie.errors import InputError
 from webie.text.times.spans import SPAN, count_back
 from webie.text.times.words import pattern
+from webie.text.wordlists import load_words
 
-WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
+WORDS = load_words("webie.watch", "words.toml")
 _BEFORE, _AFTER = ("|".join(WORDS["phrases"][side]) for side in ("before", "after"))
 _PHRASE = re.compile(rf"(?:{_BEFORE})? ?(.*?) ?(?:{_AFTER})?")
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?")

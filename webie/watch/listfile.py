@@ -2,13 +2,13 @@
 
 import logging
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from webie.errors import WebieError
 from webie.store import Store
 from webie.store.crawl.watchlist import retry_failing, save_list
 from webie.templates import load_library
+from webie.text.files import file_version
 from webie.watch.listing import read_list
 
 logger = logging.getLogger("webie")
@@ -19,7 +19,7 @@ _NAMES_SHOWN = 10
 class ListFile:
     def __init__(self, path: Path, interval_seconds: int) -> None:
         self._path, self._interval = path, interval_seconds
-        self._loaded = self._seen = self._version()
+        self._loaded = self._seen = file_version(self._path)
         self._fault: str | None = None
         self._next_try = 0.0
 
@@ -34,7 +34,7 @@ class ListFile:
 
     def follow(self, store: Store) -> None:
         """Load a changed file once it has stopped changing, since it may be half written."""
-        before, self._seen = self._seen, self._version()
+        before, self._seen = self._seen, file_version(self._path)
         if self._seen != before:
             self._fault, self._next_try = None, 0.0
         elif self._seen != self._loaded and time.monotonic() >= self._next_try:
@@ -47,9 +47,3 @@ class ListFile:
                     logger.warning("%s\nThe list stays as it was.", error)
                 # The fault may lie outside the file: in a template, or in the store.
                 self._fault, self._next_try = str(error), time.monotonic() + _SECONDS_TO_TRY_AGAIN
-
-    def _version(self) -> tuple[int, int] | None:
-        with suppress(OSError):
-            status = self._path.stat()
-            return status.st_mtime_ns, status.st_size
-        return None

@@ -8,7 +8,7 @@ from threading import BoundedSemaphore
 from typing import TypeVar
 
 from webie.crawl import trial
-from webie.crawl.fetch import drive, fetch_all, fetch_each
+from webie.crawl.fetch import drive, fetch_each
 from webie.crawl.targets import web_address
 from webie.errors import CrawlError, WebieError
 from webie.learn.urls import Sampler
@@ -25,7 +25,9 @@ def address(typed: str) -> str | None:
 
 
 def fetch(url: str) -> Fetched:
-    return _in_subprocess(fetch_all, [address(url) or web_address(url)])[0]
+    if isinstance(page := _in_subprocess(fetch_each, [address(url) or web_address(url)])[0], CrawlError):
+        raise page
+    return page
 
 
 def fetch_available(urls: list[str]) -> list[Fetched]:

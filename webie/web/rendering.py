@@ -1,6 +1,5 @@
 """Pages from templates, in the visitor's language. All text is escaped."""
 
-import tomllib
 from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
@@ -20,6 +19,7 @@ from webie.opinion.wording import LANGUAGES, shown_time, web_address, words_in
 from webie.store import Store
 from webie.store.crawl.watchlist import site_names
 from webie.store.queries import PostFilter
+from webie.text.wordlists import load_words
 from webie.watch import watched_sites
 from webie.watch.intervals import format_interval
 from webie.web.guard import for_role
@@ -36,7 +36,7 @@ def _in_language(words: dict[str, Any], place: int) -> dict[str, Any]:
     return {key: _in_language(own, place) if isinstance(own, dict) else own[place] for key, own in words.items()}
 
 
-_PAIRS = tomllib.loads((_HERE / "words.toml").read_text(encoding="utf-8"))
+_PAIRS = load_words("webie.web", "words.toml")
 WORDS = {language: _in_language(_PAIRS, place) for place, language in enumerate(LANGUAGES)}
 
 

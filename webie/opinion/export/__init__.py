@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from webie import sheets
-from webie.config import default_zone
 from webie.errors import InputError
 from webie.opinion.export.rows import select_rows
 from webie.sheets import Target, write_rows
@@ -14,11 +12,7 @@ from webie.store.bulk import Row
 from webie.store.export import POST_COLUMNS, RECORD_COLUMNS, post_record, stored_records
 from webie.store.queries import PostFilter
 
-if TYPE_CHECKING:
-    from webie.opinion.events import Event
-
 FORMATS = (*sheets.FORMATS, "parquet")
-_OF_EVENTS = ("id", "story", "label", "heat", "size", "threads", "copies", "negative", "outlet")
 _ABOUT = ("site", "url", "first_seen", "last_seen")
 
 
@@ -50,17 +44,6 @@ def export_posts(
         return write_parquet(target, rows, added)
     records = (post_record(row) | {name: row[name] for name in added} for row in rows)
     return write_rows(target, format, [*POST_COLUMNS, *added], records)
-
-
-def export_events(target: Target, format: str, events: Iterable["Event"]) -> int:
-    """Write a list of events or stories, one a row."""
-
-    def record(event: "Event") -> Row:
-        times = {"first": event.first.published, "last": event.last}
-        row = {name: getattr(event, name) for name in _OF_EVENTS} | {"sites": len(event.sites), "url": event.first.url}
-        return row | {name: time and time.astimezone(default_zone()).isoformat() for name, time in times.items()}
-
-    return write_rows(target, format, [*_OF_EVENTS, "sites", "first", "last", "url"], map(record, events))
 
 
 def export_records(

@@ -1,11 +1,11 @@
 """Posts as Parquet, with typed columns."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from webie.errors import needs_extra
 from webie.sheets import Target, open_target
-from webie.store.bulk import Row
+from webie.store.bulk import batches
 from webie.store.export import POST_COLUMNS, post_record
 
 with needs_extra("parquet", "Parquet export"):
@@ -33,19 +33,8 @@ def write_parquet(target: Target, rows: Iterable[Mapping[Any, Any]], analysis: S
     schema = pa.schema({name: _TYPES.get(name, pa.string()) for name in POST_COLUMNS} | added)
     count = 0
     with open_target(target) as stream, ParquetWriter(stream, schema, compression="zstd") as writer:
-        for group in _groups(rows, added):
-            writer.write_table(pa.Table.from_pylist(group, schema))
+        for group in batches(rows, _GROUP_CHARACTERS, lambda row: len(row["text"]) + _POST_CHARACTERS):
+            records = [post_record(row) | {name: row[name] for name in (*_TIMES, *added)} for row in group]
+            writer.write_table(pa.Table.from_pylist(records, schema))
             count += len(group)
     return count
-
-
-def _groups(rows: Iterable[Mapping[Any, Any]], added: Iterable[str]) -> Iterator[list[Row]]:
-    group, size = [], 0
-    for row in rows:
-        group.append(post_record(row) | {name: row[name] for name in (*_TIMES, *added)})
-        size += len(row["text"]) + _POST_CHARACTERS
-        if size >= _GROUP_CHARACTERS:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group

@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache, partial
-from itertools import islice
 from secrets import token_hex
 from string import punctuation
 from typing import Any
@@ -16,7 +15,7 @@ from sqlalchemy import select
 
 from webie.opinion.folding import data_lines, fold
 from webie.store import Store
-from webie.store.bulk import Row, insert_rows
+from webie.store.bulk import Row, batches, insert_rows
 from webie.store.posts.rows import to_json
 from webie.store.schema import posts
 from webie.store.schema.topics import store_keys
@@ -43,9 +42,8 @@ def with_pseudonyms(store: Store, rows: Iterable[Mapping[Any, Any]]) -> Iterator
     def code(site: str, name: str) -> str:
         return "user-" + hmac.digest(secret, f"{site}\n{name}".encode(), "sha256").hex()[:16]
 
-    rows = iter(rows)
     people: dict[Thread, _People] = {}
-    while page := list(islice(rows, _PAGE)):
+    for page in batches(rows, _PAGE):
         threads = {(row["host_id"], row["thread_key"]) for row in page}
         # A long thread runs through many pages, and is read for the first only.
         people = {thread: people[thread] for thread in threads & people.keys()}

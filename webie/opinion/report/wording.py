@@ -1,13 +1,9 @@
 """A brief's sentences in one language. The Word file, the HTML page and the chat message all take them from here."""
 
-import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cache
-from importlib.resources import files
 from itertools import chain
-from typing import Any
 
 from webie.opinion.headlines import headline_of
 from webie.opinion.report.charts import TIME_FORMATS
@@ -17,6 +13,7 @@ from webie.opinion.risk import Risk
 from webie.opinion.search import Hit
 from webie.opinion.wording import shown_time, words_in
 from webie.store.schema import utc_now
+from webie.text.wordlists import load_words
 
 _SUMMARISED = 5  # sections
 _COMPARABLE = 10  # posts, below which a share says nothing
@@ -30,19 +27,12 @@ class Sentence:
     cites: Sequence[Hit] = ()
 
 
-@cache
-def _words(language: str) -> dict[str, Any]:
-    shared = words_in(language)
-    return shared | dict(
-        tomllib.loads(files(__package__).joinpath("wording.toml").read_text(encoding="utf-8"))[language]
-    )
-
-
 class Wording:
     """Words one brief, and numbers the posts that it cites."""
 
     def __init__(self, brief: Brief, language: str) -> None:
-        self.brief, self.language, self.words = brief, language, _words(language)
+        self.brief, self.language = brief, language
+        self.words = words_in(language) | load_words("webie.opinion.report", "wording.toml")[language]
         self.cited: dict[int, tuple[int, Hit]] = {}
 
     def context(self) -> dict[str, object]:

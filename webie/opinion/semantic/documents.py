@@ -11,6 +11,7 @@ from webie.documents import Document
 from webie.model import Post
 from webie.page import clean_text
 from webie.store import Store
+from webie.store.bulk import batches
 from webie.store.posts.identity import digest
 from webie.store.posts.writer import PagePosts, Stored, save_posts
 
@@ -23,7 +24,8 @@ logger = logging.getLogger("webie")
 def store_documents(store: Store, documents: Iterable[tuple[Path | None, Document]]) -> Stored:
     """Each document comes with its file, if it has one. One that is stored already is updated, and never doubled."""
     counts: Counter[str] = Counter()
-    for batch in _batches(sighting for path, document in documents for sighting in _sightings(path, document)):
+    sightings = (sighting for path, document in documents for sighting in _sightings(path, document))
+    for batch in batches(sightings, _BATCH_CHARACTERS, lambda page: sum(len(post.text) + 2000 for post in page.posts)):
         for stored in save_posts(store, batch):
             counts.update(new=stored.new, updated=stored.updated, duplicate=stored.duplicate, refused=stored.refused)
     return Stored(counts["new"], counts["updated"], counts["duplicate"], counts["refused"])
@@ -56,14 +58,3 @@ def _placed(post: Post, url: str | None) -> Post:
         return post
     created = {"created": post.published.isoformat()} if post.published else {}
     return replace(post, site=FILES_SITE, published=None, precision=None, extra=post.extra | created)
-
-
-def _batches(sightings: Iterable[PagePosts]) -> Iterator[list[PagePosts]]:
-    batch, size = [], 0
-    for sighting in sightings:
-        batch.append(sighting)
-        if (size := size + sum(len(post.text) + 2000 for post in sighting.posts)) > _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

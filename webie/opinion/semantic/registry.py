@@ -7,13 +7,14 @@ from pathlib import Path
 from sqlalchemy import Connection, delete, select, update
 
 from webie.errors import InputError
-from webie.ontology.load import SHIPPED, file_version
+from webie.ontology.load import SHIPPED
 from webie.ontology.model import Ontology
 from webie.ontology.triples import trained_path
 from webie.store import Store
 from webie.store.bulk import insert_rows
 from webie.store.posts.identity import key_of
 from webie.store.schema.knowledge import fact_reads, facts, ontologies
+from webie.text.files import file_version
 
 
 def known_ontologies(store: Store) -> dict[str, Path]:

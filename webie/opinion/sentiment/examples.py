@@ -1,5 +1,6 @@
 """Labelled texts, as users keep them."""
 
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from webie.errors import InputError
 from webie.opinion.folding import fold
 from webie.opinion.sentiment.model import Label
+from webie.sheets import read_rows
 from webie.sheets.packed import read_packed_rows
 
 _COLUMNS = {
@@ -46,7 +48,9 @@ def _plain(label: str) -> str:
 def read_examples(path: str | PathLike[str]) -> list[Example]:
     """A sheet with the columns text and label, and perhaps domain and subject. Incomplete rows are skipped."""
     examples, spellings = [], set()
-    for row in read_packed_rows(Path(path), _COLUMNS, ["text", "label"], MAX_BYTES):
+    is_packed = Path(path).suffix.lower() in (".gz", ".xz")
+    read = partial(read_packed_rows, most_bytes=MAX_BYTES) if is_packed else read_rows
+    for row in read(Path(path), _COLUMNS, required=["text", "label"]):
         if row["text"] and row["label"]:
             spellings.add(_plain(row["label"]).removesuffix(".0"))
             try:
