@@ -11,7 +11,8 @@ from webie.text.times.words import meaning, meanings, number, pattern
 
 CLOCK = r"""(?P<clock>
     (?: (?P<before>{period}) \s{0,3} )?
-    (?: (?<!\d[:：]) (?P<hour>\d\d?)
+    (?: (?P<named>{named_hour})
+      | (?<!\d[:：]) (?P<hour>\d\d?)
         (?: \s?[:：]\s? (?P<minute>\d\d) (?: [:：] (?P<second>\d\d) (?:[.,]\d{1,9})? )? (?!\d)
           | \s?h\s? (?P<french>\d\d) (?!\d)
           | \. (?P<dotted>\d\d) (?= \s?(?:{period}|{oclock}|{zone}) | \s*$ )
@@ -76,8 +77,9 @@ def read_clock(scan: Scan, found: re.Match[str] | None) -> Clock | None:
         return None
     minute = "30" if found["half"] else found["minute"] or found["minutes"] or found["french"] or found["dotted"]
     second = found["second"] or found["seconds"]
+    hour = meaning("named_hour", found["named"]) if found["named"] else found["hour"] or found["hours"]
     try:
-        hours, minutes, seconds = (number(part or "0") for part in (found["hour"] or found["hours"], minute, second))
+        hours, minutes, seconds = (number(part or "0") for part in (hour, minute, second))
     except ValueError:
         return None
     if period := found["before"] or found["after"]:

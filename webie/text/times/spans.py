@@ -17,8 +17,9 @@ SPAN = rf"(?P<span> {_BARE_PART} (?: [\s,]{{0,2}} (?:{{and}}\s?)? {_BARE_PART} )
 AGO_AFTER = rf"(?<![\d.点點时時]) (?:{{about}}\s?)? {SPAN} [.多]? \s{{0,3}} {{ago_after}}"
 AGO_BEFORE = rf"{{ago_before}} \s (?:{{about}}\s)? {SPAN}"
 
-_SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 7 * 86400}
+_SECONDS = {"second": 1, "minute": 60, "quarter": 900, "hour": 3600, "day": 86400, "week": 7 * 86400}
 _MONTHS = {"month": 1, "year": 12}
+_PRECISIONS = {"quarter": "minute", "week": "day"}
 _FINER = {"minute": "second", "hour": "minute", "day": "hour", "month": "day", "year": "month"}
 _MAX_MONTHS = 60 * 12  # "2019年前" is "before 2019"
 
@@ -37,7 +38,7 @@ def count_back(span: str, now: datetime) -> tuple[datetime, Precision] | None:
         amount = _amount(part["amount"]) + (0.5 if part["half"] else 0)
         seconds += amount * _SECONDS.get(unit, 0)
         months += amount * _MONTHS.get(unit, 0)
-        unit = "day" if unit == "week" else unit
+        unit = _PRECISIONS.get(unit, unit)
         if amount % 1:
             unit = _FINER.get(unit, unit)
     if months > _MAX_MONTHS:
