@@ -69,6 +69,22 @@ def test_lists_and_static_pages_among_the_articles_are_no_posts(home):
         check_stored(stories(0, 17))
 
 
+def test_a_tag_page_that_only_a_post_links_to_is_no_post(home):
+    with NewsSite() as site:
+        site.add_list("/", at("/{id}/", stories(0, 10)))
+        visit(site)
+        site.add_list("/", at("/{id}/", stories(0, 14)))
+        for story in stories(10, 14):
+            path, tag = f"/{story.id}/", f"/{story.id + 900}/"
+            site.add_article(path, story, after=f'<p><a href="{tag}">标签{story.number}</a></p>')
+            teaser = f'<h1><a href="{path}">{story.title}</a></h1><div class="info">发布时间：{story.day}</div>'
+            summary = f'<div class="text"><p>摘要：第{story.number}号公告已经发布，请居民留意有关的安排。</p></div>'
+            site.pages[tag] = "标签", f'{teaser}{summary}<a href="{path}">阅读全文</a>'
+        visit(site)
+        assert "/5910/" in site.paths
+        assert sorted(post.url for post in stored()) == sorted(f"{site.url}{story.id}/" for story in stories(0, 14))
+
+
 def test_sections_behind_a_hub_a_redirect_and_backward_files(home):
     with NewsSite({"/open/": "信息公开", "/local": "本地", "/top/": "要闻"}) as site:
         site.add_list("/index.htm", at("/top/{day:%Y-%B}/{id}.htm", stories(0, 6)))

@@ -9,7 +9,7 @@ from webie.learn.urls.roles import Boilerplate, PageRole, own_rows, role_of
 from webie.learn.urls.sampled import FetchedPage
 from webie.model import Page, Route
 from webie.templates import Site
-from webie.text.normalize import size_of
+from webie.text.normalize import size_of, squeeze
 
 _REMEMBERED_LINKS = 20_000
 
@@ -60,11 +60,13 @@ class PageClassifier:
         return role
 
     def after_reading(self, page: FetchedPage, route: Route, read: Page) -> PageRole:
-        """A second look, at a page that gave no post, or an undated one that no row vouched for."""
+        """A second look, at a page that gave no post, or one that no row vouched for."""
         link = self.came_by.get(page.asked)
         is_listed = link is not None and link.promises_post
         if read.obstacle or (route.page or 0) > 1:
             return "post"
+        if read.posts and not is_listed and self.site.kind != "forum" and self._is_teaser(page, read.posts[0].title):
+            return "list"
         if read.posts and (is_listed or self.site.kind == "forum" or (read.posts[0].published and not read.drift)):
             return "post"
         if not read.posts and read.kind == "list" and own_rows(page, self.boilerplate):
@@ -72,6 +74,16 @@ class PageClassifier:
         role = self._role_of_link(page, link)
         # Where a headline or a template promised a post, the lack of one is a fault to report.
         return "other" if role == "post" and not (read.posts or is_listed or read.drift) else role
+
+    def _is_teaser(self, page: FetchedPage, title: str | None) -> bool:
+        """Whether what was read is a row that leads to another post, as on the page of a tag with few posts."""
+        title = squeeze(title or "")
+        if title in squeeze(page.title):  # as on most posts, which are then spared the look
+            return False
+        if any(squeeze(line.unlinked_text) == title for line in page.lines):
+            return self._role(page, None) == "list"
+        others = (link for link in page.links if link.address.folder_form != page.address.folder_form)
+        return any(squeeze(link.text) == title and self._role_by_rule(link.url) == "content" for link in others)
 
     def _role(self, page: FetchedPage, link: Link | None) -> PageRole:
         self.boilerplate.add(page)
