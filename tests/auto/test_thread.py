@@ -173,6 +173,17 @@ def test_nested_comments_know_their_parent():
     assert [post.parent_id for post in posts] == [None, str(said[0].id), str(said[1].id), None]
 
 
+@pytest.mark.parametrize("dress", [str, renamed])
+@pytest.mark.parametrize("inner", [*BLOGS.values(), FORUMS["one line each"]], ids=[*BLOGS, "one line"])
+@pytest.mark.parametrize("style", BLOGS)
+def test_the_only_comment_keeps_the_answer_nested_in_it(style, inner, dress):
+    skin, said = BLOGS[style], conversation(2)
+    first, second = (skin.reply.format(**each.fields) for each in said)
+    opening, _, closing = first.rpartition("</")
+    nested = f"{opening}<ul>{inner.reply.format(**said[1].fields)}</ul></{closing}"
+    assert told(comments(dress(skin.page(said).replace(first + second, nested)))) == truth(said)
+
+
 @pytest.mark.parametrize("count", [1, 3])
 def test_comments_on_a_reply_in_markup_of_their_own(count):
     said, asides = conversation(4), conversation(count + 1, seed=3)[1:]

@@ -7,7 +7,7 @@ from itertools import takewhile
 from webie.auto.thread.groups import Record
 from webie.auto.thread.posts import Found, link_parents, make_posts
 from webie.auto.thread.search import Search
-from webie.auto.thread.single_post import find_only_reply
+from webie.auto.thread.single_post import find_unlike_replies
 from webie.auto.thread.survey import Survey
 from webie.auto.weights import tables
 from webie.auto.words import mentions
@@ -30,8 +30,7 @@ def comments_after(entry: Element, html: Html, now: datetime, zone: tzinfo, day_
     layouts = [
         group.records for group in Search(survey, 1).groups() if group.is_full and _belongs(survey, group.records[0])
     ]
-    if not layouts and (reply := find_only_reply(survey, 1, marked=True)) and _belongs(survey, reply):
-        layouts = [[reply]]
+    layouts = layouts or [[reply] for reply in find_unlike_replies(survey, 1, marked=True) if _belongs(survey, reply)]
     found = make_posts(survey, layouts, html.base_url)
     link_parents(found)
     return found

@@ -1,5 +1,6 @@
 """Single posts: reads a post that nothing repeats, from the name and the text nearest to a time or the title."""
 
+from itertools import pairwise
 from math import log, log1p
 
 from webie.auto.fields.date import DateCandidate
@@ -9,7 +10,7 @@ from webie.auto.thread.survey import Survey
 from webie.auto.weights import tables
 from webie.auto.words import is_phrase
 from webie.page.blocks import Block
-from webie.page.roles import ANSWER, COMMENT, INSERTED, TEXT
+from webie.page.roles import ANSWER, COMMENT, INSERTED, QUOTE, SIGNATURE, TEXT
 
 W, L = tables("single_post")
 _Scored = tuple[float, Record]
@@ -32,6 +33,21 @@ def find_only_reply(survey: Survey, start: int, end: int | None = None, *, marke
         if score >= needed and (is_marked or not marked) and not survey.is_aside(reply.box):
             return reply
     return None
+
+
+def find_unlike_replies(survey: Survey, start: int, *, marked: bool = False) -> list[Record]:
+    """Where nothing repeats: the only reply, and any answer to it in markup of its own."""
+    if (only := find_only_reply(survey, start, marked=marked)) is None:
+        return []
+    dates = [date for date in survey.dates_in(start, len(survey.page.blocks)) if date.score >= 0]
+    for first, second in (pair for pair in pairwise(dates) if only.date in pair):
+        box = [second.block, *(block for block in second.block.ancestors() if not block.holds(first.block))][-1]
+        answer = None if box.within(QUOTE | SIGNATURE) else find_only_reply(survey, box.start, box.end)
+        reply = find_only_reply(survey, start, box.start, marked=marked) if answer else None
+        if answer and reply and reply.date is first:
+            reply.box = box.parent if box.parent and box.parent.tag == "li" else reply.box
+            return [reply, answer]
+    return [only]
 
 
 def _single_posts(survey: Survey, start: int, end: int, model: Block | None) -> list[_Scored]:
