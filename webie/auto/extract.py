@@ -9,7 +9,6 @@ from webie.auto.article import Article, find_article, finish_article, read_bylin
 from webie.auto.classify import is_evident_list, is_teased, obstacle, page_kind
 from webie.auto.classify.outline import outline_of
 from webie.auto.fields.author.names import adds_names
-from webie.auto.records.teasers import teasers_of
 from webie.auto.thread import Thread, fill_bylines, find_comments, find_thread, may_show_comments, read_thread
 from webie.auto.weights import tables
 from webie.auto.words import mentions
@@ -30,7 +29,7 @@ def extract_without_template(
     """The posts of any page. The caller's `kind` is trusted, but for obstacles and lists."""
     with collecting_later():
         page = _Reader(html, now, zone, day_first).read(kind)
-        for cached in (outline_of, teasers_of, blocks_of):  # freed now, the model is never seen by the collector
+        for cached in (outline_of, blocks_of):  # freed now, the model is never seen by the collector
             cached.cache_clear()
         return page
 

@@ -2,187 +2,173 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
-from functools import cache, partial
-from itertools import islice
+from itertools import groupby
 
 from webie.auto.fields.author.bylines import read_byline
 from webie.auto.fields.author.names import clean_name
+from webie.auto.fields.date import DateReader
 from webie.auto.records.find import own_boxes
+from webie.auto.records.measures import is_profile_link
 from webie.auto.records.teasers import is_mostly_time, look
 from webie.auto.weights import tables
 from webie.auto.words import any_of, mentions
 from webie.model import ListRow, Route
-from webie.page import Element, Html, Node, Resolver, Text, text_of
-from webie.page.links import is_profile_url
-from webie.page.render import UNSEEN, is_hidden
+from webie.page import Element, Html, Resolver, text_of
+from webie.page.blocks import Block, line_text, read_blocks
+from webie.page.roles import AUTHOR, HEADING, HIDDEN, TITLE
 from webie.text.counts import parse_count
+from webie.text.garbage import collecting_later
 from webie.text.normalize import is_sentence
-from webie.text.times import Moment, day_order, find_times
+from webie.text.times import Moment, day_order
 
 W, L = tables("lists")
 _COUNT = r"\d[\d,]*(?:\.\d+)? ?[kKmM万千]?(?![\w:])|\d+(?=[^\x00-\x7f])"
 _ONLY_COUNTS = re.compile(rf"\W*(?:{_COUNT})(?:\W+(?:{_COUNT}))?\W*")
 _TOKEN = re.compile(rf"(?P<count>{_COUNT})|(?P<replies>{any_of('replies')})|(?P<other>{any_of('other_counts')})")
-_TIME_ATTRIBUTES = ("datetime", "data-time", "data-timestamp", "title")
-_TimeFinder = Callable[[str], list[Moment]]
+_MARKS = ("class", "id", "title", "alt", "src")
+_LETTERS = re.compile(r"[^\W\d]+")
 
 
-@dataclass
+@dataclass(slots=True)
 class _Cells:
     """The parts of one row."""
 
-    times: list[Moment] = field(default_factory=list)
-    texts: list[tuple[Element, str]] = field(default_factory=list)  # short ones, without their times
-    marks: list[str] = field(default_factory=list)  # classes, ids, tooltips and icon names
-    headline: str | None = None
-    author: str | None = None
+    headline: str | None
+    author: str | None
+    times: list[Moment]
+    texts: list[tuple[Element, str]]  # short ones, without their times
+    is_marked_pinned: bool
 
 
+@collecting_later()
 def list_rows(
     html: Html, links: Iterable[tuple[str, Route]], *, now: datetime, zone: tzinfo, day_first: bool | None = None
 ) -> list[ListRow]:
     """One row for each thread, article or board among `links` of which the page gives a headline, a time or a count."""
-    day_first = day_order([html.root.text], html.language) if day_first is None else day_first
-    times_in = cache(partial(find_times, now=now, zone=zone, day_first=day_first))
-    routes = dict(links)
+    routes, resolve = dict(links), Resolver(html.base_url)
+    urls = {a: resolve((a.attr("href") or "").strip().partition("#")[0]) for a in html.root.select("a[href]")}
+    targets = {a: routes[url] for a, url in urls.items() if url in routes}
+    # A script may show the rows a tab or a page at a time.
+    page = read_blocks(html.body, revealed={box for a in targets for box in a.ancestors}, skim=False)
+    anchors = {block: targets[block.element] for block in page.blocks if block.tag == "a" and block.element in targets}
+    day_first = day_order([line.text for line in page.lines], html.language) if day_first is None else day_first
+    reader = DateReader(now, zone, day_first)
     first_pages: dict[tuple[str, str], str] = {}
     for url, route in sorted(routes.items(), key=lambda link: link[1].page or 0):
         first_pages.setdefault((route.role, route.series), url)
-    anchors = _anchors(html, routes)
     rows: list[ListRow] = []
     for role in ("content", "list"):
-        found = [
-            (first_pages[role, series], _read_cells(node, anchors, times_in, now))
-            for node, series in _row_nodes(anchors, routes, role).items()
-        ]
+        found = []
+        for row, series in _boxes(anchors, role).items():
+            inside = [block for block in page.within(row) if block in anchors]
+            if role == "content" or _is_board_row(inside, anchors, series):
+                found.append((first_pages[role, series], _read_cells(row, max(inside, key=_title_length), reader)))
         rows += _summarise(found, html, counted=role == "content")
     return rows
 
 
-def _anchors(html: Html, routes: dict[str, Route]) -> dict[Element, str]:
-    resolve = Resolver(html.base_url)
-    urls = ((a, resolve((a.attr("href") or "").strip().partition("#")[0])) for a in html.root.select("a[href]"))
-    return {anchor: url for anchor, url in urls if url in routes}
-
-
-def _row_nodes(anchors: dict[Element, str], routes: dict[str, Route], role: str) -> dict[Node, str]:
-    """For each link, the largest node around it that names no other thread (or, for a board, no other like board)."""
-    columns: dict[object, dict[Node, str]] = defaultdict(dict)
-    for anchor, url in anchors.items():
-        if routes[url].role == role and (role == "content" or not anchor.text.strip().isdigit()):
-            columns[look(anchor) if role == "list" else None][anchor] = routes[url].series
-    rows: dict[Node, str] = {}
+def _boxes(anchors: dict[Block, Route], role: str) -> dict[Block, str]:
+    """For each link, the largest box around it that names no other thread (or, for a board, no other like board)."""
+    columns: dict[object, dict[Block, str]] = defaultdict(dict)
+    for link, route in anchors.items():
+        if route.role == role and (role == "content" or not link.node.text.strip().isdigit()):
+            columns[look(link.node) if role == "list" else None][link] = route.series
+    boxes: dict[Block, str] = {}
     for column in columns.values():
         is_alone = len(set(column.values())) == 1
-        for link, row in own_boxes(column, alike=role == "list").items():
-            if is_alone or (role == "list" and _holds_many_threads(row, anchors)):
-                row = link.closest("tr, li, article") or link  # nothing marks where this row ends
-            rows.setdefault(row, column[link])
-    if role == "list":  # a board named inside a thread's row, or beside its parent board, has no row of its own
-        return {node: series for node, series in rows.items() if _first_link(node, anchors, routes) == series}
-    return rows
+        for link, box in own_boxes(column, alike=role == "list").items():
+            if is_alone or (role == "list" and sum(map(anchors.__contains__, box.descendants())) > L.most_in_board_row):
+                box = link.closest("tr", "li", "article") or link  # nothing marks where this row ends
+            boxes.setdefault(box, column[link])
+    return boxes
 
 
-def _holds_many_threads(node: Node, anchors: dict[Element, str]) -> bool:
-    return sum(anchor in anchors for anchor in node.select("a")) > L.most_in_board_row
+def _is_board_row(links: list[Block], anchors: dict[Block, Route], series: str) -> bool:
+    """A board named inside a thread's row, or beside its parent board, has no row of its own."""
+    return next((anchors[link].series for link in links if link.size), None) == series
 
 
-def _first_link(node: Node, anchors: dict[Element, str], routes: dict[str, Route]) -> str | None:
-    return next((routes[anchors[a]].series for a in node.select("a") if a in anchors and a.text.strip()), None)
+def _read_cells(row: Block, link: Block, reader: DateReader) -> _Cells:
+    headline = _headline(link)
+
+    def is_left_out(block: Block) -> bool:
+        # A link around a whole card holds its date too.
+        is_headline = block.parent is link and (headline or "") in " ".join(block.node.text.split())
+        return is_headline or (bool(block.classes) and _is_pager(block))
+
+    blocks = list(row.descendants(is_left_out))
+    leaves = [block for block in blocks if block.text]
+    lines = [list(line) for _, line in groupby(leaves, key=lambda leaf: leaf.first_line)]
+    cells = [[leaf for leaf in line if _is_cell(leaf)] for line in lines]
+    dates = [date for line in cells if line and not _is_count(line) for date in reader.in_line(line)]
+    texts = {leaf: leaf.text for line in cells for leaf in line}
+    for date in dates:
+        for leaf in date.block.line:
+            if leaf in texts and date.block.start <= leaf.start <= date.last.start:
+                texts[leaf] = texts[leaf].replace(date.shown, " ").strip() if date.block is date.last else ""
+    latest = reader.now + timedelta(days=1)
+    times = [date.moment for date in (*dates, *reader.unshown(blocks, dates))]
+    return _Cells(
+        headline,
+        _author(row, blocks, link) or next(filter(None, (read_byline(line_text(line)).author for line in lines)), None),
+        [moment for moment in times if moment.time <= latest and moment.precision not in ("month", "year")],
+        [(leaf.element, text.lower()) for leaf, text in texts.items() if text],
+        _is_marked_pinned(row, link),
+    )
 
 
-def _read_cells(row: Node, anchors: dict[Element, str], times_in: _TimeFinder, now: datetime) -> _Cells:
-    cells = _Cells()
-    headline = max((a for a in row.select("a") if a in anchors), key=_title_length, default=row)
-    cells.headline, cells.author = _headline(headline), _author(row, headline)
-    around = [node for node in list(row.ancestors)[: L.marked_levels] if isinstance(node, Element)]
-    cells.marks += [node.attr("class") or "" for node in around]
-    stack = [row]
-    while stack:
-        node = stack.pop()
-        if isinstance(node, Text) and isinstance(parent := node.parent, Element):
-            _read_text(" ".join(node.data.split()), parent, cells, times_in)
-        elif node == headline and len(node) > 1:  # a link around a whole card holds its date too
-            stack += [child for child in reversed(node.children) if (cells.headline or "") not in _flat(child)]
-        elif isinstance(node, Element) and node.tag not in UNSEEN and node != headline:
-            cells.marks += [node.attr(name) or "" for name in ("class", "id", "title", "alt", "src")]
-            if moment := _stated_time(node, times_in):
-                cells.times.append(moment)
-            elif not _is_aside(node):
-                stack.extend(reversed(node.children))
-    cells.times = [
-        moment
-        for moment in cells.times
-        if moment.time <= now + timedelta(days=1) and moment.precision not in ("month", "year")
-    ]
-    return cells
+def _is_cell(leaf: Block) -> bool:
+    """The dates and numbers in an excerpt or another headline are not the row's, nor is a member called "2008"."""
+    if leaf.link and (leaf.size > L.longest_link or is_profile_link(leaf.link)):
+        return False
+    return len(leaf.text) <= L.longest_cell and not is_sentence(leaf.text)
 
 
-def _flat(node: Node) -> str:
-    return " ".join(node.text.split())
+def _is_count(line: list[Block]) -> bool:
+    return len(line) == 1 and _ONLY_COUNTS.fullmatch(line[0].text) is not None and "-" not in line[0].text
 
 
-def _headline(link: Node) -> str | None:
+def _is_pager(block: Block) -> bool:
+    """The links to a thread's pages are not counts."""
+    return bool(mentions("pager_class", block.classes)) and len(block.node.text.split()) < L.longest_pager
+
+
+def _title_length(link: Block) -> tuple[bool, int]:
+    return link.node.closest("h1, h2, h3, h4") is not None, sum(map(len, _LETTERS.findall(link.node.text)))
+
+
+def _headline(link: Block) -> str | None:
     """The link's heading or longest line, or the tooltip that gives it in full."""
-    heading = link.select_one("h1, h2, h3, h4, h5, [class*=title], [class*=tit]") or link
-    dates = {
-        part
-        for part in heading.select("span, time, em, i")
-        if len(part.text) < len(heading.text) / 2 + L.longest_time and is_mostly_time(_flat(part))
-    }
-    shown = max(text_of(heading, dates).split("\n"), key=len)
-    tooltip = " ".join((link.attr("title") or "").split()) if isinstance(link, Element) else ""
+    heading = next((block for block in link.descendants() if block.roles & (HEADING | TITLE) and block.size), link)
+    longest = len(heading.node.text) / 2 + L.longest_time
+    parts = (part.node for part in heading.descendants() if part.tag in ("span", "time", "em", "i"))
+    dates = {part for part in parts if len(part.text) < longest and is_mostly_time(" ".join(part.text.split()))}
+    shown = max(text_of(heading.node, dates).split("\n"), key=len)
+    tooltip = " ".join(link.attr("title").split())
     return (tooltip if tooltip.startswith(shown.rstrip(". …")) else shown) or None
 
 
-def _author(row: Node, headline: Node) -> str | None:
+def _author(row: Block, blocks: list[Block], headline: Block) -> str | None:
     """The first name in a row, unless it is that of the last reply's writer."""
-    for node in row.select("a[href], [class*=author], [class*=byline]"):
-        is_person = node.tag != "a" or is_profile_url(node.attr("href") or "")
-        if any(isinstance(box, Element) and is_hidden(box) for box in islice(node.ancestors, 2)):
-            continue  # a copy of the last reply's cell, for narrow screens
-        if is_person and node != headline and not node.select_one("a") and (name := clean_name(_flat(node))):
-            return None if node.closest("[class*=last]") in row.select("[class*=last]") else name
-    return next(filter(None, (read_byline(line).author for line in text_of(row, {headline}).split("\n"))), None)
-
-
-def _title_length(anchor: Element) -> tuple[bool, int]:
-    return anchor.closest("h1, h2, h3, h4") is not None, len(re.sub(r"[\d\W]", "", anchor.text))
-
-
-def _is_aside(node: Element) -> bool:
-    """A member called "2008" and the links to a thread's pages are not counts."""
-    if node.tag == "a" and is_profile_url(node.attr("href") or ""):
-        return True
-    return bool(mentions("pager_class", node.attr("class") or "")) and len(node.text.split()) < L.longest_pager
-
-
-def _stated_time(node: Element, times_in: _TimeFinder) -> Moment | None:
-    for name in _TIME_ATTRIBUTES:
-        value = (node.attr(name) or "").strip()
-        moment = next(iter(times_in(value)), None) if value and len(node.text.strip()) < L.longest_label else None
-        # "Today" in a tooltip labels the day's number of posts.
-        if moment and moment.end - moment.start > len(value) / 2 and not (moment.relative and _is_count(node)):
-            return moment
+    for block in blocks:
+        is_person = is_profile_link(block) if block.tag == "a" else block.roles & AUTHOR
+        # A hidden one is in a copy of the last reply's cell, for narrow screens.
+        if not is_person or block is headline or block.within(HIDDEN) or block.node.select_one("a") is not None:
+            continue
+        if name := clean_name(block.node.text):
+            return None if any("last" in box.classes for box in block.ancestors() if box.start > row.start) else name
     return None
 
 
-def _is_count(node: Element) -> bool:
-    return bool(_ONLY_COUNTS.fullmatch(node.text))
-
-
-def _read_text(text: str, parent: Element, cells: _Cells, times_in: _TimeFinder) -> None:
-    if not text or len(text) > L.longest_cell or is_sentence(text):  # an excerpt's dates and numbers are not the row's
-        return
-    moments = [] if _ONLY_COUNTS.fullmatch(text) and not re.search(r"\d-\d", text) else times_in(text)
-    cells.times += moments
-    for moment in reversed(moments):
-        text = f"{text[: moment.start]} {text[moment.end :]}"
-    if text.strip():
-        cells.texts.append((parent, text.strip().lower()))
+def _is_marked_pinned(row: Block, headline: Block) -> bool:
+    """By a class, id, tooltip or icon. An icon is often an empty element, which the page model leaves out."""
+    inside = [element for element in (row.element, *row.element.select("*")) if element != headline.element]
+    marks = [value for element in inside for name in _MARKS if (value := element.attr(name))]
+    marks += [box.classes for box in row.ancestors(L.marked_levels + 1)]
+    return mentions("pinned_class", " ".join(marks)) is not None
 
 
 def _summarise(found: list[tuple[str, _Cells]], html: Html, *, counted: bool) -> list[ListRow]:
@@ -207,8 +193,7 @@ def _summarise(found: list[tuple[str, _Cells]], html: Html, *, counted: bool) ->
 
 
 def _is_pinned(cells: _Cells) -> bool:
-    marked = mentions("pinned_class", " ".join(cells.marks))
-    return bool(marked) or any(mentions("pinned_label", text) for _, text in cells.texts)
+    return cells.is_marked_pinned or any(mentions("pinned_label", text) for _, text in cells.texts)
 
 
 def _pin_out_of_order(rows: list[ListRow]) -> Iterator[ListRow]:

@@ -40,7 +40,7 @@ def read_lines(body: Element) -> Lines:
         starts.append(len(lines))
         lines += _lines_of(shown, len(lines))
     starts.append(len(lines))
-    found = Lines(lines, {}, [], [panel for panel in page.hidden if panel.select_one("table") is not None])
+    found = Lines(lines, {}, [], [box.element for box in page.hidden if box.element.select_one("table") is not None])
     _note_boxes(page, found, starts)
     return found
 

@@ -1,7 +1,7 @@
 """The page model: a page's visible elements and texts as a tree of blocks, and the lines that they make."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -97,6 +97,19 @@ class Block:
             yield block
             block, levels = block.parent, levels - 1
 
+    def descendants(self, is_left_out: "Callable[[Block], bool] | None" = None) -> Iterator["Block"]:
+        """The blocks inside this one, in page order."""
+        stack = list(reversed(self.children))
+        while stack:
+            block = stack.pop()
+            if not (is_left_out and is_left_out(block)):
+                yield block
+                stack += reversed(block.children)
+
+    def closest(self, *tags: str) -> "Block | None":
+        """This block or the nearest one around it that has one of the tags."""
+        return next((block for block in self.ancestors() if block.tag in tags), None)
+
     def within(self, roles: int, levels: int = 3) -> bool:
         """Whether this block or a near ancestor has any of the roles."""
         block: Block | None = self
@@ -163,7 +176,8 @@ class PageBlocks:
     lines: list[Line] = field(default_factory=list)
     fields: list[Block] = field(default_factory=list)  # those whose roles suggest a title, author, time or source
     images: list[Block] = field(default_factory=list)
-    hidden: list[Element] = field(default_factory=list)  # what was passed over because it is not shown
+    hidden: list[Block] = field(default_factory=list)  # what is not shown; these are empty, and no block's children
+    _opened: dict[Block, "PageBlocks"] = field(default_factory=dict)
 
     def __del__(self) -> None:
         """Without their cycles the blocks are freed at once, which is far cheaper than collecting them.
@@ -181,6 +195,31 @@ class PageBlocks:
     def text(self, block: Block) -> str:
         return line_text([leaf for leaf in self.blocks[block.start : block.end] if leaf.text])
 
+    def text_above(self, number: int) -> str:
+        return self.lines[number - 1].text if number else ""
+
+    def all_lines(self) -> list[Line]:
+        """With the lines of each menu in place of the one that stands for it."""
+        return [each for line in self.lines for each in ([line] if line else self._open(line.block).lines)]
+
+    def links(self, is_passed_over: Callable[[Block], bool] | None = None) -> Iterator[Block]:
+        """Every link in page order, also those in menus and hidden boxes."""
+        menus = {line.block for line in self.lines if not line}
+        shown = [block for block in self.blocks if block.tag == "a" or block in menus]
+        for block in sorted(self.hidden + shown, key=lambda block: block.start):
+            if block.tag == "a":
+                yield block
+            elif block.node.select_one("a") is not None and not (is_passed_over and is_passed_over(block)):
+                yield from self._open(block).links()
+
+    def _open(self, box: Block) -> "PageBlocks":
+        """What is in a menu or a hidden box, which is read only when it is asked for."""
+        if box not in self._opened:
+            revealed = () if box.height else set(box.node.select(f"noscript, {MAY_BE_HIDDEN}"))
+            inside = self._opened[box] = read_blocks(box.element, revealed=revealed, skim=False)
+            inside.blocks[0].parent = box.parent
+        return self._opened[box]
+
 
 def line_text(leaves: Sequence[Block]) -> str:
     """Texts with a space between each two, since often only a style sheet parts them."""
@@ -193,7 +232,7 @@ def blocks_of(html: Html) -> PageBlocks:
     body = html.body
     page = read_blocks(body)
     # Some sites hide the whole text until a script has run, or give it only in a <noscript>.
-    long = [element for element in page.hidden[:_MOST_HIDDEN] if len(element.text) >= _SHORTEST_HIDDEN_TEXT]
+    long = [box.element for box in page.hidden[:_MOST_HIDDEN] if len(box.element.text) >= _SHORTEST_HIDDEN_TEXT]
     shown = sum(line.size * (1 - line.linked) for line in page.lines if line.size >= PROSE_LINE) if long else 0
     revealed = {
         element
@@ -214,7 +253,7 @@ def read_blocks(
     page = PageBlocks()
     blocks, lines = page.blocks, page.lines
     rare = {*root.select(_RARE), *left_out}
-    block = Block(root, root, "body", None, 0, 0)
+    block = Block(root, root, root.tag, None, 0, 0)
     blocks.append(block)
     line, pieces = Line(), list[str]()
     holder = block  # the innermost block around the line so far
@@ -267,7 +306,8 @@ def read_blocks(
                     continue
                 if tag == "noscript" or (is_rare and is_hidden(node)):
                     if node not in revealed:
-                        page.hidden += [node] if tag == "noscript" or tag not in _SKIPPED else []
+                        if tag == "noscript" or tag not in _SKIPPED:
+                            page.hidden.append(Block(node, node, tag, block, len(blocks), len(lines)))
                         continue
                     roles = HIDDEN
                 elif tag in _SKIPPED:
@@ -305,7 +345,9 @@ def read_blocks(
                 break
         else:
             tag = block.tag
-            if line and (tag in _LINE_ENDS or (block.first_line < len(lines) and holder.start >= block.start)):
+            if line and (
+                tag in _LINE_ENDS or not stack or (block.first_line < len(lines) and holder.start >= block.start)
+            ):
                 end_line()
             block.end, block.end_line = len(blocks), len(lines) + 1 if line else len(lines)
             block.children, block.size = children, total - block.size

@@ -67,7 +67,7 @@ def find_article(html: Html, *, now: datetime, zone: tzinfo, day_first: bool | N
         ("", [], []) if body.block in body.dropped else content_of(body.block.node, html.base_url, set(dropped))
     )
     around = Surroundings(page, headline.text, headline.lines, span, lambda number: density.is_comment(number, span))
-    reader = DateReader(page, now, zone, day_order([], html.language) if day_first is None else day_first)
+    reader = DateReader(now, zone, day_order([], html.language) if day_first is None else day_first)
     moment, date = ArticleDate(around, reader, metadata.published).find()
     author, source = find_credits(around, metadata, text, date)
     board, board_node = board_of_article(html, around, metadata.board, body.block) or (None, None)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from webie.auto.records.teasers import look, teasers_of
+from webie.auto.records.teasers import find_teasers, look
 from webie.auto.weights import tables
 from webie.auto.words import mentions
-from webie.page import Html, Node
+from webie.page import Html
 from webie.page.blocks import PROSE_LINE, Block, Line, PageBlocks, blocks_of
 from webie.page.roles import COLUMN, HEADING, LEGAL, NAVIGATION
 from webie.text.times import looks_like_time
@@ -68,8 +68,9 @@ def outline_of(html: Html) -> Outline:
     page = blocks_of(html)
     navigation = _navigation(page, html.title)
     outside = {block.node for block in navigation}
-    rows = {teaser.row for teaser in teasers_of(html) if outside.isdisjoint(teaser.row.ancestors)}
-    around: set[Node] = {above for row in rows for above in row.ancestors}
+    teasers = find_teasers(page.links(lambda block: not outside.isdisjoint((block.node, *block.node.ancestors))), html)
+    rows = {teaser.row.node for teaser in teasers if outside.isdisjoint(teaser.row.node.ancestors)}
+    around = {above for row in rows for above in row.ancestors}
     zones: list[Zone] = ["teaser" if not line and line.block.node in around else "own" for line in page.lines]
     for block in page.blocks:
         if block.tag and block.node in rows:

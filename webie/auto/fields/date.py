@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 from statistics import fmean
 
 from webie.auto.fields.surroundings import Surroundings
@@ -15,7 +15,7 @@ from webie.auto.weights import tables
 from webie.auto.words import is_phrase, mentions
 from webie.model import Post
 from webie.page import Element
-from webie.page.blocks import Block, Line, PageBlocks, line_text
+from webie.page.blocks import Block, PageBlocks, line_text
 from webie.page.roles import OTHER_TIME, TIME, UPDATED
 from webie.text.normalize import is_sentence
 from webie.text.times import Moment, day_order, find_times, looks_like_time
@@ -64,8 +64,8 @@ def stamp(post: Post, moment: Moment | None) -> None:
 class DateReader:
     """Finds the times in the lines and attributes of one page."""
 
-    def __init__(self, page: PageBlocks, now: datetime, zone: tzinfo, day_first: bool | None) -> None:
-        self.page, self.now, self.zone, self.day_first = page, now, zone, day_first
+    def __init__(self, now: datetime, zone: tzinfo, day_first: bool | None) -> None:
+        self.now, self.zone, self.day_first = now, zone, day_first
         self._read: dict[str, list[Moment]] = {}  # a writer's date of joining is shown with each post
 
     def times_in(self, text: str) -> list[Moment]:
@@ -73,16 +73,14 @@ class DateReader:
             self._read[text] = find_times(text, now=self.now, zone=self.zone, day_first=self.day_first)
         return self._read[text]
 
-    def in_line(self, number: int) -> Iterator[DateCandidate]:
-        line, read_to = self.page.lines[number], 0
+    def in_line(self, line: Sequence[Block], above: str = "") -> Iterator[DateCandidate]:
+        """`above` is the line before, which may be a label."""
         if all(map(_is_prose, line)):
             return
-        text = line_text(line)
+        text, read_to = line_text(line), 0
         for moment in self.times_in(text) or self._alone_in(line):
             first, last = _leaf_at(line, moment.start), _leaf_at(line, moment.end - 1)
-            label = text[max(read_to, moment.start - L.longest_label) : moment.start] or self._label_above(
-                number, first
-            )
+            label = text[max(read_to, moment.start - L.longest_label) : moment.start] or _label_above(above, first)
             read_to = moment.end
             if not _is_prose(first):
                 found = DateCandidate(
@@ -91,7 +89,7 @@ class DateReader:
                 self._consult_attributes(found)
                 yield found
 
-    def _alone_in(self, line: Line) -> list[Moment]:
+    def _alone_in(self, line: Sequence[Block]) -> list[Moment]:
         """Forms such as "08:15" or "昨天" count only where they stand alone."""
         start = 0
         for leaf in line if len(line) > 1 else ():
@@ -100,10 +98,12 @@ class DateReader:
             start += len(leaf.text) + 1
         return []
 
-    def _label_above(self, number: int, first: Block) -> str:
-        above = self.page.lines[number - 1].text if number else ""
-        labels = first.paragraph.tag in ("dd", "td") or above.endswith((":", "：")) or is_phrase("joined", above)
-        return above if labels and len(above) < L.longest_label_above else ""
+    def unshown(self, blocks: Sequence[Block], shown: list[DateCandidate]) -> Iterator[DateCandidate]:
+        """The times that only an attribute gives, in blocks where none of the `shown` ones was read."""
+        read = {date.block.parent for date in shown} | {date.attribute[0] for date in shown if date.attribute}
+        for block in filter(_may_carry_time, blocks):
+            if block not in read and read.isdisjoint(block.descendants()):
+                yield from islice(self.in_attributes(block), 1)
 
     def in_attributes(self, block: Block) -> Iterator[DateCandidate]:
         for name in _ATTRIBUTES if block.tag else ():
@@ -129,6 +129,16 @@ class DateReader:
                 return
 
 
+def _label_above(above: str, first: Block) -> str:
+    if len(above) >= L.longest_label_above:
+        return ""
+    return (
+        above
+        if first.paragraph.tag in ("dd", "td") or above.endswith((":", "：")) or is_phrase("joined", above)
+        else ""
+    )
+
+
 def _is_prose(leaf: Block) -> bool:
     return len(leaf.text) > L.longest_text or is_sentence(leaf.text)
 
@@ -139,7 +149,7 @@ def _may_hold_time(text: str) -> bool:
     return looks_like_time(text)
 
 
-def _leaf_at(line: Line, offset: int) -> Block:
+def _leaf_at(line: Sequence[Block], offset: int) -> Block:
     for leaf in line:
         offset -= len(leaf.text) + 1
         if offset < 0:
@@ -194,25 +204,21 @@ def find_post_dates(
         if 0 < len(line) < L.most_texts and len(line.text) <= L.longest_line
         if _may_hold_time(text := line.text if len(line) == 1 else line_text(line)) and not _is_quoted(line.block)
     }
-    reader = DateReader(page, now, zone, day_order(texts.values(), language) if day_first is None else day_first)
+    reader = DateReader(now, zone, day_order(texts.values(), language) if day_first is None else day_first)
     # A bare year may be any number, but "2 years ago" is how old posts are dated.
     dates = [
         each
         for number in texts
-        for each in reader.in_line(number)
+        for each in reader.in_line(page.lines[number], page.text_above(number))
         if each.moment.precision != "year" or each.moment.relative
     ]
     for date in dates:
         date.score = _post_date_score(date)
-    read = {date.block.parent for date in dates} | {date.attribute[0] for date in dates if date.attribute}
-    for block in page.blocks:
-        if block.tag and _may_carry_time(block) and read.isdisjoint(page.within(block)):
-            if (stated := next(reader.in_attributes(block), None)) is None:
-                continue
-            stated.score = W.other_in_attribute if block.within(OTHER_TIME | UPDATED, 2) else W.only_in_attribute
-            dates.append(stated)
-            for above in block.ancestors(L.record_levels):
-                above.has_time = True
+    for stated in list(reader.unshown(page.blocks, dates)):
+        stated.score = W.other_in_attribute if stated.block.within(OTHER_TIME | UPDATED, 2) else W.only_in_attribute
+        dates.append(stated)
+        for above in stated.block.ancestors(L.record_levels):
+            above.has_time = True
     latest = now + timedelta(days=L.days_ahead)
     dates = [date for date in dates if date.moment.time <= latest and not _is_quoted(date.block)]
     return sorted(dates, key=lambda date: date.block.start)
@@ -220,12 +226,11 @@ def find_post_dates(
 
 def _may_carry_time(block: Block) -> bool:
     """Scripts fill these in from an attribute, or they show a time in words that we cannot read."""
+    if block.tag != "span" and not block.roles & TIME:
+        return block.tag in _TIME_TAGS
     if block.tag in _TIME_TAGS or block.end - block.start > L.most_in_carrier:
         return block.tag in _TIME_TAGS
-    children = block.children
-    return bool(
-        block.roles & TIME or (block.tag == "span" and (not children or _SHORT_AGE.fullmatch(children[0].text)))
-    )
+    return bool(block.roles & TIME or not block.children or _SHORT_AGE.fullmatch(block.children[0].text))
 
 
 def _is_quoted(block: Block) -> bool:
@@ -380,9 +385,10 @@ class ArticleDate:
         reader, line = self.reader, self.around.page.lines[number]
         if not line or self.around.is_prose(number) or not (_DIGIT.search(line.text) or looks_like_time(line.text)):
             return []
-        dates = [*self._stacked(number), *reader.in_line(number)]
+        above = self.around.page.text_above(number)
+        dates = [*self._stacked(number), *reader.in_line(line, above)]
         if self.stated and _EITHER_ORDER.search(line.text) and not any(self._agrees(date.moment) for date in dates):
-            other = list(DateReader(reader.page, reader.now, reader.zone, not reader.day_first).in_line(number))
+            other = list(DateReader(reader.now, reader.zone, not reader.day_first).in_line(line, above))
             return other if any(self._agrees(date.moment) for date in other) else dates
         return dates
 

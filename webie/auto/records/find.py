@@ -5,27 +5,22 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import pairwise
 from math import sqrt
 from statistics import median_low
-from typing import TypeVar
 
 from webie.auto.records.measures import flows
 from webie.auto.weights import tables
-from webie.page import Node
 from webie.page.blocks import Block
 
 W, L = tables("records")
-Anchor = TypeVar("Anchor", Block, Node)
 
 
-def own_boxes(anchors: Mapping[Anchor, Hashable], *, alike: bool = True) -> dict[Anchor, Anchor]:
+def own_boxes(anchors: Mapping[Block, Hashable], *, alike: bool = True) -> dict[Block, Block]:
     """For each anchor, the largest box around it that holds no anchor with another key."""
-    chains: dict[Anchor, list[Anchor]] = {}
-    keys: dict[Anchor, set[Hashable]] = defaultdict(set)
+    chains = {anchor: list(anchor.ancestors(L.tallest_row)) for anchor in anchors}
+    keys: dict[Block, set[Hashable]] = defaultdict(set)
     for anchor, key in anchors.items():
-        chain = chains[anchor] = [anchor]
-        while len(chain) < L.tallest_row and (parent := chain[-1].parent) is not None:
-            chain.append(parent)
-            keys[parent].add(key)
-    heights = {anchor: sum(len(keys[box]) == 1 for box in chain[1:]) for anchor, chain in chains.items()}
+        for box in chains[anchor][1:]:
+            keys[box].add(key)
+    heights = {anchor: sum([len(keys[box]) == 1 for box in chain[1:]]) for anchor, chain in chains.items()}
     # Among like anchors, a row that is alone in its list must not take the list.
     usual = median_low(heights.values()) if heights and alike else L.tallest_row - 2
     return {anchor: chain[min(heights[anchor], usual)] for anchor, chain in chains.items()}

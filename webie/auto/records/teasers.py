@@ -1,6 +1,7 @@
 """Teasers: the rows and cards by which a page points to other pages."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from statistics import median
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from webie.auto.records.find import own_boxes
 from webie.auto.weights import tables
 from webie.page import Element, Html, Node
+from webie.page.blocks import Block
 from webie.page.links import is_profile_url
 from webie.page.roles import TITLE, WRITER, roles_of
 from webie.text.normalize import size_of, squash
@@ -21,8 +23,8 @@ _HEADINGS = "h1, h2, h3"
 class Teaser(NamedTuple):
     """A headline that links to another page, with the row or card that it opens."""
 
-    link: Element
-    row: Node
+    link: Block
+    row: Block
 
 
 def look(node: Node | None) -> tuple[str, ...]:
@@ -42,22 +44,21 @@ def _mark(tag: str, classes: str | None) -> str:
     return f"{tag} {(classes or '').partition(' ')[0]}".translate(_NO_DIGITS)
 
 
-@lru_cache(maxsize=1)
-def teasers_of(html: Html) -> list[Teaser]:
-    """It reads the tree, since the page model does not enter a box that is all links."""
-    columns: dict[tuple[str, ...], dict[str, tuple[Element, str]]] = defaultdict(dict)
+def find_teasers(links: Iterable[Block], html: Html) -> list[Teaser]:
+    """Those of a page's links that stand in a column of like headlines."""
+    columns: dict[tuple[str, ...], dict[str, tuple[Block, str]]] = defaultdict(dict)
     teasers = []
-    for link in html.root.select("a[href]"):
-        target, text = (link.attr("href") or "").strip().partition("#")[0], " ".join(link.text.split())
-        if link.attr("data-entry") is not None:  # made from an image map or a feed, it may have no text
+    for link in links:
+        target, text = link.attr("href").strip().partition("#")[0], " ".join(link.node.text.split())
+        if link.element.attr("data-entry") is not None:  # made from an image map or a feed, it may have no text
             teasers.append(Teaser(link, link.closest("li") or link))
         elif text and _leads_away(target, text, html):
-            columns[look(link)].setdefault(target, (link, text))
+            columns[look(link.node)].setdefault(target, (link, text))
     teasers += [teaser for marks, column in columns.items() for teaser in _teasers_in(marks, dict(column.values()))]
     # The page's own headline is in no teaser, though a link beside it may look like one.
-    headlines = [node for node in html.root.select("h1, h2") if _is_own_headline(node, html.title)]
+    headlines = [node for node in html.root.select(_HEADINGS) if _is_own_headline(node, html.title)]
     around = {node for headline in headlines for node in headline.ancestors}
-    return [teaser._replace(row=teaser.link) if teaser.row in around else teaser for teaser in teasers]
+    return [Teaser(link, link if row.node in around else row) for link, row in teasers]
 
 
 def _leads_away(target: str, text: str, html: Html) -> bool:
@@ -78,9 +79,9 @@ def _names_page(text: str, title: str) -> bool:
     )
 
 
-def _teasers_in(marks: tuple[str, ...], column: dict[Element, str]) -> list[Teaser]:
+def _teasers_in(marks: tuple[str, ...], column: dict[Block, str]) -> list[Teaser]:
     first, texts = next(iter(column)), list(column.values())
-    is_heading = first.closest(_HEADINGS) is not None or first.select_one(_HEADINGS) is not None
+    is_heading = (first.node.closest(_HEADINGS) or first.node.select_one(_HEADINGS)) is not None
     if (len(texts) == 1 and not is_heading) or len(set(texts)) * 2 <= len(texts):
         return []
     classes = " ".join(mark.partition(" ")[2] for mark in marks)
@@ -94,11 +95,10 @@ def _teasers_in(marks: tuple[str, ...], column: dict[Element, str]) -> list[Teas
     if labels * 2 > len(texts) or (roles_of(classes) & WRITER and not roles_of(classes) & TITLE and not is_heading):
         return []
     if len(texts) == 1:
-        row = first.closest("article, li, tr")
-        return [Teaser(first, row)] if row and _opens(first, row) and is_long else []
-    links: dict[Node, Element] = {link: link for link in column}
-    rows = own_boxes(links)
-    return [Teaser(link, rows[link] if _opens(link, rows[link]) else link) for link in column]
+        row = first.closest("article", "li", "tr")
+        return [Teaser(first, row)] if row and _opens(first.element, row) and is_long else []
+    rows = own_boxes({link: link for link in column})
+    return [Teaser(link, row if _opens(link.element, row) else link) for link, row in rows.items()]
 
 
 def is_mostly_time(text: str) -> bool:
@@ -106,12 +106,12 @@ def is_mostly_time(text: str) -> bool:
     return sum(not character.isascii() for character in text) < L.most_han_in_date and looks_like_time(text)
 
 
-def _opens(link: Element, row: Node) -> bool:
+def _opens(link: Element, row: Block) -> bool:
     """A link in the body or signature of a post has much of its row before it."""
-    text = squash(row.text)
+    text = squash(row.node.text)
     if size_of(text[: text.find(squash(link.text))]) < L.most_before_headline:
         return True
     # A board's row starts with its name and description, and ends with its last post.
-    first = next((other for other in row.select("a[href]") if other.text.strip()), link)
+    first = next((other for other in row.node.select("a[href]") if other.text.strip()), link)
     by_board = first != link and not is_profile_url(first.attr("href") or "") and text.startswith(squash(first.text))
-    return by_board and len(text) < L.longest_board_row and row.closest("tr, li") == row
+    return by_board and len(text) < L.longest_board_row and row.element.tag in ("tr", "li")

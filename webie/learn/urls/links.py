@@ -8,12 +8,13 @@ from typing import Literal
 
 from w3lib.url import safe_url_string
 
-from webie.auto.records.teasers import look, teasers_of
+from webie.auto.records.teasers import find_teasers, look
 from webie.learn.evidence import text_nodes
 from webie.learn.urls.addresses import Address, address_of, says
 from webie.learn.urls.patterns import USUAL, numbered
 from webie.learn.urls.vocabulary import vocabulary
 from webie.page import Element, Html, Node, Resolver
+from webie.page.blocks import blocks_of
 from webie.page.dynamic.words import pattern
 from webie.text.normalize import size_of, squeeze
 from webie.text.times import looks_like_time
@@ -92,7 +93,8 @@ class Link:
 
 def read_links(html: Html) -> tuple[list[Link], set[Address]]:
     """A page's links to other pages, and the headlines among them whose row tells of replies or further pages."""
-    row_of = {teaser.link: teaser.row for teaser in teasers_of(html)}
+    teasers = find_teasers(blocks_of(html).links(), html)
+    row_of = {teaser.link.element: teaser.row.node for teaser in teasers}
     if jumps := {anchor: name for anchor in row_of if (name := (anchor.attr("href") or "").partition("#")[2])}:
         # The subject of a reply links to that reply, on this very page.
         here = {node.attr("id") or node.attr("name") for node in html.root.select("[id], a[name]")}

@@ -13,7 +13,7 @@ from webie.learn.urls.addresses import Address, address_of
 from webie.learn.urls.links import Link, read_links
 from webie.model import PageKind
 from webie.page import Html, declared_url
-from webie.page.blocks import Line, read_blocks
+from webie.page.blocks import Line, blocks_of
 from webie.text.normalize import is_sentence, squash
 
 _TALLEST_ROW = 12  # lines
@@ -97,9 +97,10 @@ class FetchedPage:
 
     @cached_property
     def lines(self) -> list[PageLine]:
-        model = read_blocks(self.html.body, skim=False)  # its lines forget their links once it is freed
-        in_rows = _in_rows(model.lines, self.headlines)
-        return [PageLine(x.text, x.unlinked_text, has_date(x), at in in_rows) for at, x in enumerate(model.lines)]
+        model = blocks_of(self.html)  # its lines forget their links once it is freed
+        lines = model.all_lines()
+        in_rows = _in_rows(lines, self.headlines)
+        return [PageLine(x.text, x.unlinked_text, has_date(x), at in in_rows) for at, x in enumerate(lines)]
 
     @cached_property
     def wording(self) -> set[str]:
