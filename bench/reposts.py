@@ -22,6 +22,7 @@ from webie.model import Post
 from webie.opinion.alerts import send_alerts
 from webie.opinion.events import find_events
 from webie.opinion.fingerprints.linking import link_reposts
+from webie.opinion.fingerprints.shingles import fingerprints_of
 from webie.opinion.indexer import catch_up
 from webie.opinion.report import daily_brief, render_brief
 from webie.opinion.topics import add_topic, make_topic
@@ -123,7 +124,7 @@ def measure_growth(name: str, pieces: list[str], size: int, count: int, batch: i
             with store.writing() as connection:
                 insert_rows(connection, posts, rows)
                 began = time.process_time()
-                link_reposts(connection, rows).write(connection)
+                link_reposts(connection, rows, fingerprints_of(texts[start:])).write(connection)
             if start + batch in (2 * batch, count // 4, count // 2, count):
                 cost = (time.process_time() - began) / batch * 1e6
                 print(f"{name}, at {start + batch:>9,} posts: {cost:.0f} µs of CPU a post")

@@ -25,7 +25,7 @@ _NAMES = {
     "opinion.reposts.spread": "copies_of most_reposted",
     "opinion.search": "search",
     "opinion.semantic": "catch_up_facts find_facts run_sparql search_concepts store_documents",
-    "opinion.sentiment": "sentiment",
+    "opinion.sentiment": "sentiment sentiments",
     "opinion.terms": "hot_terms rising_terms",
     "opinion.topics": "Topic add_topic",
     "opinion.trends": "trend",

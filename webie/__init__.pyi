@@ -33,6 +33,7 @@ from webie.opinion.semantic import run_sparql as run_sparql
 from webie.opinion.semantic import search_concepts as search_concepts
 from webie.opinion.semantic import store_documents as store_documents
 from webie.opinion.sentiment import sentiment as sentiment
+from webie.opinion.sentiment import sentiments as sentiments
 from webie.opinion.terms import hot_terms as hot_terms
 from webie.opinion.terms import rising_terms as rising_terms
 from webie.opinion.topics import Topic as Topic

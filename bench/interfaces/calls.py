@@ -86,7 +86,7 @@ def triples() -> int:
 
 
 def sentiment() -> int:
-    return len([webie.sentiment(line) for line in read("comments.txt").decode().splitlines()])
+    return len(webie.sentiments(read("comments.txt").decode().splitlines()))
 
 
 def store() -> int:

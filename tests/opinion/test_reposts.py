@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sqlalchemy import func, select, update
 
 from webie.errors import InputError
-from webie.opinion.fingerprints.shingles import are_copies, fingerprints_of
+from webie.opinion.fingerprints.shingles import are_copies, fingerprints_of, numbers
 from webie.opinion.indexer import catch_up, rebuild
 from webie.opinion.reposts.spread import copies_of, most_reposted
 from webie.store.schema import posts
@@ -35,7 +35,9 @@ def links(store):
 
 def alike(one, other):
     first, second = fingerprints_of([one, other])
-    return bool(first and second and len(first.keys() & second.keys()) > 1 and are_copies(first, second))
+    return bool(
+        first and second and len({*numbers(first.keys)} & {*numbers(second.keys)}) > 1 and are_copies(first, second)
+    )
 
 
 @pytest.mark.parametrize(
@@ -73,8 +75,7 @@ def test_stock_replies_and_boilerplate_are_not(one, other):
 
 @given(st.lists(st.text(max_size=120) | st.integers(0, 5).map(prose), max_size=5))
 def test_a_print_does_not_depend_on_its_neighbours(texts):
-    together = [own and own.shingles.tolist() for own in fingerprints_of(texts)]
-    assert together == [own and own.shingles.tolist() for text in texts for own in fingerprints_of([text])]
+    assert fingerprints_of(texts) == [own for text in texts for own in fingerprints_of([text])]
 
 
 def test_copies_point_to_the_earliest_even_if_it_comes_last(store, put):

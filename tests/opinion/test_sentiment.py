@@ -58,6 +58,11 @@ def test_any_text_has_a_score_in_range_or_none(text):
     assert found == Sentiment(None, None) or -1 <= found.score <= 1
 
 
+@given(st.lists(st.text("好不差吃 notgd!。0@", max_size=12), max_size=5))
+def test_a_text_scores_alike_alone_and_among_others(texts):
+    assert sentiments(texts) == [webie.sentiment(text) for text in texts]
+
+
 def test_corrections_survive_edits_and_new_models(store, put):
     def column():
         catch_up(store)

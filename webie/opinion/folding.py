@@ -1,21 +1,45 @@
 """The form in which search and sentiment compare text."""
 
 import re
+import sys
 import unicodedata
-from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
 
 from webie.text import normalize
 
+Codes = NDArray[np.uint32]
+
 _ACCENTED_LATIN = (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))
 _RADICALS = range(0x2F00, 0x2FD6)  # they look like characters, and stand for them in text copied from PDF files
+_CASED = 0x20000  # no later character has a case or a width
 
 
 def fold(text: str) -> str:
     """Lower case, half width, simplified characters and no Latin accents. Offsets are unchanged."""
-    return text.translate(_table())
+    return text.lower() if text.isascii() and "\t" not in text else text_of(folded_codes(text))
+
+
+def fold_each(texts: Sequence[str]) -> list[str]:
+    folded = fold("".join(texts))
+    return [folded[start:end] for start, end in pairwise(accumulate(map(len, texts), initial=0))]
+
+
+def folded_codes(text: str) -> Codes:
+    return _table().take(codes_of(text))
+
+
+def codes_of(text: str) -> Codes:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+def text_of(codes: Codes) -> str:
+    return codes.tobytes().decode("utf-32-le", "surrogatepass")
 
 
 def data_lines(name: str) -> list[str]:
@@ -35,9 +59,8 @@ def data_sections(name: str) -> Iterator[tuple[str, str]]:
 
 
 @cache
-def _table() -> list[int]:
-    # `translate` reads a list faster than a dict, and leaves alone what lies past its end.
-    table = list(range(0x2A6E0))
+def _table() -> Codes:
+    table = np.arange(sys.maxunicode + 1, dtype="<u4")
     for code in _ACCENTED_LATIN:
         table[code] = ord(unicodedata.normalize("NFD", chr(code))[0])
     for line in data_lines("simplified.txt"):
@@ -46,5 +69,5 @@ def _table() -> list[int]:
     for code in _RADICALS:
         table[code] = table[ord(unicodedata.normalize("NFKC", chr(code)))]
     # Case and width go into the same table, so that a text is read once.
-    every = array("I", range(len(table))).tobytes().decode("utf-32", "surrogatepass")
-    return [table[ord(plain)] for plain in normalize.fold(every)]
+    table[:_CASED] = table.take(codes_of(normalize.fold(text_of(np.arange(_CASED, dtype="<u4")))))
+    return table

@@ -17,11 +17,14 @@ from sqlalchemy import Connection, false, func, select, update
 
 from webie.opinion.event_threads import queue_threads
 from webie.opinion.fingerprints.linking import Links, link_reposts
+from webie.opinion.fingerprints.shingles import Fingerprint, fingerprints_of
 from webie.opinion.index import Entry, Index, add_segment, advance, drop_segments, read_index, set_live, take_turn
-from webie.opinion.labels import drop_stray_corrections, label_rows, save_labels
+from webie.opinion.labels import Verdict, drop_stray_corrections, label_rows, read_judge, save_labels
 from webie.opinion.segments import FACETS, FORMAT, StoredSegment, build_segment
+from webie.opinion.sentiment.features import own_text
+from webie.opinion.workers import Workers
 from webie.store import Store
-from webie.store.bulk import Row, select_in
+from webie.store.bulk import Row, chunks, select_in
 from webie.store.schema import posts
 from webie.store.schema.opinion import index_segments, index_state
 from webie.text.garbage import collecting_later
@@ -31,6 +34,7 @@ Progress = Callable[[int, int], None]  # posts done, posts in all
 
 SEGMENT_WEIGHT = 3_000_000  # characters; larger segments are searched faster, but need more memory to build
 _POST_WEIGHT = 50  # added for each post, which keeps a segment's posts countable in 16 bits
+_JOB_WEIGHT = 100_000
 _PAGE = 1000
 _NEEDED: tuple[str, ...] = ("id", "version", "host_id", "thread_key", "title", "text", "published", "time_precision")
 _NEEDED += (*FACETS, "author", "reply_count", "like_count", "extra")
@@ -42,26 +46,26 @@ _STATUS = select(_LAST_PENDING.scalar_subquery(), select(index_state.c.format).s
 _turns: WeakKeyDictionary[Store, Lock] = WeakKeyDictionary()
 
 
-def catch_up(store: Store, progress: Progress | None = None) -> int:
+def catch_up(store: Store, progress: Progress | None = None, workers: Workers | None = None) -> int:
     """Label and index every post that was stored or changed before this call. Gives how many this call did."""
     with store.reading() as connection:
         last, stored_format = connection.execute(_STATUS).one()
     if stored_format not in (None, FORMAT):
         _change_format(store)
-        return catch_up(store, progress)
+        return catch_up(store, progress, workers)
     if last is None:
         return 0
-    with _turns.setdefault(store, Lock()):  # threads would only repeat each other's work
-        total = pending_count(store)
-        done = after = 0
-        while batch := _next_batch(store, after, last):
+    with _turns.setdefault(store, Lock()), workers or Workers() as workers:  # threads would repeat each other's work
+        total, done = pending_count(store), 0
+        ahead = None
+        while batch := _next_batch(store, workers, last, ahead):
             if store.write(batch.write):
-                after = batch.rows[-1]["id"]
+                ahead = batch.ahead
                 done += len(batch.rows)
                 if progress:
                     progress(done, max(done, total))
             else:
-                after = 0  # the other writer may have made earlier posts pending again
+                ahead = None  # the other writer may have made earlier posts pending again
         return done
 
 
@@ -136,6 +140,16 @@ def _change_format(store: Store) -> None:
 
 
 @dataclass(slots=True)
+class _Pending:
+    """Posts whose texts are being analysed."""
+
+    generation: int  # of the index, for as long as these rows are known to be pending
+    after: int  # the id that they follow
+    rows: list[Row]
+    results: Callable[[], list[tuple[list[Verdict], list[Fingerprint | None]]]]
+
+
+@dataclass(slots=True)
 class _Batch:
     generation: int
     rows: list[Row]  # the pending posts, with their new labels
@@ -145,6 +159,7 @@ class _Batch:
     thinned: dict[Entry, NDArray[np.bool_]]
     absorbed: list[Entry]
     links: Links
+    ahead: _Pending  # the next posts, which the workers read while these are linked and written
 
     def write(self, connection: Connection) -> bool:
         if take_turn(connection) != self.generation:
@@ -161,19 +176,35 @@ class _Batch:
 
 
 @collecting_later()
-def _next_batch(store: Store, after: int, last: int) -> _Batch | None:
+def _next_batch(store: Store, workers: Workers, last: int, pending: _Pending | None) -> _Batch | None:
     with read_index(store) as index:
-        rows = _pending_rows(index.connection, after, last)
-        if not rows:
+        if not pending or pending.generation != index.generation:
+            pending = _start(index.connection, workers, index.generation, pending.after if pending else 0, last)
+        if not (rows := pending.rows):
             return None
-        label_rows(index.connection, rows)
-        links = link_reposts(index.connection, rows)
+        ahead = _start(index.connection, workers, index.generation + 1, rows[-1]["id"], last)
+        results = pending.results()
+        label_rows(index.connection, rows, [verdict for verdicts, _ in results for verdict in verdicts])
+        links = link_reposts(index.connection, rows, (own for _, fingerprints in results for own in fingerprints))
         thinned = _without(index, [row["id"] for row in rows])
         absorbed = _worth_absorbing(index.entries, thinned, _weight(rows))
         carried = [index.segment(entry).columns["id"][thinned.pop(entry, entry.live)] for entry in absorbed]
         indexed = rows + _read_rows(index.connection, [row_id for ids in carried for row_id in ids.tolist()])
     segment, buckets = build_segment(index.generation + 1, indexed)
-    return _Batch(index.generation, rows, _weight(indexed), segment, buckets, thinned, absorbed, links)
+    return _Batch(index.generation, rows, _weight(indexed), segment, buckets, thinned, absorbed, links, ahead)
+
+
+def _start(connection: Connection, workers: Workers, generation: int, after: int, last: int) -> _Pending:
+    rows, judge = _pending_rows(connection, after, last), read_judge(connection)
+    pieces = chunks(rows, 1 + len(rows) * _JOB_WEIGHT // max(_weight(rows), 1))
+    jobs = [partial(_analyse, judge, list(map(own_text, some)), [row["text"] for row in some]) for some in pieces]
+    return _Pending(generation, after, rows, workers.start(jobs))
+
+
+def _analyse(
+    judge: Callable[[list[str]], list[Verdict]], own_texts: list[str], texts: list[str]
+) -> tuple[list[Verdict], list[Fingerprint | None]]:
+    return judge(own_texts), fingerprints_of(texts)
 
 
 def _pending_rows(connection: Connection, after: int, last: int) -> list[Row]:

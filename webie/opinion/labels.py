@@ -1,35 +1,53 @@
 """The `sentiment` and `spam` columns of the store: the models' labels, and the user's, which always win."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from sqlalchemy import Connection, delete, select, update
 
 from webie.errors import InputError
 from webie.opinion.index import advance, take_turn
-from webie.opinion.sentiment import sentiments
+from webie.opinion.learning import Neighbours, marked_texts
+from webie.opinion.sentiment import score_texts
 from webie.opinion.sentiment.examples import Example, parse_label
-from webie.opinion.sentiment.features import own_text
-from webie.opinion.spam import flag_spam, save_unanswered
+from webie.opinion.sentiment.features import normalize_each, own_text
+from webie.opinion.sentiment.model import current_model
+from webie.opinion.spam import flag_spam, save_unanswered, text_points
 from webie.store import Store
-from webie.store.bulk import Row, chunks, insert_rows
+from webie.store.bulk import Row, among, insert_rows
 from webie.store.schema import posts, utc_now
 from webie.store.schema.opinion import sentiment_corrections as corrections
 from webie.store.schema.topics import marks, risks, unanswered_posts
 
+Verdict = tuple[str | None, float | None, float]  # of a text: its sentiment, that score, and its points as spam
+
 _SCORES = {"negative": -1, "neutral": 0, "positive": 1}
 
 
-def label_rows(connection: Connection, rows: Sequence[Row]) -> None:
+def label_rows(connection: Connection, rows: Sequence[Row], verdicts: Sequence[Verdict] | None = None) -> None:
     """Set the sentiment and the spam flag of these rows of `posts`, given in order of id."""
+    verdicts = verdicts or read_judge(connection)(list(map(own_text, rows)))
     in_range = corrections.c.post.between(rows[0]["id"], rows[-1]["id"])
     corrected = dict(connection.execute(select(corrections.c.post, corrections.c.label).where(in_range)).all())
-    for row, found in zip(rows, sentiments(map(own_text, rows)), strict=True):
-        if label := corrected.get(row["id"]):
-            row.update(sentiment=label, sentiment_score=_SCORES[label])
-        else:
-            row.update(sentiment=found.label, sentiment_score=found.score and round(found.score, 2))
-    flag_spam(connection, rows)
+    for row, (label, score, _) in zip(rows, verdicts, strict=True):
+        if chosen := corrected.get(row["id"]):
+            label, score = chosen, _SCORES[chosen]
+        row["sentiment"], row["sentiment_score"] = label, score
+    flag_spam(connection, rows, (points for _, _, points in verdicts))
+
+
+def read_judge(connection: Connection) -> Callable[[Sequence[str]], list[Verdict]]:
+    """A function of texts alone, which a worker can run."""
+    return partial(_judge, marked_texts(connection, "spam"), marked_texts(connection, "spam", value=False))
+
+
+def _judge(spam: Neighbours, not_spam: Neighbours, texts: Sequence[str]) -> list[Verdict]:
+    normalized = normalize_each(texts)
+    return [
+        (label, score and round(score, 2), text_points(text, spam, not_spam))
+        for (label, score), text in zip(score_texts(texts, normalized, current_model()), normalized, strict=True)
+    ]
 
 
 def save_labels(connection: Connection, rows: Sequence[Row]) -> None:
@@ -37,10 +55,10 @@ def save_labels(connection: Connection, rows: Sequence[Row]) -> None:
     alike = defaultdict(list)
     for row in rows:
         alike[row["sentiment"], row["sentiment_score"], row["spam"]].append(row["id"])
-    for (label, score, spam), ids in alike.items():
-        for some in chunks(ids):
-            change = update(posts).where(posts.c.id.in_(some))
-            connection.execute(change.values(sentiment=label, sentiment_score=score, spam=spam, analysed=True))
+    for labels, ids in alike.items():
+        values = dict(zip(("sentiment", "sentiment_score", "spam"), labels, strict=True), analysed=True)
+        for condition, some in among(connection, posts.c.id, ids):
+            connection.execute(update(posts).where(condition), some | values)
     save_unanswered(connection, rows)
 
 

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from sqlalchemy import Connection, select
 
 from webie.opinion.folding import data_sections
-from webie.opinion.learning import marked_texts, terms_of_text
+from webie.opinion.learning import Neighbours, terms_of_text
+from webie.opinion.screening import Screen
 from webie.opinion.sentiment.features import normalize, own_text
 from webie.opinion.sentiment.harm import harm_words
 from webie.opinion.vocabulary import without_boilerplate
@@ -40,7 +41,10 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 
 def wording_points(text: str) -> float:
     """How much a normalized text reads like an advert."""
-    found = [(weight, len(set(signs.findall(text)))) for weight, signs in _signs() if signs.search(text)]
+    screen, signs = _signs()
+    possible = map(signs.__getitem__, screen.possible(text))
+    lines = {(weight, line) for weight, line, sign in possible if _compiled(sign).search(text)}
+    found = [(weight, len(set(_compiled(line).findall(text)))) for weight, line in lines]
     points = sum(weight * (1 + _SECOND_SIGN * (count > 1)) for weight, count in found)
     if points > 0 and max(found)[0] < _STRONG:
         points = max(0, points - _ONLY_WEAK_POINTS)
@@ -48,9 +52,16 @@ def wording_points(text: str) -> float:
 
 
 @cache
-def _signs() -> list[tuple[int, re.Pattern[str]]]:
-    lines = data_sections("spam_words.txt")
-    return [(int(weight), re.compile("|".join(map(_pattern, line.split())))) for weight, line in lines]
+def _signs() -> tuple[Screen, list[tuple[int, str, str]]]:
+    """Each sign with the weight and the whole of its line."""
+    lines = [(int(weight), line) for weight, line in data_sections("spam_words.txt")]
+    signs = [(weight, line, sign) for weight, line in lines for sign in line.split()]
+    return Screen([sign.replace("_", " ") for _, _, sign in signs]), signs
+
+
+@cache
+def _compiled(signs: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(_pattern, signs.split())))
 
 
 def _pattern(sign: str) -> str:
@@ -60,25 +71,29 @@ def _pattern(sign: str) -> str:
     return sign.replace("_", " ")
 
 
-def flag_spam(connection: Connection, rows: Sequence[Row]) -> None:
+def text_points(text: str, spam: Neighbours, not_spam: Neighbours) -> float:
+    """What a normalized text has by its wording, and by its likeness to the posts that the user marked."""
+    if not (spam or not_spam):
+        return wording_points(text)
+    terms = terms_of_text(text)
+    return wording_points(text) + _MARK_POINTS * (spam.likeness(terms) - not_spam.likeness(terms))
+
+
+def flag_spam(connection: Connection, rows: Sequence[Row], by_text: Iterable[float]) -> None:
     """Set `spam` in these rows of `posts`, which have their sentiment and are given in order of id."""
     in_range = marks.c.post.between(rows[0]["id"], rows[-1]["id"])
     marked = dict(connection.execute(select(marks.c.post, marks.c.value).where(in_range, marks.c.mark == "spam")).all())
-    spam, not_spam = marked_texts(connection, "spam"), marked_texts(connection, "spam", value=False)
     campaigns = _campaign_sizes(connection, rows)
-    for row in rows:
-        text = normalize(own_text(row))
-        points = wording_points(text) + min(_MAX_CAMPAIGN_POINTS, _CAMPAIGN_POINTS * campaigns.get(row["id"], 0))
+    for row, points in zip(rows, by_text, strict=True):
+        if others := campaigns.get(row["id"]):
+            points += min(_MAX_CAMPAIGN_POINTS, _CAMPAIGN_POINTS * others)
         points += _UNANSWERED_POINTS * _is_unanswered(row) - _REPLY_POINTS * (row["kind"] == "reply")
-        if spam or not_spam:
-            terms = terms_of_text(text)
-            points += _MARK_POINTS * (spam.likeness(terms) - not_spam.likeness(terms))
-        row["spam"] = marked.get(row["id"], points >= _SPAM and not _is_grievance(text, row["sentiment"]))
+        row["spam"] = marked.get(row["id"], points >= _SPAM and not _is_grievance(row))
 
 
-def _is_grievance(text: str, sentiment: str | None) -> bool:
-    harms = harm_words().find(text)
-    weights = {harm.word: harm.weight for harm in harms if harm.weight > 1 or sentiment == "negative"}
+def _is_grievance(row: Row) -> bool:
+    harms = harm_words().find(normalize(own_text(row)))
+    weights = {harm.word: harm.weight for harm in harms if harm.weight > 1 or row["sentiment"] == "negative"}
     return sum(weights.values()) >= _GRIEVANCE
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from webie.opinion.folding import fold
+from webie.opinion.folding import folded_codes, text_of
 
 Keys = NDArray[np.uint64]
 Places = NDArray[np.intp]
@@ -32,7 +32,7 @@ class Tokens(NamedTuple):
 
 def tokenize(text: str) -> Tokens:
     """Spaces are no tokens, so `iPhone 15` equals `iPhone15`, except that they keep Chinese characters apart."""
-    codes = np.frombuffer(fold(text).encode("utf-32-le", "surrogatepass"), np.uint32)
+    codes = folded_codes(text)
     kinds = _kinds().take(codes, mode="clip")
     places = np.flatnonzero(kinds != _INVISIBLE)
     if not len(places):
@@ -66,7 +66,7 @@ def _hash_words(codes: NDArray[np.uint32], lengths: Places) -> Keys:
 
 @cache
 def _kinds() -> NDArray[np.uint8]:
-    characters = np.arange(_FIRST_RARE_HAN + 1, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    characters = text_of(np.arange(_FIRST_RARE_HAN + 1, dtype="<u4"))
     kinds = np.full(len(characters), _MARK, np.uint8)
     for kind, pattern in _PATTERNS.items():
         for run in regex.finditer(pattern, characters):

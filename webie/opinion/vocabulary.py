@@ -8,6 +8,7 @@ from pathlib import Path
 from webie import config
 from webie.ontology.lexicon import load_lexicon
 from webie.opinion.folding import data_lines, fold
+from webie.opinion.screening import Screen
 from webie.text.words import Segmenter, idf, is_content_word
 
 DICTIONARIES, STOP_WORDS = "dictionaries", "stop_words.txt"  # in the user's folder
@@ -46,12 +47,19 @@ def rarity(word: str) -> float:
 
 def without_boilerplate(text: str) -> str:
     """Folded, and without links, mentions and what platforms add."""
-    return _boilerplate().sub("|", fold(text))
+    text = fold(text)
+    possible = frozenset(_screen().possible(text))
+    return _boilerplate(possible).sub("|", text) if possible else text
 
 
 @cache
-def _boilerplate() -> re.Pattern[str]:
-    return re.compile("|".join(data_lines("boilerplate.txt")))
+def _screen() -> Screen:
+    return Screen(data_lines("boilerplate.txt"))
+
+
+@cache
+def _boilerplate(numbers: frozenset[int]) -> re.Pattern[str]:
+    return re.compile("|".join(line for at, line in enumerate(data_lines("boilerplate.txt")) if at in numbers))
 
 
 def user_words() -> Vocabulary:

@@ -3,20 +3,19 @@
 The indexer queues the threads. A thread is compared with a fixed number of clusters, however large the store is.
 """
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from math import log1p, sqrt
 from typing import Any
 
-from sqlalchemy import Connection, Select, case, func, select
+from sqlalchemy import Connection, case, func, select
 
 from webie.opinion.events.clusters import Cluster, Clusters, cosine
-from webie.opinion.events.vectors import OPENING, TERMS, Vector, count_terms
+from webie.opinion.events.vectors import OPENING, TERMS, Terms, Vector, read_terms
 from webie.opinion.indexer import Progress
-from webie.opinion.vocabulary import user_words
+from webie.opinion.workers import Workers
 from webie.store import Store
-from webie.store.bulk import insert_rows, select_in
+from webie.store.bulk import chunks, insert_columns, select_in
 from webie.store.schema import posts
 from webie.store.schema.events import event_state, event_threads
 from webie.text.garbage import collecting_later
@@ -28,7 +27,7 @@ _SAME_STORY, _SAME_EVENT, _ONE_STORY, _ONE_EVENT = 0.15, 0.17, 0.3, 0.4
 _SMALL_STORY = 0.3  # raises the least cosine with a story of one thread by this share
 _DORMANT_STORY = 0.1  # and by this share for each e-fold of its silence
 _LEAST_SHARED = 3  # terms; one or two in common are a subject, not a story
-_FIRST_BATCH, _BATCH = 25, 1000  # threads
+_FIRST_BATCH, _BATCH, _JOB = 25, 10_000, 500  # threads
 
 # A thread whose opening post is not stored goes by the title that its replies carry.
 _TEXT = case((posts.c.kind == "reply", ""), else_=func.substr(posts.c.text, 1, OPENING))
@@ -37,81 +36,113 @@ OPENINGS = select(event_threads, posts.c.title, _TEXT.label("text")).outerjoin(
 )
 _QUEUED = event_threads.c.event.is_(None)
 
-Opening = tuple[Any, Counter[str]]  # a row of OPENINGS, and its terms
 
-
-def update_events(store: Store, progress: Progress | None = None) -> int:
+def update_events(store: Store, progress: Progress | None = None, workers: Workers | None = None) -> int:
     """Give each indexed thread that has none an event and a story. Gives how many there were."""
     with store.reading() as connection:
         done, total = 0, connection.execute(select(func.count()).where(_QUEUED)).scalar_one()
-    while done < total:
-        with store.reading() as connection:
-            # A new store knows nothing of its background yet, and learns it between batches.
-            size = min(_FIRST_BATCH + (connection.scalar(select(event_state.c.last_id)) or 0) // 2, _BATCH)
-            queued = OPENINGS.where(_QUEUED).order_by(event_threads.c.time, event_threads.c.thread).limit(size)
-            openings = read_openings(connection, queued)
-        if not openings:
-            break
-        done += store.write(partial(_assign_batch, openings=openings))
-        if progress:
-            progress(done, max(done, total))
+        known = (total and connection.scalar(select(event_state.c.last_id))) or 0
+    with workers or Workers() as workers:
+        # Workers read the next batch's terms while one is assigned.
+        batches = _batches(store, workers, total, known)
+        ahead = next(batches, None)
+        while ahead:
+            (rows, terms), ahead = ahead, next(batches, None)
+            done += store.write(partial(_assign_batch, rows=rows, parts=terms()))
+            if progress:
+                progress(done, max(done, total))
     return done
 
 
-def read_openings(connection: Connection, query: Select[Any]) -> list[Opening]:
-    words = user_words()
-    return [(row, count_terms(words, row.title, row.text or "")) for row in connection.execute(query).all()]
+def _batches(
+    store: Store, workers: Workers, left: int, known: int
+) -> Iterator[tuple[Sequence[Any], Callable[[], list[Terms]]]]:
+    """Rows of OPENINGS from the queue, with a function for their terms."""
+    time, thread = event_threads.c.time, event_threads.c.thread
+    queued = later = OPENINGS.where(_QUEUED).order_by(time, thread)
+    while left > 0:
+        with store.reading() as connection:
+            # A new store knows nothing of its background yet, and learns it between batches.
+            rows = connection.execute(later.limit(min(_FIRST_BATCH + known // 2, _BATCH))).all()
+        if not rows:
+            return
+        yield rows, workers.start([partial(read_terms, openings_of(some)) for some in chunks(rows, _JOB)])
+        left, known, last = left - len(rows), known + 2 * len(rows), rows[-1]
+        later = queued.where(time >= last.time, (time > last.time) | (thread > last.thread))
+
+
+def openings_of(rows: Sequence[Any]) -> list[tuple[str | None, str]]:
+    """The titles and texts in rows of OPENINGS."""
+    return [(title, text or "") for *_, title, text in rows]
 
 
 @collecting_later()
-def _assign_batch(connection: Connection, openings: Sequence[Opening]) -> int:
+def _assign_batch(connection: Connection, rows: Sequence[Any], parts: list[Terms]) -> int:
     clusters = Clusters(connection)
-    keys = (row.thread for row, _ in openings)
-    events_now = dict(
-        select_in(connection, select(event_threads.c.thread, event_threads.c.event), event_threads.c.thread, keys)
-    )
     # Another process may have been first.
-    openings = [(row, terms) for row, terms in openings if events_now.get(row.thread, True) is None]
-    vectors = [clusters.background.vector(terms) for _, terms in openings]
-    clusters.prefetch(vectors)
-    rows = []
-    for (row, terms), vector in zip(openings, vectors, strict=True):
-        period = row.time - SILENCE, openings[-1][0].time + SILENCE
-        story = _join_story(clusters, vector, row.time, period)
-        event = _join_event(clusters, story, vector, row.time, period)
+    state = select(event_threads.c.thread, event_threads.c.event)
+    waiting = {
+        key
+        for key, event in select_in(connection, state, state.selected_columns[0], (row[0] for row in rows))
+        if not event
+    }
+    vectors = [vector for terms in parts for vector in clusters.background.vectors(terms)]
+    threads = [
+        (key, post, time, vector) for (key, post, time, *_), vector in zip(rows, vectors, strict=True) if key in waiting
+    ]
+    if not threads:
+        return 0
+    keys, openers, times, own_vectors = zip(*threads, strict=True)
+    clusters.prefetch(own_vectors)
+    stories, founders = [], set()
+    for key, _, time, vector in threads:
+        stories.append(story := _join_story(clusters, vector, time))
         if story.threads == 1:
-            clusters.background.add(terms)
-        rows.append({"thread": row.thread, "post": row.post, "time": row.time, "event": event.id})
-    insert_rows(connection, event_threads, rows, update=("event",))
+            founders.add(key)
+    for some, terms in zip(chunks(rows, _JOB), parts, strict=True):
+        clusters.background.add(terms, [row[0] in founders for row in some])
+
+    stories = [clusters.get(story.id) for story in stories]
+    near = clusters.events_near(stories, times[0] - SILENCE, times[-1] + SILENCE)
+    joined = [
+        _join_event(clusters, story, near[story], *own) for story, *own in zip(stories, own_vectors, times, strict=True)
+    ]
+    columns = {"thread": keys, "post": openers, "time": times, "event": [clusters.get(event.id).id for event in joined]}
+    insert_columns(connection, event_threads, columns, update=("event",))
     clusters.save()
-    return len(rows)
+    return len(threads)
 
 
-def _join_story(clusters: Clusters, vector: Vector, time: int, period: tuple[int, int]) -> Cluster:
+def _join_story(clusters: Clusters, vector: Vector, time: int) -> Cluster:
     def least(story: Cluster) -> float:
         silence = story.seconds_from(time) / SILENCE
         return _SAME_STORY * (1 + _SMALL_STORY / story.threads) * (1 + _DORMANT_STORY * log1p(silence))
 
     alike = _most_alike(vector, clusters.candidates(vector), least)
-    for story in alike:
-        clusters.events_near(story, *period)  # before a merge moves them
     story = _join(clusters, alike or [clusters.new(None, time)], vector, time, _ONE_STORY)
     clusters.post(story, vector)
     return story
 
 
-def _join_event(clusters: Clusters, story: Cluster, vector: Vector, time: int, period: tuple[int, int]) -> Cluster:
-    current = [
+def _join_event(clusters: Clusters, story: Cluster, events: list[Cluster], vector: Vector, time: int) -> Cluster:
+    """`events` are the story's open ones. Those that are over leave the list, and a new one joins it."""
+    events[:] = [
         event
-        for event in clusters.events_near(story, *period)
-        if event.seconds_from(time) <= SILENCE and time - event.first_time <= _LONGEST_EVENT
+        for event in events
+        if not event.merged_into and time - event.last_time <= SILENCE and time - event.first_time <= _LONGEST_EVENT
     ]
-    alike = _most_alike(vector, current, lambda _: _SAME_EVENT)
-    return _join(clusters, alike or [clusters.new(story, time)], vector, time, _ONE_EVENT)
+    alike = _most_alike(
+        vector, [event for event in events if event.first_time - time <= SILENCE], lambda _: _SAME_EVENT
+    )
+    if not alike:
+        events += (alike := [clusters.new(story, time)])
+    return _join(clusters, alike, vector, time, _ONE_EVENT)
 
 
 def _most_alike(vector: Vector, candidates: list[Cluster], least: Callable[[Cluster], float]) -> list[Cluster]:
     """Those that are similar enough, the nearest first. The fewer a vector's terms, the more it resembles by chance."""
+    if not candidates:
+        return []
     chance = sqrt(TERMS / max(len(vector), 1))
     cosines = {cluster: cosine(vector, cluster.centroid, _LEAST_SHARED) for cluster in candidates}
     alike = [cluster for cluster, own in cosines.items() if own and own >= chance * least(cluster)]

@@ -1,19 +1,19 @@
 """Events and stories as clusters of vectors, and the part of the store's clusters that one transaction works on."""
 
-import json
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from heapq import nlargest
 from itertools import islice
 from math import hypot
-from operator import itemgetter
+from operator import attrgetter, itemgetter, mul
 from typing import Any
 
+import orjson
 from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
 from webie.errors import InputError
 from webie.opinion.events.vectors import Background, Vector
-from webie.store.bulk import insert_rows, select_in
+from webie.store.bulk import insert_columns, insert_rows, select_in
 from webie.store.schema.events import event_state, event_threads, events, story_terms
 
 KEY_TERMS = 12  # of a vector, by which it finds its story and is found
@@ -22,13 +22,6 @@ _LATEST, _STRONGEST = 6, 6  # stories kept for a term, which bounds the cost of 
 _CANDIDATES = 5  # stories compared with a thread
 _HEAVY = 0.6  # a term's weight in a story, which it takes several threads to reach
 _OPEN_EVENTS = 50  # read of one story
-_EVENTS_NEAR = (
-    select(events)
-    .where(events.c.story == bindparam("story"), events.c.merged_into.is_(None))
-    .where(events.c.last_time >= bindparam("since"), events.c.first_time <= bindparam("until"))
-    .order_by(events.c.last_time.desc())
-    .limit(_OPEN_EVENTS)
-)
 
 
 @dataclass(slots=True, eq=False)
@@ -47,32 +40,41 @@ class Cluster:
     dropped: bool = False
 
     def add(self, vector: Vector, first_time: int, last_time: int, threads: int = 1) -> None:
-        for term, weight in vector.items():
-            self.centroid[term] = self.centroid.get(term, 0) + weight
+        """A centroid is never changed in place, so a cluster of one thread can share that one's vector."""
+        old, self.centroid = self.centroid, self.centroid | vector if self.centroid else vector
+        for term in old.keys() & vector.keys():
+            self.centroid[term] = ((old[term] + vector[term]) * 1000 + 0.5) // 1 / 1000  # quicker than `round`
         if len(self.centroid) > 2 * _CENTROID_TERMS:
             self.centroid = self.heaviest(_CENTROID_TERMS)
         self.first_time, self.last_time = min(self.first_time, first_time), max(self.last_time, last_time)
         self.threads += threads
 
     def heaviest(self, count: int) -> Vector:
-        return dict(nlargest(count, self.centroid.items(), key=itemgetter(1)))
+        return dict(sorted(self.centroid.items(), key=itemgetter(1), reverse=True)[:count])
 
     def seconds_from(self, time: int) -> int:
         return max(self.first_time - time, time - self.last_time, 0)
 
 
 _COLUMNS = [part.name for part in fields(Cluster)]
-_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+_CLUSTERS = select(*(events.c[name] for name in _COLUMNS))
 
 
-def cluster_of(row: Any) -> Cluster:
-    return Cluster(**row._asdict() | {"centroid": json.loads(row.centroid)})
+def _cluster_of(row: Any) -> Cluster:
+    cluster = Cluster(*row)
+    cluster.centroid = orjson.loads(row[_COLUMNS.index("centroid")])
+    return cluster
+
+
+def _to_json(values: Iterable[object]) -> list[str]:
+    return list(map(bytes.decode, map(orjson.dumps, values)))
 
 
 def cosine(one: Vector, other: Vector, least_shared: int = 1) -> float:
     if len(shared := one.keys() & other.keys()) < least_shared:
         return 0
-    return sum(one[term] * other[term] for term in shared) / (hypot(*one.values()) * hypot(*other.values()))
+    product: float = sum(map(mul, map(one.__getitem__, shared), map(other.__getitem__, shared)))
+    return product and product / (hypot(*one.values()) * hypot(*other.values()))
 
 
 class Clusters:
@@ -86,10 +88,10 @@ class Clusters:
         self.background = Background(state.background)
         self.changed: set[Cluster] = set()
         self._read: dict[int, Cluster] = {}
-        self._events: dict[int, list[Cluster]] = {}  # by story
+        self._last_stored = self.last_id
         self._postings: dict[str, dict[int, float]] = {}  # a term's stories, the latest last, with its weight in each
         self._posted: set[str] = set()
-        self._merged: list[Cluster] = []
+        self._merged: list[Cluster] = []  # those that stored rows may name
 
     def get(self, number: int) -> Cluster:
         """The cluster that has this id, or has taken it over."""
@@ -102,23 +104,33 @@ class Clusters:
         """An empty event of this story, or else an empty story."""
         self.last_id += 1
         cluster = self._read[self.last_id] = Cluster(self.last_id, story.id if story else None, time, time)
-        self._events.setdefault((story or cluster).id, []).extend([cluster] if story else [])
         self.changed.add(cluster)
         return cluster
 
-    def events_near(self, story: Cluster, since: int, until: int) -> list[Cluster]:
-        """The story's latest events in the period that it was first asked for."""
-        if story.id not in self._events:
-            rows = self.connection.execute(_EVENTS_NEAR, {"story": story.id, "since": since, "until": until})
-            self._events[story.id] = [self._read.setdefault(row.id, cluster_of(row)) for row in rows]
-        return [event for event in self._events[story.id] if not event.merged_into]
+    def events_near(self, stories: Iterable[Cluster], since: int, until: int) -> dict[Cluster, list[Cluster]]:
+        """The latest events in this period of these stories, and of those that they have just taken over."""
+        stored = [story for story in {*stories, *self._merged} if story.id <= self._last_stored]
+        near = _CLUSTERS.where(
+            events.c.merged_into.is_(None), events.c.last_time >= since, events.c.first_time <= until
+        )
+        small = [story.id for story in stored if 0 < story.threads <= _OPEN_EVENTS]
+        rows = list(select_in(self.connection, near, events.c.story, small))
+        latest = (
+            near.where(events.c.story == bindparam("story")).order_by(events.c.last_time.desc()).limit(_OPEN_EVENTS)
+        )
+        for story in {story.id for story in stored}.difference(small):
+            rows += self.connection.execute(latest, {"story": story})
+        found = defaultdict(list)
+        for row in rows:
+            found[self.get(row.story)].append(self._read.setdefault(row.id, _cluster_of(row)))
+        return found
 
-    def prefetch(self, vectors: list[Vector]) -> None:
+    def prefetch(self, vectors: Sequence[Vector]) -> None:
         """Read in a few statements what these vectors will ask for."""
         terms = {term for vector in vectors for term in islice(vector, KEY_TERMS)} - self._postings.keys()
         self._postings |= {term: {} for term in terms}
         for term, stories in select_in(self.connection, select(story_terms), story_terms.c.term, terms):
-            self._postings[term] = dict(json.loads(stories))
+            self._postings[term] = dict(orjson.loads(stories))
         self._read_clusters(number for vector in vectors for number in self._candidates(vector))
 
     def candidates(self, vector: Vector) -> list[Cluster]:
@@ -141,49 +153,53 @@ class Clusters:
 
     def post(self, story: Cluster, vector: Vector) -> None:
         """Let a prefetched vector's key terms lead to this story."""
-        for term in islice(vector, KEY_TERMS):
+        number, weight_of = story.id, story.centroid.get
+        self._posted.update(terms := [*vector][:KEY_TERMS])
+        for term in terms:
             stories = self._postings[term]
-            stories.pop(story.id, None)
-            stories[story.id] = story.centroid.get(term, 0) * 100 // 1 / 100  # several times quicker than `round`
+            stories.pop(number, None)
+            stories[number] = weight_of(term, 0)
             if len(stories) > _LATEST + _STRONGEST:
                 del stories[min([*stories][:-_LATEST], key=stories.__getitem__)]
-            self._posted.add(term)
 
     def merge(self, kept: Cluster, merged: Cluster) -> None:
         kept.add(merged.centroid, merged.first_time, merged.last_time, merged.threads)
         merged.merged_into, merged.threads, merged.centroid = kept.id, 0, {}
-        self._events.get(kept.id, []).extend(self._events.pop(merged.id, []))
         self.changed |= {kept, merged}
-        self._merged.append(merged)
+        if merged.id <= self._last_stored:
+            self._merged.append(merged)
 
     def save(self) -> None:
-        rows = []
-        for cluster in sorted(self.changed, key=lambda cluster: cluster.id):
+        changed = sorted(self.changed, key=attrgetter("id"))
+        for cluster in changed:
             cluster.story = cluster.story and self.get(cluster.story).id
-            centroid = {term: (weight * 1000 + 0.5) // 1 / 1000 for term, weight in cluster.centroid.items()}
-            rows.append({name: getattr(cluster, name) for name in _COLUMNS} | {"centroid": _to_json(centroid)})
-        insert_rows(self.connection, events, rows, update=_COLUMNS[1:])
-        for merged in self._merged:
-            column = event_threads.c.event if merged.story else events.c.story
-            moved = update(column.table).where(column == merged.id).values({column: self.get(merged.id).id})
-            self.connection.execute(moved)
-        terms = [{"term": term, "stories": _to_json([*self._postings[term].items()])} for term in sorted(self._posted)]
-        insert_rows(self.connection, story_terms, terms, update=("stories",))
+        columns = {name: list(map(attrgetter(name), changed)) for name in _COLUMNS}
+        insert_columns(
+            self.connection, events, columns | {"centroid": _to_json(columns["centroid"])}, update=_COLUMNS[1:]
+        )
+        for column, is_event in ((event_threads.c.event, True), (events.c.story, False)):
+            merged = [cluster.id for cluster in self._merged if bool(cluster.story) == is_event]
+            if moves := [{"old": number, "new": self.get(number).id} for number in merged]:
+                moving = update(column.table).where(column == bindparam("old")).values({column: bindparam("new")})
+                self.connection.execute(moving, moves)
+        terms = sorted(self._posted)
+        stories = _to_json(map(list, map(dict.items, map(self._postings.__getitem__, terms))))
+        insert_columns(self.connection, story_terms, {"term": terms, "stories": stories}, update=("stories",))
         self.connection.execute(update(event_state).values(last_id=self.last_id, background=self.background.pack()))
-        self.changed, self._merged, self._posted = set(), [], set()
+        self.changed, self._merged, self._posted, self._last_stored = set(), [], set(), self.last_id
 
     def _read_clusters(self, numbers: Iterable[int]) -> None:
         if unread := {number for number in numbers if number not in self._read}:
-            rows = select_in(self.connection, select(events), events.c.id, unread)
-            self._read |= {row.id: cluster_of(row) for row in rows}
+            rows = select_in(self.connection, _CLUSTERS, events.c.id, unread)
+            self._read |= {cluster.id: cluster for cluster in map(_cluster_of, rows)}
 
 
 def find_cluster(connection: Connection, number: int) -> Cluster:
     """The event or story that has this id, or has taken it over."""
-    row = connection.execute(select(events).where(events.c.id == number)).first() if 0 < number < 2**63 else None
+    row = connection.execute(_CLUSTERS.where(events.c.id == number)).first() if 0 < number < 2**63 else None
     if row is None:
         raise InputError(f"No event or story has the id {number}. `webie events` shows ids.")
-    return find_cluster(connection, row.merged_into) if row.merged_into else cluster_of(row)
+    return find_cluster(connection, row.merged_into) if row.merged_into else _cluster_of(row)
 
 
 def of_cluster(cluster: Cluster) -> ColumnElement[bool]:

@@ -7,8 +7,9 @@ from sqlalchemy import func, select, update
 
 from webie.errors import InputError
 from webie.opinion.event_threads import thread_keys
-from webie.opinion.events.assignment import OPENINGS, read_openings
+from webie.opinion.events.assignment import OPENINGS, openings_of
 from webie.opinion.events.clusters import KEY_TERMS, Cluster, Clusters, find_cluster, of_cluster
+from webie.opinion.events.vectors import read_terms
 from webie.store import Store
 from webie.store.bulk import chunks
 from webie.store.schema.events import event_threads
@@ -93,10 +94,9 @@ def _recompute(clusters: Clusters, cluster: Cluster) -> None:
     threads, first, last = clusters.connection.execute(
         select(func.count(), func.min(time), func.max(time)).where(own)
     ).one()
-    sample = read_openings(clusters.connection, OPENINGS.where(own).order_by(time.desc()).limit(_SAMPLE))
+    sample = clusters.connection.execute(OPENINGS.where(own).order_by(time.desc()).limit(_SAMPLE)).all()
     cluster.centroid, cluster.threads, cluster.first_time, cluster.last_time = {}, threads, first or 0, last or 0
-    for _, terms in sample:
-        vector = clusters.background.vector(terms)
+    for vector in clusters.background.vectors(read_terms(openings_of(sample))):
         cluster.add({term: weight * threads / len(sample) for term, weight in vector.items()}, first, last, threads=0)
     clusters.changed.add(cluster)
     if not cluster.story:

@@ -28,6 +28,7 @@ from webie.opinion.segments import UNDATED
 from webie.opinion.subsets import in_threads
 from webie.opinion.trends import Point, Step, trend_of
 from webie.opinion.vocabulary import user_words
+from webie.opinion.workers import Workers
 from webie.store import Store
 from webie.store.bulk import select_in
 from webie.store.queries import PostFilter
@@ -117,8 +118,9 @@ def find_events(
 def catch_up_events(store: Store, progress: Progress | None = None) -> None:
     """Index and assign the new posts, unless this store's readers leave that to a watcher."""
     if store.waits_for_index:
-        catch_up(store, progress)
-        update_events(store, progress)
+        with Workers() as workers:
+            catch_up(store, progress, workers)
+            update_events(store, progress, workers)
 
 
 def events_among(

@@ -1,14 +1,17 @@
 """A thread's opening as a TF-IDF vector."""
 
 from collections import Counter
-from collections.abc import Iterable
-from functools import lru_cache
-from math import hypot, log
+from collections.abc import Sequence
+from itertools import chain, islice
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 
-from webie.opinion.vocabulary import Vocabulary, rarity
+from webie.opinion.ragged import ranks
+from webie.opinion.tokens import Places
+from webie.opinion.vocabulary import rarity, user_words
 
 Vector = dict[str, float]  # the heaviest term first
 
@@ -20,6 +23,30 @@ _REMEMBERED = 4000  # threads, at which all counts are halved
 _COMMON = 30  # a term loses weight when over one thread in this many holds it
 
 
+class Terms(NamedTuple):
+    """The different terms of some openings, one opening after another."""
+
+    size: int  # openings
+    words: list[str]
+    owners: Places
+    slots: Places  # in the background's table
+    weights: NDArray[np.float64]  # by their counts and their rarity in general text
+
+
+def read_terms(openings: Sequence[tuple[str | None, str]]) -> Terms:
+    """From each one's title and text."""
+    keywords = user_words().keywords
+    counted = [
+        Counter(keywords(title) * _TITLE_WEIGHT + keywords(text) if title else keywords(text))
+        for title, text in openings
+    ]
+    words = list(chain.from_iterable(counted))
+    counts = np.fromiter(chain.from_iterable(map(Counter.values, counted)), float, len(words))
+    slots = np.fromiter(map(crc32, map(str.encode, words)), np.intp, len(words)) % _SLOTS
+    weights = np.fromiter(map(rarity, words), float, len(words)) * (1 + np.log(counts))
+    return Terms(len(counted), words, np.arange(len(counted)).repeat(list(map(len, counted))), slots, weights)
+
+
 class Background:
     """The document frequencies of the store's own terms, hashed into a table of fixed size.
 
@@ -27,35 +54,28 @@ class Background:
     """
 
     def __init__(self, packed: bytes) -> None:
-        self._counts: list[int] = np.frombuffer(packed, "<u2").tolist() or [0] * (_SLOTS + 1)  # the last is the total
+        # The last count is the total.
+        self._counts = np.frombuffer(packed, "<u2").astype(np.intp) if packed else np.zeros(_SLOTS + 1, np.intp)
 
     def pack(self) -> bytes:
-        return np.array(self._counts, "<u2").tobytes()
+        return self._counts.astype("<u2").tobytes()
 
-    def add(self, terms: Iterable[str]) -> None:
-        for slot in {*(_slot_and_rarity(term)[0] for term in terms), _SLOTS}:
-            self._counts[slot] += 1
-        if self._counts[_SLOTS] >= _REMEMBERED:
-            self._counts = [count // 2 for count in self._counts]
+    def add(self, terms: Terms, is_counted: Sequence[bool]) -> None:
+        """Count some of these openings."""
+        is_held = np.array(is_counted, bool)[terms.owners]
+        np.add.at(self._counts, terms.slots[is_held], 1)
+        self._counts[_SLOTS] += sum(is_counted)
+        while self._counts[_SLOTS] >= _REMEMBERED:
+            self._counts //= 2
 
-    def vector(self, terms: Counter[str]) -> Vector:
+    def vectors(self, terms: Terms) -> list[Vector]:
         """Of unit length."""
-        counts, total = self._counts, self._counts[_SLOTS] + _COMMON
-        weights = []
-        for term, count in terms.items():
-            slot, weight = _slot_and_rarity(term)
-            if (spread := total / (counts[slot] + 1)) < _COMMON:
-                weight *= log(spread, _COMMON)
-            weights.append((weight * (1 + log(count)) if count > 1 else weight, term))
-        top = sorted(weights, reverse=True)[:TERMS]
-        length = hypot(*(weight for weight, _ in top))
-        return {term: weight / length for weight, term in top}
-
-
-@lru_cache(maxsize=_SLOTS)
-def _slot_and_rarity(term: str) -> tuple[int, float]:
-    return crc32(term.encode(errors="replace")) % _SLOTS, rarity(term)
-
-
-def count_terms(words: Vocabulary, title: str | None, text: str) -> Counter[str]:
-    return Counter((words.keywords(title) * _TITLE_WEIGHT if title else []) + words.keywords(text[:OPENING]))
+        spread = (self._counts[_SLOTS] + _COMMON) / (self._counts[terms.slots] + 1)
+        weights = terms.weights * (np.log(spread) / np.log(_COMMON)).clip(0, 1)
+        # Equal weights go by their slots, so that like texts choose the same terms.
+        order = (terms.owners << 48 | (2**32 - 1 - (weights * 2**20).astype(np.intp)) << 16 | terms.slots).argsort()
+        order = order[ranks(terms.owners) < TERMS]
+        owners, weights = terms.owners[order], weights[order]
+        weights /= np.sqrt(np.bincount(owners, weights**2).clip(1e-9))[owners]
+        pairs = zip(map(terms.words.__getitem__, order.tolist()), weights.round(3).tolist(), strict=True)
+        return [dict(islice(pairs, size)) for size in np.bincount(owners, minlength=terms.size).tolist()]

@@ -1,15 +1,18 @@
 """Keeping the `reposts` table true as posts arrive and change. The indexer calls this for each of its batches."""
 
-from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from math import inf
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection, bindparam, delete, select, update
 
-from webie.opinion.fingerprints.shingles import Fingerprint, are_copies, fingerprints_of
-from webie.store.bulk import Row, chunks, insert_rows, select_in
+from webie.opinion.fingerprints.shingles import Fingerprint, are_copies, fingerprints_of, numbers
+from webie.opinion.ragged import ranks, run_starts, spans
+from webie.store.bulk import Row, chunks, insert_columns, select_in
 from webie.store.posts.identity import key_of
 from webie.store.schema import posts
 from webie.store.schema.topics import repost_keys, reposts
@@ -27,7 +30,7 @@ class Links:
 
     dissolved: list[int]  # originals whose groups were worked out afresh
     dropped_keys: list[Row]
-    keys: list[Row]
+    keys: dict[str, list[int]]  # columns
     moved: dict[int, int]  # a former original, and the earlier one that takes its copies over
     originals: dict[int, int]
 
@@ -37,32 +40,33 @@ class Links:
         if self.dropped_keys:
             is_it = repost_keys.c.shingle == bindparam("key"), repost_keys.c.post == bindparam("holder")
             connection.execute(delete(repost_keys).where(*is_it), self.dropped_keys)
-        insert_rows(connection, repost_keys, self.keys, update=("site_key",))
-        for former, original in self.moved.items():
-            connection.execute(update(reposts).where(reposts.c.original == former).values(original=original))
-        rows = [{"post": post, "original": original} for post, original in sorted(self.originals.items())]
-        insert_rows(connection, reposts, rows, update=("original",))
+        insert_columns(connection, repost_keys, self.keys, update=("site_key",))
+        if self.moved:
+            moving = update(reposts).where(reposts.c.original == bindparam("former")).values(original=bindparam("new"))
+            connection.execute(moving, [{"former": former, "new": new} for former, new in self.moved.items()])
+        columns = {"post": list(self.originals), "original": list(self.originals.values())}
+        insert_columns(connection, reposts, columns, update=("original",))
 
 
-def link_reposts(connection: Connection, rows: Sequence[Row]) -> Links:
+def link_reposts(connection: Connection, rows: Sequence[Row], prints: Iterable[Fingerprint | None]) -> Links:
     """How these new or changed rows of `posts` link to the others and to each other. Nothing is written yet."""
-    ids = [row["id"] for row in rows]
-    dissolved, members = _groups_of(connection, ids)
-    rows = [*rows, *_read_texts(connection, members.difference(ids))]
-    fingerprints = dict(_fingerprints(rows))
-    sites = {row["id"]: row["site"] for row in rows if row["id"] in fingerprints}
-    candidates, dropped, keys = _find_candidates(connection, fingerprints, sites, again=members.union(ids))
+    sites = {row["id"]: row["site"] for row in rows}
+    fingerprints = {post: own for post, own in zip(sites, prints, strict=True) if own}
+    dissolved, members = _groups_of(connection, sites)
+    again = members.union(sites)
+    for post, site, own in _read_fingerprints(connection, members - sites.keys()):
+        sites[post], fingerprints[post] = site, own
+    pairs, dropped, keys = _find_candidates(connection, fingerprints, sites, again)
 
-    earlier = {other for others in candidates.values() for other in others} - fingerprints.keys()
-    fingerprints |= _fingerprints(_read_texts(connection, earlier))
+    earlier = {other for _, other in pairs} - fingerprints.keys()
+    fingerprints |= {post: own for post, _, own in _read_fingerprints(connection, earlier)}
     stored = dict(select_in(connection, select(reposts), reposts.c.post, earlier))
     groups = _UnionFind()
-    for post, others in candidates.items():
-        for other in others:
-            known = stored.get(other, other)
-            is_open = other in fingerprints and groups.root(post) != groups.root(known)
-            if is_open and are_copies(fingerprints[post], fingerprints[other]):
-                groups.join(post, known)
+    for post, other in pairs:
+        known = stored.get(other, other)
+        is_open = other in fingerprints and groups.root(post) != groups.root(known)
+        if is_open and are_copies(fingerprints[post], fingerprints[other]):
+            groups.join(post, known)
 
     originals = _originals(connection, groups)
     had_copies = {*stored.values(), *earlier}
@@ -70,7 +74,7 @@ def link_reposts(connection: Connection, rows: Sequence[Row]) -> Links:
     return Links(sorted(dissolved), dropped, keys, moved, originals)
 
 
-def _groups_of(connection: Connection, ids: list[int]) -> tuple[set[int], set[int]]:
+def _groups_of(connection: Connection, ids: Collection[int]) -> tuple[set[int], set[int]]:
     """The originals and all the members of the groups that hold these posts: an edit may have split them."""
     originals = {
         original
@@ -83,35 +87,51 @@ def _groups_of(connection: Connection, ids: list[int]) -> tuple[set[int], set[in
 
 def _find_candidates(
     connection: Connection, fingerprints: dict[int, Fingerprint], sites: dict[int, str], again: set[int]
-) -> tuple[dict[int, list[int]], list[Row], list[Row]]:
-    """For each post, the posts that share most keys with it; then the key rows to drop and to add."""
-    wanted = {post: own.keys() for post, own in fingerprints.items()}
+) -> tuple[list[tuple[int, int]], list[Row], dict[str, list[int]]]:
+    """Each post with those that share most keys with it; then the key rows to drop and to add."""
     site_keys = {site: key_of(site) >> 32 for site in set(sites.values())}
-    holders: dict[int, dict[int, int]] = defaultdict(dict)
-    before = set()
-    all_keys = set().union(*wanted.values())
-    for key, post, site_key in select_in(connection, select(repost_keys), repost_keys.c.shingle, all_keys):
-        if post in again:
-            before.add((key, post, site_key))
-        else:
-            holders[key][post] = site_key
-    candidates, after = {}, set()
-    for post, keys in wanted.items():
-        site_key = site_keys[sites[post]]
-        shared: list[int] = []
-        for key in keys:
-            held = holders[key]
-            shared += held
-            if len(held) < _HOLDERS and [*held.values()].count(site_key) < _HOLDERS_OF_A_SITE:
-                held[post] = site_key
-                after.add((key, post, site_key))
-        if len(shared) > 1:
-            # One key in common is often a stock phrase, and so may two be: of those posts, only the best is read.
-            best = enumerate(Counter(shared).most_common(_CANDIDATES))
-            candidates[post] = [other for rank, (other, count) in best if count >= (3 if rank else 2)]
-    dropped = [{"key": key, "holder": post} for key, post, _ in before - after]
-    added = [{"shingle": key, "post": post, "site_key": site} for key, post, site in sorted(after - before)]
-    return candidates, dropped, added
+    owners = np.array([list(fingerprints), [site_keys[sites[post]] for post in fingerprints]], np.int64)
+    packed = [own.keys for own in fingerprints.values()]
+    new = np.vstack([numbers(b"".join(packed)), owners.repeat([len(keys) // 8 for keys in packed], axis=1)])
+    wanted = np.sort(new[0])
+    rows = select_in(connection, select(repost_keys), repost_keys.c.shingle, wanted[run_starts(wanted)].tolist())
+    stored = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3).T
+    is_again = np.isin(stored[1], list(again))
+    before, stored = stored[:, is_again], stored[:, ~is_again]
+
+    # Each key's stored holders, then the new posts in turn, which hold it too while there is room.
+    entries = np.hstack([stored, new])
+    order = entries[0].argsort(kind="stable")
+    entries, is_new = entries.take(order, axis=1), order >= stored.shape[1]
+    key, post, site = entries
+    first = np.arange(len(key)) - ranks(key)
+    key_and_site = first << 32 | site & 0xFFFFFFFF
+    by_site = key_and_site.argsort(kind="stable")
+    holds = np.empty(len(key), bool)
+    holds[by_site] = ranks(key_and_site[by_site]) < _HOLDERS_OF_A_SITE
+    ahead = holds.cumsum() - holds
+    met = np.minimum(ahead - ahead[first], _HOLDERS)
+    pairs = _best_pairs(post[is_new].repeat(met[is_new]), post[holds][spans(ahead[first][is_new], met[is_new])])
+
+    after = entries[:, is_new & holds & (met < _HOLDERS)]
+    dropped = []
+    if before.size:  # rows that stay as they are need no writing
+        old, now = (set(zip(*own.tolist(), strict=True)) for own in (before, after))
+        dropped = [{"key": key, "holder": post} for key, post, _ in old - now]
+        after = np.array(sorted(now - old), np.int64).reshape(-1, 3).T
+    return pairs, dropped, dict(zip(("shingle", "post", "site_key"), after.tolist(), strict=True))
+
+
+def _best_pairs(owners: NDArray[np.int64], others: NDArray[np.int64]) -> list[tuple[int, int]]:
+    """Of posts that are paired once for each key that they share, each owner's likeliest copies."""
+    ids, places = np.unique(np.concatenate([owners, others]), return_inverse=True)
+    pairs, counts = np.unique(places[: len(owners)] << 32 | places[len(owners) :], return_counts=True)
+    order = np.lexsort((-counts, pairs >> 32))
+    pairs, counts = pairs[order], counts[order]
+    rank = ranks(pairs >> 32)
+    # One key in common is often a stock phrase, and so may two be: of those posts, only the best is read.
+    pairs = pairs[(rank < _CANDIDATES) & (counts >= np.where(rank, 3, 2))]
+    return list(zip(ids[pairs >> 32].tolist(), ids[pairs & 0xFFFFFFFF].tolist(), strict=True))
 
 
 class _UnionFind:
@@ -151,12 +171,9 @@ def oldest_first(connection: Connection, ids: Iterable[int]) -> list[int]:
     return [post for _, post in sorted((latest_possible(*time), post) for post, *time in rows)]
 
 
-def _fingerprints(rows: Sequence[Row]) -> Iterator[tuple[int, Fingerprint]]:
+def _read_fingerprints(connection: Connection, ids: Collection[int]) -> Iterator[tuple[int, str, Fingerprint]]:
+    """Those of these posts that have one, each with its site."""
+    rows = list(select_in(connection, select(posts.c.id, posts.c.site, posts.c.text), posts.c.id, ids))
     for some in chunks(rows, _AT_ONCE):
-        found = zip(some, fingerprints_of([row["text"] for row in some]), strict=True)
-        yield from ((row["id"], own) for row, own in found if own)
-
-
-def _read_texts(connection: Connection, ids: Collection[int]) -> list[Row]:
-    rows = select_in(connection, select(posts.c.id, posts.c.site, posts.c.text), posts.c.id, ids)
-    return [{"id": post, "site": site, "text": text} for post, site, text in rows]
+        found = zip(some, fingerprints_of([text for _, _, text in some]), strict=True)
+        yield from ((post, site, own) for (post, site, _), own in found if own)

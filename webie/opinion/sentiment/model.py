@@ -12,7 +12,7 @@ import numpy as np
 
 from webie import config
 from webie.errors import InputError
-from webie.ml import Floats, Linear, Rows
+from webie.ml import Floats, Linear
 from webie.opinion.sentiment.features import CUE, CUE_VALUE, features_of, narrow
 
 Label = Literal["negative", "neutral", "positive"]
@@ -34,7 +34,7 @@ class Model:
 
     def scores(self, texts: Sequence[str], language: str) -> Floats:
         """Log odds of each label, for each of some normalized texts."""
-        votes = self.parts[language].scores(Rows.weighted([features_of(text, language) for text in texts]))
+        votes = self.parts[language].scores(features_of(texts, language))
         direct, hidden = votes[:, : len(LABELS)], np.maximum(votes[:, len(LABELS) :], 0)
         if self.output is None or not hidden.size:
             return direct

@@ -10,7 +10,7 @@ import numpy as np
 
 from webie.ml import Floats, Hashes, Rows, hash_row
 from webie.opinion.folding import fold
-from webie.opinion.sentiment.features import character_runs, language_of, narrow, normalize
+from webie.opinion.sentiment.features import character_runs, language_of, normalize
 from webie.opinion.sentiment.harm import Harm, harm_words
 from webie.opinion.sentiment.model import Model
 
@@ -162,7 +162,7 @@ def stance_features(stance: Stance, names: Sequence[str]) -> tuple[Hashes, Float
     name, harm = fold(max(names, key=len)).strip(), total_harm(stance.harms)
     passages = {place: " ".join(_around(stance.masked, *reach)) for place, reach in _PASSAGES.items()}
     passages |= {"whole": stance.masked, "name": f"^{name}$"}
-    runs = {place: narrow(character_runs(normalize(passage))) for place, passage in passages.items()}
+    runs = {place: character_runs(normalize(passage)) for place, passage in passages.items()}
     # A word may count in its own way for one subject, and a role in the sentence only where there is harm.
     runs[f"whole {name}"] = runs["whole"]
     runs |= {f"{place} {harm >= 1}": runs[place] for place in ("before", "after", "name")}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from webie.ml import Floats, Linear, Rows, Settings, fit
 from webie.opinion.sentiment.examples import Example
-from webie.opinion.sentiment.features import CUE_VALUE, features_of, language_of, normalize
+from webie.opinion.sentiment.features import CUE_VALUE, features_of, language_of, normalize, normalize_each
 from webie.opinion.sentiment.model import LABELS, Model
 from webie.opinion.sentiment.subject import read_stance, stance_features
 
@@ -34,7 +34,7 @@ def fit_part(part: str, examples: Sequence[Example], base: Model, settings: Sett
         prior = np.array([stance.scores for stance, _ in stances])
         settings = _SUBJECT_SETTINGS
     else:
-        rows = Rows.weighted([features_of(normalize(each.text), part) for each in examples])
+        rows = features_of(normalize_each(each.text for each in examples), part)
         prior = known.scores(rows) if known else np.zeros((rows.size, len(LABELS)), np.float32)
         if known and len(examples) <= _FEW and rows.values is not None:
             rows.values[rows.values == np.float32(CUE_VALUE)] = 0  # or a few corrections would tilt every text

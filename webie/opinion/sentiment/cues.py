@@ -1,0 +1,83 @@
+"""Words that hint at a text's sentiment, and the facts about the whole text that they add up to."""
+
+import re
+from functools import cache
+from zlib import crc32
+
+from ahocorasick_rs import AhoCorasick, MatchKind
+
+from webie.opinion.folding import data_sections, fold
+
+CLAUSE_ENDS = frozenset(",.!?;~。、… ")
+_POLAR = ("very negative", "negative", "positive", "very positive")
+_OPPOSITE = {"very negative": "not negative", "negative": "not negative"} | dict.fromkeys(_POLAR[2:], "not positive")
+_LEANS = {"very positive": 2, "positive": 1, "not negative": 0, "negative": -1, "very negative": -2, "not positive": -2}
+_MAX_LEAN = 4
+_NEGATION_REACH = {"zh": 3, "en": 12}  # characters between a negation and the word that it turns
+_MARKS = {"exclamation": "!", "question": "?", "tilde": "~", "dots": "…", "number": "0", "colon": ":", "list": "、"}
+_LATIN_WORD = re.compile(r"([a-z]+)")
+_DIGITS = re.compile(r"\d+")
+
+
+def cue_features(text: str, language: str) -> tuple[list[int], list[int]]:
+    """Of a normalized text, hashed: its cue words and the pairs of their kinds; and the facts about the whole."""
+    words, kinds = _find_cues(text, language)
+    pieces = [*map(_hashed, words, kinds), *map(_hashed, kinds, kinds[1:])]
+    facts = [_hashed("bias"), _hashed("length ", len(text).bit_length())]
+    for kind in set(kinds):
+        facts += _steps(kind, min(kinds.count(kind).bit_length(), 3))
+    for name, mark in _MARKS.items():
+        if mark in text:
+            facts += _steps(name, min(text.count(mark).bit_length(), 3))
+    if polar := [*filter(_LEANS.__contains__, kinds)]:
+        lean = sum(map(_LEANS.__getitem__, polar))
+        facts += _hashed("first ", polar[0]), _hashed("last ", polar[-1])
+        facts += _steps("lean positive" if lean > 0 else "lean negative", min(abs(lean), _MAX_LEAN))
+    else:
+        facts.append(_hashed("calm"))
+    if "contrast" in kinds:
+        facts += [_hashed("after contrast ", kind) for kind in _POLAR if kind in kinds[kinds.index("contrast") :]]
+    return pieces, facts
+
+
+@cache
+def _hashed(name: str, ending: object = "") -> int:
+    return crc32(f"{name}{ending}".encode())
+
+
+@cache
+def _steps(name: str, count: int) -> list[int]:
+    return [_hashed(name, f" {step}") for step in range(count)]
+
+
+def _find_cues(text: str, language: str) -> tuple[list[str], list[str]]:
+    """The cue words and their kinds, which a negation just before one turns."""
+    automaton, entries = _cue_words(language)
+    text = _with_edges(text)
+    words, kinds = [], []
+    negation_end = None
+    for number, start, end in automaton.find_matches_as_indexes(text):
+        word, kind = entries[number]
+        if kind == "negation":
+            negation_end = end
+        elif negation_end is not None and kind in _OPPOSITE:
+            gap = text[negation_end:start].replace("\0", "")
+            is_near = len(gap) <= _NEGATION_REACH[language]
+            if is_near and CLAUSE_ENDS.isdisjoint(gap if language == "zh" else gap.replace(" ", "")):
+                kind = _OPPOSITE[kind]
+            negation_end = None
+        words.append(word)
+        kinds.append(kind)
+    return words, kinds
+
+
+def _with_edges(text: str) -> str:
+    """A NUL on each side of a Latin word, so that `not` is not found in `note`."""
+    return "\0".join(_LATIN_WORD.split(text))
+
+
+@cache
+def _cue_words(language: str) -> tuple[AhoCorasick, list[tuple[str, str]]]:
+    lines = data_sections("cues.txt" if language == "zh" else "cues_en.txt")
+    kinds = {word.replace("_", " "): kind for kind, line in lines for word in _DIGITS.sub("0", fold(line)).split()}
+    return AhoCorasick(map(_with_edges, kinds), MatchKind.LeftmostLongest), list(kinds.items())

@@ -1,0 +1,85 @@
+"""Running pure functions on the other cores.
+
+A worker is a new interpreter that reads jobs from a pipe. Unlike those of `multiprocessing`, it neither copies a
+process that has threads nor imports the user's script again, and it ends when its parent does, however that ends.
+"""
+
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
+from typing import Any, Self, TypeVar
+
+from webie import config
+from webie.text.garbage import collecting_later
+
+T = TypeVar("T")
+
+FEWEST_JOBS = 10  # each of about a tenth of a second; fewer are done before a worker has started
+_MOST_WORKERS = 3  # the one writer cannot keep up with more
+_PIPE_BYTES = 2**20
+_SERVE = "import sys; sys.path[:] = sys.argv[1:]; from webie.opinion.workers import serve; serve()"
+
+
+class Workers:
+    """Starts processes when it is first given enough jobs, and ends them with its outermost `with` block."""
+
+    def __init__(self) -> None:
+        is_python = Path(sys.executable or "").name.lower().startswith("py")  # not so within uWSGI or a frozen program
+        count = min((os.cpu_count() or 1) - 1, _MOST_WORKERS) if is_python else 0
+        self._threads = ThreadPoolExecutor(count) if count else None  # each talks to one process
+        self._processes: dict[int, Popen[bytes]] = {}
+        self._depth = 0
+
+    def __enter__(self) -> Self:
+        self._depth += 1
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._depth -= 1
+        if self._threads and not self._depth:
+            self._threads.shutdown(cancel_futures=True)
+            for process in self._processes.values():
+                with suppress(OSError), process:
+                    process.kill()
+
+    def start(self, jobs: Sequence[Callable[[], T]]) -> Callable[[], list[T]]:
+        """Gives a function for the results. Its caller does the jobs that no worker has begun, or that one failed."""
+        if not (self._threads and (self._processes or len(jobs) >= FEWEST_JOBS)):
+            return lambda: [job() for job in jobs]
+        futures = [self._threads.submit(self._ask, job) for job in jobs]
+
+        def results() -> list[T]:
+            own = {at: jobs[at]() for at in reversed(range(len(jobs))) if futures[at].cancel()}
+            return [
+                own[at] if at in own else jobs[at]() if future.exception() else future.result()
+                for at, future in enumerate(futures)
+            ]
+
+        return results
+
+    def _ask(self, job: Callable[[], Any]) -> Any:
+        if (thread := threading.get_ident()) not in self._processes:
+            command = [sys.executable, "-c", _SERVE, *map(str, sys.path)]
+            settings = os.environ | {"WEBIE_HOME": str(config.home()), "OMP_NUM_THREADS": "1"}
+            pipes: dict[str, Any] = {"stdin": PIPE, "stdout": PIPE, "stderr": DEVNULL, "pipesize": _PIPE_BYTES}
+            self._processes[thread] = Popen(command, env=settings, **pipes)
+        process = self._processes[thread]
+        assert process.stdin and process.stdout
+        process.stdin.write(pickle.dumps(job))
+        process.stdin.flush()
+        return pickle.load(process.stdout)
+
+
+def serve() -> None:
+    """Answer jobs until the pipe closes or one fails."""
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    while True:
+        with collecting_later():
+            answers.write(pickle.dumps(pickle.load(sys.stdin.buffer)()))
+            answers.flush()
