@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from tests.support.site import Forum, Server, stored
 from webie.store import open_store
@@ -147,3 +147,16 @@ def test_a_redesign_is_flagged_and_repaired_with_no_row_lost_or_doubled(forum, c
     assert "0 new posts, 0 updated" in crawl(forum.url, "--full")
     assert stored() == forum.truth
     assert status.rstrip().endswith("</templates>\n\\ No newline at end of file")
+
+
+@pytest.mark.parametrize("replies", [5, 7], ids=["the next page is gone", "it is still there"])
+def test_a_deletion_between_two_pages_of_a_thread_hides_no_reply(home, crawl, replies):
+    with Forum(threads=1, replies=replies).write_templates(home) as forum:
+        truth = forum.truth
+
+        def delete_once(_):
+            del forum.threads[1].posts[1], forum.routes["/thread/1/2"]
+
+        forum.routes["/thread/1/2"] = delete_once
+        crawl(forum.url)
+        assert (len(forum.truth), column(select(func.count()).select_from(posts))) == (len(truth) - 1, [len(truth)])

@@ -17,7 +17,7 @@ from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.http import HtmlResponse
 from sqlalchemy import select
 
-from tests.simulation.sites import HOST, Clock, Site, id_in
+from tests.simulation.sites import HOST, ROWS, Clock, Site, id_in
 from webie.crawl.batch_writer import BatchWriter
 from webie.crawl.launch import run_spider
 from webie.crawl.options import Options
@@ -50,14 +50,14 @@ class Simulation(SiteSpider):
         self.random, self.clock, self.folder = Random(seed), clock, folder
         self.site = Site(self.random, clock)
         self.story, self.breach = [], None
-        self.script = {}  # what happens at which request of this visit
+        self.script = {}  # what happens just before which request of this visit, by its number or its path
         self.requests = 0
         self.fleeting = set()  # posts whose thread was not found in the last visit alone
 
     def answer(self, path):
         self.clock.advance(seconds=1)
         self.requests += 1
-        if event := self.script.pop(self.requests, None):
+        if event := self.script.pop(self.requests, None) or self.script.pop(path, None):
             event()
         status, body = self.site.answer(path)
         self.story.append(f"    {status} {path}")
@@ -108,11 +108,16 @@ class Simulation(SiteSpider):
     async def calm_down(self):
         self.site.trouble, self.site.blip, self.script = None, None, {}
         self.write_templates()
-        for hours in (0.1, 7, 7):
-            self.clock.advance(hours=hours)
+        if self.random.random() < 0.15:
+            self.clock.advance(minutes=2)
+            self.rush()
             await self.visit()
+            self.script = {}
+        await self.await_arrivals(0.1, 7, 7)
+        if self.site.is_forum and self.random.random() < 0.3:
+            self.happen("reply_to_oldest")
+            await self.await_arrivals(7)
         rows, truth = self.rows(), self.site.posts
-        self.require(truth.keys() - rows.keys(), "never arrived without --full")
         self.require([n for n, (post, _) in truth.items() if rows[n].author != post.author], "have the wrong author")
         for _ in range(2):  # a mass deletion is believed after a day
             self.clock.advance(hours=25)
@@ -127,6 +132,20 @@ class Simulation(SiteSpider):
                 raise BreachError(f"post {number} is {stored}, not {true}")
         if self.health.in_trouble:
             raise BreachError(f"the site is calm, but its health says: {self.health.detail}")
+
+    def rush(self):
+        """Three pages of new threads, of which the newest is deleted just before the third page is read."""
+        board = self.site.boards[0]
+        self.story.append("  rush")
+        for _ in range(2 * ROWS + 1):
+            newest = self.site.add_thread(board)
+        self.script[f"/board/{board}/3"] = lambda: self.site.threads.pop(newest.id)
+
+    async def await_arrivals(self, *pauses):
+        for hours in pauses:
+            self.clock.advance(hours=hours)
+            await self.visit()
+        self.require(self.site.posts.keys() - self.rows().keys(), "never arrived without --full")
 
     def happen(self, change):
         self.story.append(f"  {change}")

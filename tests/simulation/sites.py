@@ -107,15 +107,19 @@ class Site:
         time = self.clock.now.replace(second=0)
         thread.posts.append(Post(number, NAMES[number % len(NAMES)], time, f"这是第{number}条。{sentences}"))
 
-    def add_thread(self):
+    def add_thread(self, board=None):
         number = next(self._thread_ids)
         title = f"关于{self.random.choice(SUBJECTS)}的第{number}个问题"
-        self.threads[number] = Thread(number, self.random.choice(self.boards), title, self.folder)
+        self.threads[number] = Thread(number, board or self.random.choice(self.boards), title, self.folder)
         self._write(self.threads[number])
+        return self.threads[number]
 
     def reply(self):
         if self.is_forum:
             self._write(self._any_thread())
+
+    def reply_to_oldest(self):
+        self._write(self.threads[min(self.threads)])
 
     def edit(self):
         post = self.random.choice(self._any_thread().posts)

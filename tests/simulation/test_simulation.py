@@ -6,7 +6,7 @@ from tests.simulation.faults import FAULTS
 from tests.simulation.run import simulate
 
 
-@pytest.mark.parametrize("seed", [*range(24), 47, 55, 350, 499, 675, 742, 787, 804])
+@pytest.mark.parametrize("seed", [*range(20), 30, 37, 46, 47, 55, 350, 499, 675, 742, 787, 804])
 def test_the_promise_holds(home, seed):
     assert simulate(seed, home).breach is None
 
@@ -23,6 +23,8 @@ def test_the_promise_holds_on_mariadb(home, mariadb):
         ("failures-are-not-counted", 0),
         ("template-mends-nothing", 0),
         ("gone-is-final", 3),
+        ("walk-is-not-repeated", 46),
+        ("old-threads-are-left", 30),
     ],
 )
 def test_a_fault_that_is_put_back_is_caught(home, fault, seed):
