@@ -1,6 +1,7 @@
 """A site with no template is crawled whole from its address, and stays so as it changes."""
 
 import json
+from collections import Counter
 from contextlib import closing
 from urllib.parse import quote
 
@@ -144,6 +145,19 @@ def test_two_sites_on_one_host_get_a_template_each(home):
         visit(one), visit(other)
         check_stored(stories(0, 10))
         assert len(list(home.glob("url_templates/learned/*.xml"))) == 2
+
+
+@pytest.mark.parametrize("apart", ["folder", "port"])
+def test_two_sites_on_one_host_are_counted_apart(home, apart):
+    with NewsSite() as one, NewsSite() as other:
+        second, folder = (one, "b/") if apart == "folder" else (other, "")
+        one.add_list("/a/", at("/a/{id}.html", stories(0, 8)))
+        second.add_list(f"/{folder}", at(f"/{folder}{{id}}.html", stories(8, 14)))
+        labels = ["127.0.0.1", f"{second.url}{folder}".removeprefix("http://").rstrip("/")]
+        assert [visit(one, "a/").site, visit(second, folder).site] == labels
+        second.add_list(f"/{folder}", at(f"/{folder}{{id}}.html", stories(8, 15)))
+        assert (visit(second, folder).site, visit(one, "a/").site) == (labels[1], labels[0])
+    assert Counter(post.site for post in stored()) == {labels[0]: 8, labels[1]: 7}
 
 
 def test_sampling_goes_on_across_visits_and_stores_what_it_reads(home):

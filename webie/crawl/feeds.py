@@ -16,6 +16,7 @@ from scrapy.extensions.feedexport import FeedExporter
 from webie.crawl.coordinator import coordinator_of
 from webie.crawl.items import PageItem
 from webie.sheets import row_writer
+from webie.store.crawl.labels import host_label
 from webie.store.export import POST_COLUMNS, post_record
 from webie.store.queries import posts_seen_since
 
@@ -31,7 +32,7 @@ class PostFeedExporter(FeedExporter):
         coordinator = coordinator_of(self.crawler)
         await coordinator.close()
         if coordinator.has_stored:
-            sites = {report.site for report in coordinator.outcome.reports}
+            sites = {host_label(report.site) for report in coordinator.outcome.reports}
             for row in posts_seen_since(coordinator.store, sites, coordinator.started):
                 await super().item_scraped(post_record(row), spider)
         await super().close_spider(spider)

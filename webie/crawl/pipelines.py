@@ -9,6 +9,7 @@ from webie.crawl.failures import FetchFailure
 from webie.crawl.items import PageItem
 from webie.crawl.requests import origin_of
 from webie.errors import InputError
+from webie.store.crawl.labels import host_label
 from webie.store.crawl.stale import UNFITTED
 from webie.store.posts.writer import PagePosts
 
@@ -53,6 +54,7 @@ class StorePipeline(PagePipeline):
                 item.posts,
                 item.fetched_at,
                 folder=visit.parser.folder,
+                site=label if (label := visit.report.site) != host_label(label) else None,
                 thread=route.thread or route.series,
                 identity=route.identity,
                 number=route.page,

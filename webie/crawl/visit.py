@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
 from itertools import count
-from typing import ClassVar
+from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
 from scrapy import Request
@@ -40,6 +40,7 @@ from webie.store.crawl.accounting import (
 from webie.store.crawl.commit import make_starts_due
 from webie.store.crawl.frontier import PageState, make_failed_due, make_unread_due, open_source, remembered_site
 from webie.store.crawl.health import Cause, StartHealth, has_fitted, has_posts, last_finish, stored_health
+from webie.store.crawl.labels import host_label
 from webie.store.crawl.recrawl import Link
 from webie.store.crawl.stale import mark_relearned, mark_stale, take_stale_pages, without_pruned
 from webie.store.schema import utc_now
@@ -83,7 +84,8 @@ class SiteVisit:
         """Fetch the start, and set up `parser` and `frontier`. If that fails, the report says why."""
         report, options = self.report, self.options
         last = await self.writer.write(partial(remembered_site, start_url=report.start_url))
-        remembered = self.library.site(*last) if last else None
+        remembered = self.library.site(last["template"], last["base"]) if last else None
+        report.site = last["site"] if last else report.site
         found = await discover_site(self.target.starts, self.explorer, self.library, remembered, options)
         if isinstance(found, FetchFailure):
             report.fail(found.cause, f"{report.start_url}: {found.detail}")
@@ -95,7 +97,8 @@ class SiteVisit:
 
     async def _open_site(self, found: DiscoveredSite) -> None:
         site = found.site
-        self.report.site = site.label
+        if host_label(self.report.site) != site.label:
+            self.report.site = site.label
         starts = [_start_link(site, url, found.fetched.get(url)) for url in found.starts]
         # A front page may only redirect, as an e-paper's does to its latest issue.
         is_whole = any(urlsplit(url).path in ("", "/") and "?" not in url for url in self.target.starts)
@@ -146,9 +149,9 @@ class SiteVisit:
         if await write(partial(last_finish, site=self.report.site)) == utc_now():
             await next_second()
         about = {"site": self.report.site, "start_url": start_url, "template": site.template.name, "base": site.base}
-        source = await write(
-            partial(open_source, name=name, about=about, since=options.since, full=options.full, reread=options.reread)
-        )
+        limits: dict[str, Any] = {"since": options.since, "full": options.full, "reread": options.reread}
+        source = await write(partial(open_source, name=name, about=about, place=site.place, **limits))
+        self.report.site = source.site
         await write(partial(mark_stale, source=source, layouts=layout_keys(site), is_learned=False))
         if sampled:
             starts = starts + await write(partial(without_pruned, source=source, links=sampled))
@@ -258,7 +261,7 @@ class SiteVisit:
         source = self.frontier.source
         self.frontier.status.conclude(
             await write(partial(missing_pages, source=source, has_new_posts=report.new > 0)),
-            has_posts=await write(lambda db: has_posts(db, report.site) or has_held_posts(db, source)),
+            has_posts=await write(lambda db: has_posts(db, host_label(report.site)) or has_held_posts(db, source)),
             has_fitted=await write(partial(has_fitted, site=report.site)),
             earlier=self._earlier_cause,
         )

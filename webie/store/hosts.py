@@ -33,7 +33,9 @@ def lock_hosts(connection: Connection, labels: dict[str, str]) -> dict[str, Host
         # A site template that was added later names the site; reading without it does not undo that.
         if label not in (sites[name], name, name.partition(":")[0]):
             sites[name] = label
-            _rename(connection, found[name].id, found[name].site, label)
+            shared = connection.execute(select(posts.c.site).where(posts.c.host_id == found[name].id).distinct())
+            for old in {found[name].site, *shared.scalars()}:
+                _rename(connection, found[name].id, old, label)
     families: dict[str, list[int]] = {}
     for name, site in sites.items():
         families.setdefault(site, []).append(found[name].id)

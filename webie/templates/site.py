@@ -17,7 +17,7 @@ from webie.templates.rows import read_rows
 from webie.templates.rules import UrlParts, UrlRule
 from webie.templates.scope import PageContext
 from webie.templates.url_template import UrlTemplate
-from webie.text.urls import host_of
+from webie.text.urls import host_of, place_of
 
 MAX_URL_LENGTH = 2083
 _REMEMBERED_URLS = 512
@@ -44,6 +44,13 @@ class Site:
         self._many_hosts = len(template.hosts) > 1 or any("*" in host for host in template.hosts)
         self._link_filter = LinkFilter(template.rules, self._address)
         self._links: dict[str, Match | None] = {}
+
+    @property
+    def place(self) -> str | None:
+        """The host and folder of a site that is labelled by its host, which it may share with others."""
+        if self.template.learned:
+            return min(map(place_of, self.template.starts or [self.base]), key=len)
+        return place_of(self.base) if self.template.is_engine else None
 
     def route(self, url: str) -> Route | None:
         """What the rules say of a URL; None if it is not to be fetched."""

@@ -1,6 +1,7 @@
 """The host of a URL. Stored keys are made from `host_of`, so its results must never change."""
 
 import re
+from urllib.parse import urlsplit
 
 _HOST = re.compile(r"\w+://(?:[^/?#]*@)?(?:www\.|m\.(?=[^/?#]*\.))?([^/?#]*?)(?::80|:443)?(?:[/?#]|$)", re.IGNORECASE)
 _DOMAIN = re.compile(r"^[\d.]+$|[^.]+(?:\.(?:com?|gov|edu|org|net|ac)(?=\.\w\w$))?\.[^.]+$|^[^.]+$")
@@ -11,6 +12,11 @@ def host_of(url: str | None) -> str:
     """The host with its port, without `www.` or `m.`; empty for a page that has no web address."""
     found = _HOST.match(url or "")
     return found[1].lower()[:255] if found else ""
+
+
+def place_of(url: str) -> str:
+    """The host and folder of a URL, as in example.com/blog/."""
+    return f"{host_of(url)}{urlsplit(url).path.rpartition('/')[0]}/"
 
 
 def is_same_site(url: str, other: str | None) -> bool:

@@ -8,6 +8,7 @@ from typing import Literal
 from sqlalchemy import ColumnElement, Connection, RowMapping, and_, bindparam, or_, select, update
 
 from webie.store.bulk import chunks, insert_rows
+from webie.store.crawl.labels import free_label
 from webie.store.posts.identity import key_of
 from webie.store.schema import pages, sources, utc_now
 
@@ -71,6 +72,7 @@ class Source:
     since: datetime | None = None
     full: bool = False
     is_new: bool = False
+    site: str = ""  # its label
     rereading_since: datetime = field(default_factory=utc_now)  # a full crawl or a reread may take several runs
     lists_read: set[int] = field(default_factory=set)
     requested: set[int] = field(default_factory=set)  # pages that are asked for and not yet committed
@@ -91,6 +93,7 @@ def open_source(
     *,
     name: str,
     about: dict[str, str],
+    place: str | None,
     since: datetime | None,
     full: bool,
     reread: timedelta | None,
@@ -99,9 +102,11 @@ def open_source(
     now, key = utc_now(), key_of(name)
     query = select(sources.c.id, sources.c.full_since).where(sources.c.source_key == key)
     known = connection.execute(query).first()
+    if place:  # in this transaction, so that two sites that open together do not both take the host's name
+        about = about | {"site": free_label(connection, about, place)}
     insert_rows(connection, sources, [{"source_key": key, **about}], update=list(about))
     row = known or connection.execute(query).one()
-    source = Source(row.id, now, since, full, is_new=known is None)
+    source = Source(row.id, now, since, full, is_new=known is None, site=about["site"])
     source.rereading_since = row.full_since or now
     if (full or reread) and not row.full_since:
         connection.execute(update(sources).where(sources.c.id == row.id).values(full_since=now))
@@ -144,11 +149,10 @@ def make_due(connection: Connection, source: Source, *conditions: ColumnElement[
     connection.execute(update(pages).where(pages.c.source_id == source.id, *conditions).values(state="due"))
 
 
-def remembered_site(connection: Connection, start_url: str) -> tuple[str, str] | None:
-    """The template and install that this start was last read with."""
-    query = select(sources.c.template, sources.c.base).where(sources.c.start_url == start_url)
-    row = connection.execute(query.order_by(sources.c.id.desc())).first()
-    return (row.template, row.base) if row else None
+def remembered_site(connection: Connection, start_url: str) -> RowMapping | None:
+    """The row of `sources` with the label, template and install that this start was last read with."""
+    query = select(sources).where(sources.c.start_url == start_url)
+    return connection.execute(query.order_by(sources.c.id.desc())).mappings().first()
 
 
 def due_pages(connection: Connection, source: Source, limit: int) -> list[PageState]:

@@ -48,6 +48,7 @@ class PagePosts:
     posts: list[Post]
     seen_at: datetime = field(default_factory=utc_now)
     folder: str = "/"  # where the site's engine is installed
+    site: str | None = None  # the label of a site that shares its host with an earlier one
     thread: str | None = None  # for posts that name none
     identity: str | None = None  # the page's, if it has several URLs
     number: int | None = None  # the page's place in its thread
@@ -96,7 +97,7 @@ def _rows_of(page: PagePosts, host: Host) -> list[Row]:
             ids.add(shown)
         row = row_of(post)
         thread = post.thread or page.thread or (page.url or "").partition("://")[2] or post.title or post.text
-        row["site"] = host.site
+        row["site"] = page.site or host.site
         row["host_id"] = host.id
         row["thread_key"] = thread_key(page.folder, thread)
         row["page_key"] = page_key
