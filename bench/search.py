@@ -2,7 +2,7 @@
 
     python -m bench.search --corpus FOLDER --folder SCRATCH --database mariadb --posts 10000000
 
-The store is grown once (see `bench.store`) and kept in SCRATCH; ten million posts need about 20 GB. Requests go to a real
+The store is grown once (see `bench.store`) and kept in SCRATCH; ten million posts need about 20 GB. Requests go to
 `webie serve`. CPU time is that of webie and the database's server together. Each run adds some posts to the store.
 """
 

@@ -13,7 +13,8 @@ from webie.cli.output import echo_columns, echo_json, harmless
 from webie.opinion.wording import shown_time
 
 if TYPE_CHECKING:
-    from webie.store.crawl.health import Health, Holding
+    from webie.opinion.holdings import Holding
+    from webie.store.crawl.health import Health
 
 _OF_A_START = ("start_url", "state", "cause", "detail", "next_step", "since", "checked_at")
 _HEADINGS = "site,posts,threads,newest post,last success,posts a page,no author,no time,health".split(",")
@@ -28,7 +29,8 @@ def command(sites: tuple[str, ...], as_json: bool) -> None:
     Example: webie status
     """
     from webie.crawl.repair import repair_diffs
-    from webie.store.crawl.health import holdings, site_health
+    from webie.opinion.holdings import holdings
+    from webie.store.crawl.health import site_health
 
     with webie.open_store() as store:
         held = {holding.site: holding for holding in holdings(store)}

@@ -60,6 +60,15 @@ class Matches:
         ends = [segment.columns["time"].item(rows[at]) for segment, rows in self.dated().parts for at in (0, -1)]
         return [min(ends), max(ends)] if ends else []
 
+    def sample(self, size: int) -> "Matches":
+        """At most this many posts, taken at random, but always the same ones."""
+        if len(self) <= size:
+            return self
+        chosen = np.sort(np.random.default_rng(0).choice(len(self), size, replace=False))
+        starts = np.cumsum([0, *(len(rows) for _, rows in self.parts)])
+        shares = zip(self.parts, starts, np.split(chosen, chosen.searchsorted(starts[1:])), strict=False)
+        return Matches([(segment, rows[own - start]) for (segment, rows), start, own in shares if len(own)])
+
     def first_ids(self, count: int, *, oldest: bool = False) -> list[int]:
         """The newest posts or the oldest. Either way, those with no time come last."""
         if not oldest:

@@ -1,7 +1,11 @@
 """Rejoining names that the segmenter cut up, such as 魏则/西 and 雷/神山, by how their pieces stick together."""
 
+from itertools import chain
+
 import numpy as np
 
+from webie.opinion.matching import KeySet
+from webie.opinion.tokens import Places
 from webie.opinion.vocabulary import Vocabulary
 from webie.text.words import is_known_word
 
@@ -12,35 +16,38 @@ _LONGEST_SPACED = 3  # words
 _ALWAYS, _MOSTLY, _OFTEN = 0.95, 0.7, 0.25  # shares of a piece's occurrences
 
 
-def join_names(words: Vocabulary, texts: list[list[str]], others: list[list[str]]) -> list[list[str]]:
-    """These cut texts and then the others, with the names joined that the first ones show."""
-    numbers = {"": 0}  # which stands between texts
-    flat = [word for text in (*texts, *others, []) for word in ("", *text) if word != " "]
-    run = np.array([numbers.setdefault(word, len(numbers)) for word in flat])
-    pieces = list(numbers)
+def join_names(words: Vocabulary, texts: list[list[str]], showing: int) -> tuple[Places, list[str]]:
+    """These cut texts, with the names joined that the first `showing` of them show.
+
+    Gives all their words as indexes into a list, with a 0 before each text and after the last; and that list.
+    """
+    flat = [*chain.from_iterable(["", *text] for text in texts), ""]
+    numbers = {word: number for number, word in enumerate(dict.fromkeys(flat))}
+    run = np.fromiter(map(numbers.__getitem__, flat), np.intp, len(flat))
+    run = run[run != numbers.get(" ", -1)]
     for _ in range(_ROUNDS):
-        size, shown = len(pieces), run[: np.flatnonzero(run == 0)[len(texts)] + 1]
-        counts, around = np.bincount(shown), np.append(shown, 0)
-        pairs, pair_at, seen = np.unique(shown[:-1] * size + shown[1:], return_inverse=True, return_counts=True)
+        pieces, size, end = list(numbers), len(numbers), np.flatnonzero(run == 0)[showing]
+        codes, counts = run[:-1] * size + run[1:], np.bincount(run[: end + 1])
+        pairs, seen = np.unique(codes[:end], return_counts=True)
+        is_bound = (seen > 1) & (seen / np.minimum(counts[pairs // size], counts[pairs % size]) >= _MOSTLY)
+        pairs, seen = pairs[is_bound], seen[is_bound]
+        places = np.flatnonzero(KeySet(pairs).holds(codes))
+        pair_at = pairs.searchsorted(codes[places])
         # Copies repeat every pair of a sentence, so a pair must be seen between different neighbours.
-        framed = np.sort((pair_at * size + np.roll(around, 1)[:-2]) * size + around[2:])
-        contexts = np.bincount(framed[np.diff(framed, prepend=-1) > 0] // size**2)
-        lefts, rights = pairs // size, pairs % size
-        shares = seen / counts[lefts], seen / counts[rights]
-        names = np.zeros(len(pairs) + 1, int)
-        for at in np.flatnonzero((seen > 1) & (np.maximum(*shares) >= _MOSTLY)).tolist():
-            left, right = pieces[lefts[at]], pieces[rights[at]]
-            if _is_name(words, left, right, shares[0][at], shares[1][at], contexts[at]):
-                name = f"{left} {right}" if left.isascii() else left + right
-                names[at] = numbers.setdefault(name, len(numbers))
-        pieces = list(numbers)
-        codes = run[:-1] * size + run[1:]
-        places = pairs.searchsorted(codes)
-        joined = np.where(np.append(pairs, -1)[places] == codes, names[places], 0)
+        framed = (pair_at * size + run[places - 1]) * size + run.take(places + 2, mode="clip")
+        contexts = np.bincount(np.unique(framed[places < end]) // size**2)
+        lefts, rights = np.divmod(pairs, size)
+        facts = lefts, rights, seen / counts[lefts], seen / counts[rights], contexts
+        names = np.zeros(len(pairs), int)
+        for at, (left, right, *ties) in enumerate(zip(*(column.tolist() for column in facts), strict=True)):
+            if _is_name(words, left := pieces[left], right := pieces[right], *ties):
+                names[at] = numbers.setdefault(f"{left} {right}" if left.isascii() else left + right, len(numbers))
+        joined = np.zeros(len(codes), int)
+        joined[places] = names[pair_at]
         starts = np.flatnonzero((joined > 0) & (np.roll(joined, 1) == 0))
         run[starts] = joined[starts]
         run = np.delete(run, starts + 1)
-    return [[pieces[number] for number in text[1:].tolist()] for text in np.split(run, np.flatnonzero(run == 0))[1:-1]]
+    return run, list(numbers)
 
 
 def _is_name(words: Vocabulary, left: str, right: str, of_left: float, of_right: float, contexts: int) -> bool:

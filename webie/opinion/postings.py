@@ -19,6 +19,7 @@ from struct import Struct
 import numpy as np
 from numpy.typing import NDArray
 
+from webie.opinion.ragged import run_starts
 from webie.opinion.tokens import Keys, Places
 
 Items = NDArray[np.uint32]
@@ -103,7 +104,7 @@ def build_buckets(tokens: Keys, lengths: Places, reply_titles: Places) -> list[b
     keys, order = _grouped(singles)
     places = positions.take(order)
     rows = places >> 16 if (long := rows_of_slots(lengths)) is None else long.astype(np.uint32).take(places >> 16)
-    firsts = np.flatnonzero(np.append(True, (keys[1:] != keys[:-1]) | (rows[1:] != rows[:-1])))
+    firsts = np.flatnonzero(run_starts(keys) | run_starts(rows))
     counts = np.diff(firsts, append=len(keys)).astype(np.uint32)
     own = counts - np.diff(np.append(np.uint32(0), (places & 1).cumsum(dtype=np.uint32))[np.append(firsts, len(keys))])
     posts = rows[firsts] << 16 | np.minimum(counts, _MOST_COUNTED) << 8 | np.minimum(own, _MOST_COUNTED)
@@ -128,7 +129,7 @@ def _grouped(keys: Keys) -> tuple[Keys, Places]:
 
 def _buckets(keys: Keys, items: Items, bits: int) -> list[bytes]:
     """From each item's key, in order."""
-    starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))
+    starts = np.append(np.flatnonzero(run_starts(keys)), len(keys))
     header = np.empty(len(starts) - 1, _HEADER)
     header["key"] = keys[starts[:-1]]
     sizes = np.bincount((header["key"] >> np.uint64(64 - bits)).view(np.int64), minlength=2**bits)

@@ -10,6 +10,7 @@ from webie.opinion.folding import fold
 from webie.opinion.index import Entry, Index
 from webie.opinion.matching import Evaluation, KeySet, Matches, evaluations, highest, match
 from webie.opinion.query import And, Not, Or, Query, Term, literal, terms_of
+from webie.opinion.ragged import run_starts
 from webie.opinion.subsets import having, in_both
 from webie.opinion.tokens import Places
 from webie.text.words import cut, stop_words
@@ -114,8 +115,8 @@ def _frequencies(each: Evaluation, term: Term) -> tuple[Places, NDArray[np.integ
     rows, counts = each.occurrences(term)
     if counts is not None:
         return rows, counts
-    firsts = np.concatenate([[True], rows[1:] != rows[:-1], [True]]).nonzero()[0] if len(rows) else np.zeros(1, int)
-    return rows.take(firsts[:-1]), firsts[1:] - firsts[:-1]
+    firsts = run_starts(rows).nonzero()[0]
+    return rows.take(firsts), np.concatenate([firsts[1:], [len(rows)]])[: len(firsts)] - firsts
 
 
 class _Scorer:

@@ -1,6 +1,5 @@
 """The candidates for hot and rising terms: the words and names of a sample of posts."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice
 
@@ -12,8 +11,12 @@ from webie.opinion.headlines import headline_of
 from webie.opinion.index import Index
 from webie.opinion.matching import Matches
 from webie.opinion.names import join_names
+from webie.opinion.ragged import run_starts
+from webie.opinion.tokens import Places
 from webie.opinion.vocabulary import user_words
+from webie.store.bulk import select_in
 from webie.store.schema import posts
+from webie.text.garbage import collecting_later
 from webie.text.words import is_known_word, stop_words, tokenize
 
 SAMPLE = 1500  # posts
@@ -28,65 +31,69 @@ _SAME_POSTS, _REPEATED = 0.7, 0.8  # a word with this share of its posts among a
 
 
 class Sample:
-    """Cut texts, and for each word the numbers of those that hold it."""
+    """Cut texts as `join_names` gives them, and how many of them hold each word."""
 
-    def __init__(self, texts: list[list[str]], headlines: list[str]) -> None:
-        self.size, self._texts, self._headlines = len(texts), texts, headlines
-        self.holders: dict[str, set[int]] = defaultdict(set)
-        for number, text in enumerate(texts):
-            for word in text:
-                self.holders[word].add(number)
+    def __init__(self, run: Places, words: list[str], headlines: list[str]) -> None:
+        self._run, self._headlines, self._numbers = run, headlines, {word: at for at, word in enumerate(words)}
+        self._texts = (run == 0).cumsum() - 1  # of each place
+        self.size = int(self._texts[-1])
+        numbers, places = np.divmod(np.sort(run * len(run) + np.arange(len(run))), len(run))
+        firsts = run_starts(numbers) | run_starts(self._texts[places])
+        counts = np.bincount(numbers[firsts], minlength=len(words))
+        self._places, self._ends = places[firsts], counts.cumsum()  # where each word first stands in each text
+        self.counts: dict[str, int] = dict(zip(words[1:], counts[1:].tolist(), strict=True))
+
+    def _places_of(self, word: str) -> Places:
+        end = self._ends[self._numbers[word]]
+        return self._places[end - self.counts[word] : end]
 
     def best(self, score: Callable[[str], float], limit: int) -> list[str]:
         """The keywords that score highest, with names and the words of headlines preferred."""
-        repeated = (word for word, own in self.holders.items() if len(own) > 1 or self.size < _FEW)
+        repeated = (word for word, count in self.counts.items() if count > (self.size >= _FEW) and len(word) > 1)
         ranked = sorted(repeated, key=lambda word: (-score(word), word))
         shortlist = islice(filter(user_words().is_keyword, ranked), min(_SHORTLIST * limit, _LONGEST_SHORTLIST))
-        return list(islice(self._varied({word: score(word) * self._weight(word) for word in shortlist}), limit))
+        holders = {word: set(self._texts[self._places_of(word)].tolist()) for word in shortlist}
+        scores = {word: score(word) * self._weight(word, own) for word, own in holders.items()}
+        return list(islice(_varied(scores, holders), limit))
 
-    def _weight(self, word: str) -> float:
-        holders = self.holders[word]
+    def _weight(self, word: str, holders: set[int]) -> float:
         weight = 1 + _IN_HEADLINES * sum(word in self._headlines[number] for number in holders) / len(holders)
         if word.isascii():
             return weight
         if is_known_word(word):
             return weight if tokenize(word)[0].tag[0] in "nj" else weight * _PLAIN_WORD
         # What the dictionary lacks is a name if it stands between different words, and else a piece of one sentence.
-        texts = (["", *self._texts[number], ""] for number in holders)
-        sides = zip(*((text[(at := text.index(word)) - 1], text[at + 1]) for text in texts), strict=True)
+        sides = (self._run[self._places_of(word) + step].tolist() for step in (-1, 1))
         is_name = word[-1] not in stop_words() and all(len(set(side)) > 1 for side in sides)
         return weight if is_name else weight * _DOUBTFUL_WORD
 
-    def _varied(self, scores: dict[str, float]) -> Iterator[str]:
-        """The best first, but so that one story does not fill the list, nor one name with its parts."""
-        while scores:
-            yield (best := max(scores, key=scores.__getitem__))
-            for word in list(scores):
-                shared = len(self.holders[word] & self.holders[best])
-                if word in best or best in word:
-                    if shared >= _SAME_POSTS * min(len(self.holders[word]), len(self.holders[best])):
-                        del scores[word]
-                elif shared >= _SAME_POSTS * len(self.holders[word]):
-                    scores[word] *= _REPEATED
+
+def _varied(scores: dict[str, float], holders: dict[str, set[int]]) -> Iterator[str]:
+    """The best first, but so that one story does not fill the list, nor one name with its parts."""
+    while scores:
+        yield (best := max(scores, key=scores.__getitem__))
+        for word in list(scores):
+            shared = len(holders[word] & holders[best])
+            if word in best or best in word:
+                if shared >= _SAME_POSTS * min(len(holders[word]), len(holders[best])):
+                    del scores[word]
+            elif shared >= _SAME_POSTS * len(holders[word]):
+                scores[word] *= _REPEATED
 
 
+@collecting_later()
 def sample_words(index: Index, now: Matches, before: Matches) -> tuple[Sample, Sample]:
     """A sample of each set of posts. The names that the first shows are whole in both."""
-    words = user_words()
-    read = _read(index, now, SAMPLE)
-    texts, earlier = (
-        [words.cut(f"{title}\n{text}") for title, text in own] for own in (read, _read(index, before, _EARLIER_SAMPLE))
-    )
-    joined = join_names(words, texts, earlier)
+    words, read = user_words(), _read(index, now, SAMPLE)
+    texts = [words.cut(f"{title}\n{text}") for title, text in read + _read(index, before, _EARLIER_SAMPLE)]
+    run, pieces = join_names(words, texts, len(read))
+    end = np.flatnonzero(run == 0)[len(read)]
     headlines = [fold(headline_of(title, text)) for title, text in read]
-    return Sample(joined[: len(texts)], headlines), Sample(joined[len(texts) :], [])
+    return Sample(run[: end + 1], pieces, headlines), Sample(run[end:], pieces, [])
 
 
 def _read(index: Index, matches: Matches, size: int) -> list[tuple[str, str]]:
     """Titles and openings. A reply's title is its thread's, and not its own words."""
-    ids = matches.column("id")
-    if len(ids) > size:
-        ids = np.random.default_rng(0).choice(np.sort(ids), size, replace=False)
     query = select(posts.c.kind, posts.c.title, func.substr(posts.c.text, 1, _OPENING))
-    rows = index.connection.execute(query.where(posts.c.id.in_(ids.tolist())))
+    rows = select_in(index.connection, query, posts.c.id, matches.sample(size).column("id").tolist())
     return [("" if kind == "reply" else title or "", text) for kind, title, text in rows]

@@ -51,8 +51,8 @@ def hot_terms_among(index: Index, matches: Matches, query: Query, limit: int = 2
     now, before = sample_words(index, matches, _past(index, matches, query))
 
     def score(word: str) -> float:
-        count = len(now.holders[word])
-        new = max(count - len(before.holders.get(word, ())) * now.size / (before.size + _SHORT_PAST), 0)
+        count = now.counts[word]
+        new = max(count - before.counts[word] * now.size / (before.size + _SHORT_PAST), 0)
         return (new * new / count + _STANDING * count) * rarity(word) ** 2
 
     asked = [term.keys for term, _ in terms_of(query)]
@@ -107,7 +107,7 @@ def rising_terms_among(index: Index, now: Matches, before: Matches, limit: int =
         return []
     seen, earlier = sample_words(index, now, before)
     guess = cache(lambda count, before: _z_score(count, before, seen.size, earlier.size))
-    ranked = seen.best(lambda word: guess(len(seen.holders[word]), len(earlier.holders.get(word, ()))), limit + 10)
+    ranked = seen.best(lambda word: guess(seen.counts[word], earlier.counts[word]), limit + 10)
     counts = count_within(index, ranked, [now, before])
     scores = {word: _z_score(a, b, len(now), len(before)) for word, (a, b) in counts.items() if a >= _LEAST_RISING}
     terms = [Term(word, counts[word][0], counts[word][1] * len(now) / len(before)) for word in scores]

@@ -17,6 +17,7 @@ from webie.store.schema import records
 _OWN = [part.name for part in fields(Post)]
 _TIMES = ("first_seen", "last_seen", "gone_at")
 POST_COLUMNS = [*_OWN, "sentiment", *_TIMES]
+TIME_COLUMNS = ("published", *_TIMES)
 RECORD_COLUMNS = ["site", "url", "kind", "domain", "title", "data", "first_seen", "last_seen"]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Annotated, Any, Literal
 from urllib.parse import urlencode
@@ -66,7 +66,7 @@ class SearchParams:
         """The values that are set, as a query string has them."""
         return [
             (name, "true" if one is True else one)
-            for name, value in (asdict(self) | changes).items()
+            for name, value in (vars(self) | changes).items()
             for one in (value if isinstance(value, tuple) else [value])
             if one
         ]

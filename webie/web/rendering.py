@@ -9,9 +9,10 @@ from urllib.parse import quote, urlencode
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from sqlalchemy import select
 
 from webie.opinion.alerts.wording import headline
-from webie.opinion.matching import find
+from webie.opinion.matching import EVERYTHING, match, searching
 from webie.opinion.report.charts import sparkline, volume_chart
 from webie.opinion.report.notes import list_picks
 from webie.opinion.topics import list_topics
@@ -19,8 +20,8 @@ from webie.opinion.wording import LANGUAGES, shown_time, web_address, words_in
 from webie.store import Store
 from webie.store.crawl.watchlist import site_names
 from webie.store.queries import PostFilter
+from webie.store.schema import watched
 from webie.text.wordlists import load_words
-from webie.watch import watched_sites
 from webie.watch.intervals import format_interval
 from webie.web.guard import for_role
 from webie.web.messages import translate
@@ -108,6 +109,7 @@ def render(request: Request, page: str, /, **context: Any) -> HTMLResponse:
         "here": here,
         "place": {name: request.query_params.get(name) for name in ("page", "offset")},
         "site_name": lambda site: names().get(site, site),
+        "site_names": names,
         "picked": picked,
         "choices": partial(_choices, store),
         "role": request.state.role,
@@ -125,11 +127,12 @@ def download(content: bytes, name: str, media_type: str) -> Response:
 
 def _choices(store: Store, sites: tuple[str, ...]) -> dict[str, list[str]]:
     """What the filter form offers."""
-    everything = find(store)
-    chosen = find(store, where=PostFilter(sites=sites)) if any(sites) else everything
+    with searching(store) as index:
+        everything, chosen = (match(index, EVERYTHING, PostFilter(sites=own)) for own in ((), [*filter(None, sites)]))
+        groups = index.connection.scalars(select(watched.c.group_name).distinct()).all()
     return {
         "topic": [topic.name for topic in list_topics(store)],
-        "group": sorted({entry.group_name for entry in watched_sites(store)} - {""}),
+        "group": sorted(filter(None, groups)),
         "site": list(filter(None, everything.count_by("site"))),
-        "board": list(filter(None, chosen.count_by("board")))[:_MOST_BOARDS],
+        "board": list(filter(None, chosen.count_by("board", _MOST_BOARDS))),
     }

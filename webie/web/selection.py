@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Annotated, Any, get_args
 
 from fastapi import Depends
+from sqlalchemy import func, select
 
 from webie.errors import InputError
 from webie.model import PostKind
@@ -17,9 +18,8 @@ from webie.opinion.topics import Topic, list_topics
 from webie.opinion.trends import Point
 from webie.store import Store
 from webie.store.queries import UNLABELLED, PostFilter
-from webie.store.schema import utc_now
+from webie.store.schema import utc_now, watched
 from webie.text.times import parse_since
-from webie.watch import watched_sites
 from webie.web.params import ALL_TIME, CurrentStore, Params, SearchParams, blaming, format_time
 
 _CLOCK_ERROR = timedelta(days=1)  # a post dated further ahead is in no period that runs up to now
@@ -127,6 +127,8 @@ def _sites_of(store: Store, params: SearchParams) -> list[str]:
     sites, groups = [site for site in params.site if site], set(filter(None, params.group))
     if not groups:
         return sites
-    grouped = {entry.site or entry.claim for entry in watched_sites(store) if entry.group_name in groups}
+    with store.reading() as connection:
+        named = select(func.coalesce(watched.c.site, watched.c.claim)).where(watched.c.group_name.in_(groups))
+        grouped = set(connection.scalars(named))
     # No site has an empty name, whereas an empty list would take them all.
     return sorted(grouped.intersection(sites or grouped)) or [""]

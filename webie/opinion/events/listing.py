@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
+from heapq import nlargest
 from math import log1p
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select, true
 
 from webie.errors import InputError
 from webie.opinion.event_threads import IS_DROPPED, THREADS, stories
@@ -20,12 +21,12 @@ from webie.opinion.headlines import headline_of
 from webie.opinion.heat import spread_heat
 from webie.opinion.index import Index
 from webie.opinion.indexer import Progress, catch_up
-from webie.opinion.matching import Matches, match, searching
+from webie.opinion.matching import EVERYTHING, Matches, highest, match, searching
 from webie.opinion.query import Query, parse_query
 from webie.opinion.reposts.spread import count_copies
 from webie.opinion.search import Hit, read_hits
 from webie.opinion.segments import UNDATED
-from webie.opinion.subsets import in_threads
+from webie.opinion.subsets import having, in_threads
 from webie.opinion.trends import Point, Step, trend_of
 from webie.opinion.vocabulary import user_words
 from webie.opinion.workers import Workers
@@ -40,6 +41,8 @@ Sort = Literal["heat", "size", "newest"]
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LISTED = 1000  # ids
+_SAMPLE = 1200  # posts taken in each of three ways, whose threads name the candidates for a page of a long list
+_CANDIDATES = 50  # of them are counted in full, or a multiple of that for a later page
 _TERMS = 5
 _MAIN_THREADS = 100  # the hottest, among which the title is chosen
 _EARLIEST = 20  # threads among which the first post is sought, since a bare date may be any hour
@@ -79,6 +82,7 @@ class Events:
     total: int  # on all pages
     threads: int  # that have a matching post
     spam: int = 0  # matching posts that were left out
+    sampled: bool = False  # the list and those two counts come from some of the threads; each event's counts are whole
 
 
 class _Thread(NamedTuple):
@@ -134,25 +138,57 @@ def events_among(
     offset: int = 0,
     zone: tzinfo | None = None,
     dropped: bool = False,
+    sample: bool = False,
 ) -> Events:
-    """The same, for posts already found. A post that stands alone is no event."""
+    """The same, for posts already found. A post that stands alone is no event.
+
+    With `sample`, the work does not grow with the number of threads, but a small event among very many may be missed.
+    """
     if kind not in get_args(Kind) or sort not in get_args(Sort) or min(limit, offset) < 0:
         raise InputError("List events or stories by heat, size or newest, with no negative limit or offset.")
-    table = events if kind == "event" else stories
-    grouped: dict[int, list[_Thread]] = defaultdict(list)
-    found, count = _threads(index.connection, matches, table.c.id, table.c.threads, IS_DROPPED)
-    for thread, (number, all_threads, is_dropped) in found:
-        if bool(is_dropped) == dropped and max(all_threads, thread.size) > 1:
-            grouped[number].append(thread)
-    ranks: dict[Sort, Callable[[list[_Thread]], int]] = {
-        "heat": _heat,
-        "size": lambda own: sum(thread.size for thread in own),
-        "newest": lambda own: max(thread.latest for thread in own),
-    }
-    page = sorted(grouped, key=lambda number: (-ranks[sort](grouped[number]), number))[offset : offset + limit]
-    clusters = (find_cluster(index.connection, number) for number in page)
-    listed = [_describe(index.connection, cluster, grouped[cluster.id], matches, query, zone) for cluster in clusters]
-    return Events(listed, len(grouped), count)
+    connection, table, rank = index.connection, events if kind == "event" else stories, _RANKS[sort]
+
+    def group(own: Matches) -> tuple[dict[int, list[_Thread]], int]:
+        grouped = defaultdict(list)
+        found, count = _threads(connection, own, table.c.id, table.c.threads, IS_DROPPED)
+        for thread, (number, all_threads, is_dropped) in found:
+            if bool(is_dropped) == dropped and max(all_threads, thread.size) > 1:
+                grouped[number].append(thread)
+        return grouped, count
+
+    def threads_of(*conditions: ColumnElement[bool]) -> Matches:
+        query = select(event_threads.c.thread).select_from(THREADS)
+        return in_threads(matches, [key for each in conditions for key in connection.scalars(query.where(each))])
+
+    if dropped:
+        matches = threads_of(events.c.dropped == true(), stories.c.dropped == true())
+    depth = 1 + (offset + limit) // _CANDIDATES
+    some = _sample_threads(matches, _SAMPLE * depth, sort) if sample and not dropped else matches
+    grouped, count = group(some)
+    total = len(grouped)
+    if sampled := some is not matches:
+        ranked = ([(by(own), number) for number, own in grouped.items()] for by in (rank, len))
+        matches = threads_of(
+            table.c.id.in_({number for own in ranked for _, number in nlargest(_CANDIDATES * depth, own)})
+        )
+        grouped, _ = group(matches)
+    page = sorted(grouped, key=lambda number: (-rank(grouped[number]), number))[offset : offset + limit]
+    listed = _describe(connection, {number: grouped[number] for number in page}, matches, query, zone)
+    return Events(listed, total, count, sampled=sampled)
+
+
+def _sample_threads(matches: Matches, size: int, sort: Sort) -> Matches:
+    """The posts of the leading threads, and of two lots at random: one drawn by thread, the other by post."""
+    if len(matches) <= 4 * size or (
+        len(matches) <= 100 * size and len(np.unique(matches.column("thread"))) <= 4 * size
+    ):
+        return matches
+    openings = having(matches, "kind", "article", "topic")
+    leading = matches if sort == "newest" else openings
+    best = highest(size, leading.column("time" if sort == "newest" else "heat"), leading.column("thread"))
+    return in_threads(
+        matches, [*best, *(key for own in (openings, matches) for key in own.sample(size).column("thread"))]
+    )
 
 
 def get_event(store: Store, number: int, *, zone: tzinfo | None = None) -> Event:
@@ -165,7 +201,7 @@ def get_event(store: Store, number: int, *, zone: tzinfo | None = None) -> Event
 def event_among(index: Index, number: int, own: Matches, zone: tzinfo | None = None) -> Event:
     """The same, counting only these of its posts."""
     threads = [thread for thread, _ in _threads(index.connection, own)[0]]
-    return _describe(index.connection, find_cluster(index.connection, number), threads, own, parse_query(""), zone)
+    return _event(index.connection, number, threads, own, EVERYTHING, zone)
 
 
 def story_events(store: Store, number: int, *, zone: tzinfo | None = None) -> list[Event]:
@@ -184,8 +220,8 @@ def timeline_among(
         if not is_dropped:
             grouped[event].append(thread)
     hottest = sorted(grouped, key=lambda event: -_heat(grouped[event]))[:limit]
-    clusters = sorted((find_cluster(index.connection, event) for event in hottest), key=attrgetter("first_time", "id"))
-    listed = [_describe(index.connection, event, grouped[event.id], own, parse_query(""), zone) for event in clusters]
+    in_order = sorted((find_cluster(index.connection, event) for event in hottest), key=attrgetter("first_time", "id"))
+    listed = _describe(index.connection, {event.id: grouped[event.id] for event in in_order}, own, EVERYTHING, zone)
     return listed, len(grouped)
 
 
@@ -194,8 +230,9 @@ def event_matches(index: Index, number: int, among: Matches | None = None) -> Ma
     cluster = find_cluster(index.connection, number)
     query = select(event_threads.c.thread).select_from(THREADS).where(of_cluster(cluster))
     keys = index.connection.execute(query if cluster.story else query.where(~events.c.dropped)).scalars().all()
-    among = match(index, parse_query(""), PostFilter(spam=False)) if among is None else among
-    return in_threads(among, np.array(keys, np.int64))
+    if among is None:
+        return having(in_threads(match(index, EVERYTHING), keys), "spam", False, None)
+    return in_threads(among, keys)
 
 
 def _threads(connection: Connection, matches: Matches, *columns: Any) -> tuple[list[tuple[_Thread, Any]], int]:
@@ -217,15 +254,24 @@ def _heat(threads: list[_Thread]) -> int:
     return spread_heat(sum(thread.heat for thread in threads), len(threads), len({thread.site for thread in threads}))
 
 
+_RANKS: dict[Sort, Callable[[list[_Thread]], int]] = {
+    "heat": _heat,
+    "size": lambda own: sum(thread.size for thread in own),
+    "newest": lambda own: max(thread.latest for thread in own),
+}
+
+
 def _describe(
-    connection: Connection,
-    cluster: Cluster,
-    threads: list[_Thread],
-    matches: Matches,
-    query: Query,
-    zone: tzinfo | None,
+    connection: Connection, grouped: dict[int, list[_Thread]], matches: Matches, query: Query, zone: tzinfo | None
+) -> list[Event]:
+    matches = in_threads(matches, [thread.key for threads in grouped.values() for thread in threads])
+    return [_event(connection, number, threads, matches, query, zone) for number, threads in grouped.items()]
+
+
+def _event(
+    connection: Connection, number: int, threads: list[_Thread], matches: Matches, query: Query, zone: tzinfo | None
 ) -> Event:
-    own = in_threads(matches, np.array([thread.key for thread in threads], np.int64))
+    cluster, own = find_cluster(connection, number), in_threads(matches, [thread.key for thread in threads])
     trend = trend_of(own, PostFilter(), zone=zone)
     first, outlet = _first_post(connection, cluster, own, query)
     latest = max((thread.latest for thread in threads), default=UNDATED)

@@ -6,7 +6,7 @@ from typing import Any
 from webie.errors import needs_extra
 from webie.sheets import Target, open_target
 from webie.store.bulk import batches
-from webie.store.export import POST_COLUMNS, post_record
+from webie.store.export import POST_COLUMNS, TIME_COLUMNS, post_record
 
 with needs_extra("parquet", "Parquet export"):
     import pyarrow as pa
@@ -14,9 +14,8 @@ with needs_extra("parquet", "Parquet export"):
 
 _GROUP_CHARACTERS = 8_000_000  # held in memory at a time
 _POST_CHARACTERS = 500  # allowed for the short columns
-_TIMES = ("published", "first_seen", "last_seen", "gone_at")
 _TYPES = {
-    **dict.fromkeys(_TIMES, pa.timestamp("ms", "UTC")),
+    **dict.fromkeys(TIME_COLUMNS, pa.timestamp("ms", "UTC")),
     **dict.fromkeys(("floor", "reply_count", "view_count", "like_count"), pa.int64()),
     **dict.fromkeys(("images", "links"), pa.list_(pa.string())),
     "relative": pa.bool_(),
@@ -34,7 +33,7 @@ def write_parquet(target: Target, rows: Iterable[Mapping[Any, Any]], analysis: S
     count = 0
     with open_target(target) as stream, ParquetWriter(stream, schema, compression="zstd") as writer:
         for group in batches(rows, _GROUP_CHARACTERS, lambda row: len(row["text"]) + _POST_CHARACTERS):
-            records = [post_record(row) | {name: row[name] for name in (*_TIMES, *added)} for row in group]
+            records = [post_record(row) | {name: row[name] for name in (*TIME_COLUMNS, *added)} for row in group]
             writer.write_table(pa.Table.from_pylist(records, schema))
             count += len(group)
     return count

@@ -12,8 +12,8 @@ from sqlalchemy import exists, false, select
 from webie.errors import StoreError
 from webie.opinion.event_threads import events_of
 from webie.store import Store
-from webie.store.bulk import Row, chunks
-from webie.store.queries import PostFilter, stream_rows
+from webie.store.bulk import Row
+from webie.store.queries import PostFilter, rows_by_id, stream_rows
 from webie.store.schema import posts
 from webie.store.schema.events import event_threads
 
@@ -71,7 +71,7 @@ def matching_ids(
 
 def read_rows(store: Store, where: PostFilter, ids: Sequence[int] | None, topic: str | None) -> Iterator[Row]:
     """These rows of `posts`, or else the filter's, with `event`, `story`, and for a topic `risk`."""
-    rows = map(dict, stream_rows(store, posts, *where.conditions())) if ids is None else _by_id(store, ids)
+    rows = map(dict, stream_rows(store, posts, *where.conditions()) if ids is None else rows_by_id(store, ids))
     while page := list(islice(rows, _PAGE)):
         with store.reading() as connection:
             events = events_of(connection, [row["id"] for row in page])
@@ -87,9 +87,3 @@ def read_rows(store: Store, where: PostFilter, ids: Sequence[int] | None, topic:
             risks = risks_of(store, topic, [row["id"] for row in page])
             page = [row | {"risk": risks[row["id"]].score} for row in page if row["id"] in risks]
         yield from page
-
-
-def _by_id(store: Store, ids: Sequence[int]) -> Iterator[Row]:
-    for some in chunks(ids, _PAGE):
-        found = {row["id"]: dict(row) for row in stream_rows(store, posts, posts.c.id.in_(some))}
-        yield from (found[post] for post in some if post in found)

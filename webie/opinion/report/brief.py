@@ -10,8 +10,7 @@ from webie.opinion.alerts.records import recent_alerts
 from webie.opinion.events import Event, catch_up_events, event_matches, get_event
 from webie.opinion.events.listing import event_among
 from webie.opinion.index import Index
-from webie.opinion.matching import Matches, match, searching
-from webie.opinion.query import parse_query
+from webie.opinion.matching import EVERYTHING, Matches, match, searching
 from webie.opinion.report.contents import Brief, Item
 from webie.opinion.report.notes import Pick, list_picks, read_notes
 from webie.opinion.report.outages import outages
@@ -28,7 +27,6 @@ from webie.store.schema import utc_now
 
 MAX_TOPICS = 100
 _ALERTS = 200
-_ALL = parse_query("")
 
 
 def daily_brief(
@@ -40,10 +38,12 @@ def daily_brief(
     threads: bool = False,
     period: Period | None = None,
     story: int | None = None,
+    outline: bool = False,
 ) -> Brief:
     """One section for the story, or the query, or each topic (by default all), or with none of them, for all posts.
 
     The time covered is the filter's. By default it ends now and lasts a `period`, or is a story's whole life.
+    An `outline` has only the analyst's part, with no sections, alerts or outages.
     """
     if query and (topics or story is not None):
         raise InputError("Give a query, or topics, or a story, and not several of them.")
@@ -59,20 +59,26 @@ def daily_brief(
     scopes = [Scope(topic, threads=True, story=affair, is_saved=True) for topic in saved]
     scopes = scopes or [Scope(Topic(query, query), threads, affair)]
     # Risks are worked out and stored on demand, which cannot be done while the index is being read.
-    risks = {topic: risks_of(store, topic, topic.find(store, where).column("id").tolist()) for topic in saved}
-    names = {topic.name for topic in saved}
-    raised = [alert for alert in recent_alerts(store, since, until, limit=_ALERTS) if alert.topic in names]
+    risks = {
+        topic: risks_of(store, topic, topic.find(store, where).column("id").tolist()) for topic in saved if not outline
+    }
+    raised = [
+        alert
+        for alert in recent_alerts(store, since, until, limit=_ALERTS)
+        if alert.topic in (topic.name for topic in risks)
+    ]
     picks = list_picks(store, since)
     with searching(store) as index:
         lists = PostLists(index)
-        sections = [make_section(lists, scope, where, risks.get(scope.topic)) for scope in scopes]
+        sections = [make_section(lists, scope, where, risks.get(scope.topic)) for scope in scopes if not outline]
         alerts = [(alert, lists.of_ids(alert.posts, alert.ids)) for alert in raised if not affair]
         picked = _picked(index, lists, picks, scopes if query or topics or affair else [], where)
-        lists.read_posts()
+        if not outline:
+            lists.read_posts()
     if not topics:  # those that were named keep their order
         sections.sort(key=lambda section: (-len(section.risks[:1]), -section.posts.total))
     key = brief_key(period, until, affair.id if affair else None, topics or [query])
-    down = [] if affair else outages(store, since, until)
+    down = [] if affair or outline else outages(store, since, until)
     return Brief(
         site_names=site_names(store),
         key=key,
@@ -102,17 +108,19 @@ def _picked(
 ) -> list[tuple[Pick, Hit, Item | None]]:
     """The picks that were made in the period or have posts in it. A brief on named topics shows only theirs."""
     assert where.until
-    everything = cache(lambda: match(index, _ALL))
-    in_period = cache(lambda: match(index, _ALL, where))
-    in_scope = cache(lambda: [scope.match(index, PostFilter()) for scope in scopes])
+    everything = cache(lambda: match(index, EVERYTHING))
+    in_period = cache(lambda: match(index, EVERYTHING, where))
     found: list[tuple[Pick, Hit, Item | None]] = []
     for pick in picks:
         own: Matches = among_ids(everything(), [pick.id]) if pick.kind == "post" else event_matches(index, pick.id)
         is_timely = pick.picked_at < where.until or len(in_both(own, in_period()))
-        if not (len(own) and is_timely) or (scopes and not any(len(in_both(own, each)) for each in in_scope())):
+        if not (len(own) and is_timely):
+            continue
+        after = int(own.column("id").min()) - 1
+        if scopes and not any(len(in_both(own, scope.match(index, PostFilter(), after))) for scope in scopes):
             continue
         if pick.kind == "post":
-            found += [(pick, hit, None) for hit in read_hits(index.connection, [pick.id], _ALL)]
+            found += [(pick, hit, None) for hit in read_hits(index.connection, [pick.id], EVERYTHING)]
         else:
             item = Item(event_among(index, pick.id, own), lists.of(own))
             found.append((pick, item.event.first, item))

@@ -63,14 +63,18 @@ def volume_chart(
                 value["xlink"] = {"href": address, "target": "_self"}
             values.append(value)
         chart.add(name, values)
-    return _svg(chart, "chart")
+    return _svg(chart)
 
 
 def sparkline(points: Sequence[Point], width: int = 140, height: int = 32) -> Markup:
     """The outline of the totals, to stand in a line of text."""
-    chart = pygal.Bar(**_BARE, width=width, height=height, margin=0, show_x_labels=False, show_y_labels=False)
-    chart.add("", [point.total or None for point in points])
-    return _svg(chart, "sparkline")
+    most, step = max([1, *(point.total for point in points)]), width / max(len(points), 1)
+    bars = "".join(
+        f"M{at * step:.1f} {height}v{-height * point.total / most:.1f}h{0.85 * step:.2f}V{height}"
+        for at, point in enumerate(points)
+        if point.total
+    )
+    return Markup('<svg class="sparkline" viewBox="0 0 {} {}"><path d="{}"/></svg>').format(width, height, bars)
 
 
 def ticks(most: int) -> list[int]:
@@ -80,7 +84,7 @@ def ticks(most: int) -> list[int]:
     return list(range(0, max(most, 1) + size, size))
 
 
-def _svg(chart: Any, kind: str) -> Markup:
+def _svg(chart: Any) -> Markup:
     def trim(root: Any) -> Any:
         for node in list(root.iter()):
             node.attrib.pop("style", None)
@@ -89,7 +93,7 @@ def _svg(chart: Any, kind: str) -> Markup:
                 if is_name or child.tag in _NEEDLESS or not isinstance(child.tag, str):
                     node.remove(child)
         root.attrib.pop("id")
-        root.set("class", kind)
+        root.set("class", "chart")
         return root
 
     chart.add_xml_filter(trim)

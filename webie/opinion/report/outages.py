@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from webie.store import Store
-from webie.store.crawl.health import start_health
+from webie.store.crawl.health import last_runs, start_health
 from webie.store.schema import runs
 
 
@@ -25,17 +25,20 @@ class Outage:
 def outages(store: Store, since: datetime, until: datetime) -> list[Outage]:
     """Those in trouble, those that failed in the period, and those that were crawled before it and not since."""
     starts = [start for start in start_health(store) if start.state not in ("paused", "retired")]
-    found = []
+    is_bad = runs.c.finished_at >= since, runs.c.started_at <= until, ~runs.c.ok | runs.c.cause.is_not(None)
+    last_bad = select(func.max(runs.c.id).label("id")).where(*is_bad).group_by(runs.c.start_url).subquery()
     with store.reading() as connection:
-        for start in starts:
-            names = start.site, start.watched.name if start.watched else start.site
-            latest = select(runs).where(runs.c.site == start.site).order_by(runs.c.id.desc()).limit(1)
-            before = connection.scalar(latest.where(runs.c.finished_at < since)) or 0
-            within = runs.c.id > before, runs.c.start_url == start.start_url, runs.c.started_at <= until
-            if start.in_trouble and start.since and start.since < until:
-                found.append(Outage(*names, start.cause or "other", start.detail, start.since))
-            elif bad := connection.execute(latest.where(*within, ~runs.c.ok | runs.c.cause.is_not(None))).first():
-                found.append(Outage(*names, bad.cause or "other", bad.detail, bad.finished_at, not start.in_trouble))
-            elif (last := connection.execute(latest).first()) and last.finished_at < since:
-                found.append(Outage(*names, None, None, last.finished_at))
+        failed = {
+            run.start_url: run for run in connection.execute(select(runs).join(last_bad, last_bad.c.id == runs.c.id))
+        }
+        finished = {site: run.finished_at for site, run in last_runs(connection, runs.c["site", "finished_at"]).items()}
+    found = []
+    for start in starts:
+        names = start.site, start.watched.name if start.watched else start.site
+        if start.in_trouble and start.since and start.since < until:
+            found.append(Outage(*names, start.cause or "other", start.detail, start.since))
+        elif bad := failed.get(start.start_url):
+            found.append(Outage(*names, bad.cause or "other", bad.detail, bad.finished_at, not start.in_trouble))
+        elif finished.get(start.site, since) < since:
+            found.append(Outage(*names, None, None, finished[start.site]))
     return sorted(dict.fromkeys(found), key=lambda outage: (outage.cause is None, outage.recovered))

@@ -12,7 +12,7 @@ from webie.opinion.event_threads import events_of, thread_keys
 from webie.opinion.events import Event, event_matches, events_among
 from webie.opinion.events.listing import timeline_among
 from webie.opinion.index import Index
-from webie.opinion.matching import Matches, match
+from webie.opinion.matching import EVERYTHING, Matches, highest, match
 from webie.opinion.query import Query, literal, parse_query
 from webie.opinion.report.contents import Count, Item, Section
 from webie.opinion.reposts.spread import count_copies, originals_of, spread_of
@@ -32,7 +32,6 @@ _SHORTEST_LIST, _LONGEST_LIST = 1, 50
 _SITES, _TERMS, _STORIES, _STORY_EVENTS, _FADED, _RISKS, _QUOTED, _REPOSTED = 8, 16, 6, 15, 3, 6, 4, 3
 _BY_THE_HOUR = timedelta(days=4)
 _RANKED = 2000  # of the hottest negative posts, among which the most negative are sought
-_ALL = parse_query("")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,11 +43,11 @@ class Scope:
     story: Event | None = None
     is_saved: bool = False
 
-    def match(self, index: Index, where: PostFilter) -> Matches:
+    def match(self, index: Index, where: PostFilter, after: int = 0) -> Matches:
         if self.is_saved:
-            found = self.topic.match(index, where)
+            found = self.topic.match(index, where, after=after)
         else:
-            found = match(index, parse_query(self.topic.query), where, threads=self.threads)
+            found = match(index, parse_query(self.topic.query), where, threads=self.threads, after=after)
         return event_matches(index, self.story.id, found) if self.story else found
 
 
@@ -59,10 +58,10 @@ class PostLists:
         self.index = index
         self._lists: list[tuple[Count, list[int], Query]] = []
 
-    def of(self, matches: Matches, command: str | None = None, marked: Query = _ALL) -> Count:
+    def of(self, matches: Matches, command: str | None = None, marked: Query = EVERYTHING) -> Count:
         return self.of_ids(len(matches), _hottest(matches, _LONGEST_LIST), command, marked)
 
-    def of_ids(self, total: int, ids: list[int], command: str | None = None, marked: Query = _ALL) -> Count:
+    def of_ids(self, total: int, ids: list[int], command: str | None = None, marked: Query = EVERYTHING) -> Count:
         self._lists.append((Count(total, command), ids, marked))
         return self._lists[-1][0]
 
@@ -105,7 +104,7 @@ def make_section(lists: PostLists, scope: Scope, where: PostFilter, risks: dict[
         return lists.of(in_both(matches, match(index, literal(word), where)), marked=literal(word))
 
     copied = count_copies(index.connection, matches).most_common(_REPOSTED)
-    spreads = [spread_of(index.connection, original, _ALL, _LONGEST_LIST) for original, _ in copied]
+    spreads = [spread_of(index.connection, original, EVERYTHING, _LONGEST_LIST) for original, _ in copied]
     return Section(
         name=scope.story.label if scope.story else scope.topic.name,
         query="" if scope.story else scope.topic.query,
@@ -142,9 +141,7 @@ def make_section(lists: PostLists, scope: Scope, where: PostFilter, risks: dict[
 
 
 def _hottest(matches: Matches, count: int) -> list[int]:
-    ids = matches.column("id")
-    hottest: list[int] = ids[np.lexsort((ids, matches.column("time"), -matches.column("heat")))[:count]].tolist()
-    return hottest
+    return [-post for post in highest(count, matches.column("heat"), -matches.column("time"), -matches.column("id"))]
 
 
 def _events(lists: PostLists, scope: Scope, matches: Matches, before: Matches) -> tuple[list[Item], int]:
@@ -152,7 +149,7 @@ def _events(lists: PostLists, scope: Scope, matches: Matches, before: Matches) -
     if scope.story:
         events, total = timeline_among(index, matches, limit=_STORY_EVENTS)
     else:
-        page = events_among(index, matches, _ALL, kind="story", limit=_STORIES)
+        page = events_among(index, matches, EVERYTHING, kind="story", limit=_STORIES)
         events, total = page.events, page.total
     return [
         Item(event, lists.of(event_matches(index, event.id, matches)), len(event_matches(index, event.id, before)))
@@ -161,7 +158,7 @@ def _events(lists: PostLists, scope: Scope, matches: Matches, before: Matches) -
 
 
 def _faded(index: Index, matches: Matches, before: Matches) -> list[Event]:
-    earlier = events_among(index, before, _ALL, kind="story", limit=_FADED).events
+    earlier = events_among(index, before, EVERYTHING, kind="story", limit=_FADED).events
     return [story for story in earlier if not len(event_matches(index, story.id, matches))]
 
 
@@ -192,7 +189,7 @@ def _distinct(index: Index, ranked: list[int], limit: int) -> list[Hit]:
         if not seen & keys:
             chosen.append(post)
         seen |= keys
-    return read_hits(connection, chosen[:limit], _ALL)
+    return read_hits(connection, chosen[:limit], EVERYTHING)
 
 
 def _command(scope: Scope, where: PostFilter) -> str | None:

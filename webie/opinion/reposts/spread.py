@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
 from sqlalchemy import Connection, func, select
 
 from webie.errors import InputError
@@ -12,13 +11,15 @@ from webie.opinion.index import Index
 from webie.opinion.matching import Matches, match, searching
 from webie.opinion.query import Query, parse_query
 from webie.opinion.search import Hit, read_hits
+from webie.opinion.subsets import among_ids
 from webie.store import Store
 from webie.store.bulk import select_in
 from webie.store.queries import PostFilter
 from webie.store.schema import posts
 from webie.store.schema.topics import reposts
 
-_LOOKED_UP = 20_000  # posts; for more, one pass over the table is quicker
+SAMPLE = 10_000  # posts
+_CANDIDATES = 5  # texts of a sample that are counted in full, for each that is wanted
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,20 +51,21 @@ def most_reposted(
         return most_reposted_among(index, match(index, parsed, where, threads=threads), parsed, limit)
 
 
-def most_reposted_among(index: Index, matches: Matches, query: Query, limit: int = 20) -> list[Spread]:
-    """The same, for posts already found."""
+def most_reposted_among(
+    index: Index, matches: Matches, query: Query, limit: int = 20, *, sample: bool = False
+) -> list[Spread]:
+    """The same, for posts already found. With `sample`, only the texts that SAMPLE of them show most are counted."""
+    if sample and len(matches) > SAMPLE:
+        likely = dict(count_copies(index.connection, matches.sample(SAMPLE)).most_common(_CANDIDATES * limit))
+        copies = select_in(index.connection, select(reposts.c.post), reposts.c.original, likely)
+        matches = among_ids(matches, [post for (post,) in copies])
     copied = count_copies(index.connection, matches).most_common(limit)
     return [spread_of(index.connection, original, query, 10) for original, _ in copied]
 
 
 def count_copies(connection: Connection, matches: Matches) -> Counter[int]:
     """For each original, how many of these posts are copies of it."""
-    ids = matches.column("id")
-    if len(ids) <= _LOOKED_UP:
-        return Counter(originals_of(connection, ids.tolist()).values())
-    rows = connection.execute(select(reposts).where(reposts.c.post.between(int(ids.min()), int(ids.max()))))
-    pairs = np.fromiter((value for row in rows for value in row), np.int64).reshape(-1, 2)
-    return Counter(pairs[np.isin(pairs[:, 0], ids), 1].tolist())
+    return Counter(originals_of(connection, matches.column("id").tolist()).values())
 
 
 def originals_of(connection: Connection, ids: Iterable[int]) -> dict[int, int]:

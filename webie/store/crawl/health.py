@@ -2,15 +2,16 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timedelta
 from statistics import median
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
-from sqlalchemy import ColumnElement, Connection, case, func, insert, select
+from sqlalchemy import Column, ColumnElement, Connection, bindparam, insert, select
 
 from webie.model import SiteWarning
-from webie.store.bulk import insert_rows
+from webie.store.bulk import insert_rows, select_in
 from webie.store.crawl.watchlist import Watched, read_sites
 from webie.store.database import Store
 from webie.store.posts.identity import key_of
@@ -50,6 +51,12 @@ NEXT_STEPS: dict[str, str] = {
 State = Literal["failing", "overdue", "warning", "ok", "new", "paused", "retired"]
 _WORST_FIRST = get_args(State)
 _RUNS_REMEMBERED = 50
+_READING_RUNS = (
+    select(*runs.c["posts", "content_pages", "cause", "no_author", "no_time"])
+    .where(runs.c.site == bindparam("site"), runs.c.content_pages > 0)
+    .order_by(runs.c.id.desc())
+    .limit(_RUNS_REMEMBERED)
+)
 _LEAST_OVERDUE = timedelta(minutes=20)  # a visit itself may take this long
 _FORGOTTEN = timedelta(days=7)  # an unwatched address that was left this long before its site's last visit
 
@@ -86,17 +93,6 @@ class RunReport:
     @property
     def duplicate(self) -> int:
         return self.posts - self.new - self.updated
-
-
-@dataclass(frozen=True, kw_only=True)
-class Holding:
-    """What the store holds of one site."""
-
-    site: str
-    posts: int
-    threads: int
-    gone: int
-    newest: datetime | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -179,20 +175,6 @@ def _warnings(stored: str | None) -> list[SiteWarning]:
     return [SiteWarning(**warning) for warning in json.loads(stored or "[]")]
 
 
-def holdings(store: Store) -> list[Holding]:
-    query = select(
-        posts.c.site,
-        func.count().label("posts"),
-        func.count(case((posts.c.kind != "reply", 1))).label("threads"),
-        func.count(posts.c.gone_at).label("gone"),
-        func.max(posts.c.published).label("newest"),
-    )
-    with store.reading() as connection:
-        return [
-            Holding(**row) for row in connection.execute(query.group_by(posts.c.site).order_by(posts.c.site)).mappings()
-        ]
-
-
 def has_posts(connection: Connection, site: str) -> bool:
     query = select(posts.c.id).where(posts.c.host_id.in_(select(hosts.c.id).where(hosts.c.site == site)))
     return connection.execute(query.limit(1)).first() is not None
@@ -237,30 +219,39 @@ def _as_watched(start: StartHealth, site: Watched) -> StartHealth:
     return replace(start, state="new") if start.state == "retired" else start
 
 
-def site_health(store: Store) -> list[Health]:
-    """Each site that has been crawled, by name."""
+def last_runs(
+    connection: Connection, columns: Iterable[Column[Any]], *conditions: ColumnElement[bool]
+) -> dict[str, Any]:
+    """These columns of each site's last run, of those that meet the conditions."""
+    last = select(runs.c.id).where(runs.c.site == health.c.site, *conditions).order_by(runs.c.id.desc()).limit(1)
+    ids = set(connection.scalars(select(last.scalar_subquery()).select_from(health))) - {None}
+    return {run.site: run for run in select_in(connection, select(*columns), runs.c.id, ids)}
+
+
+def site_health(store: Store, site: str | None = None) -> list[Health]:
+    """Each site that has been crawled, by name; or only this one."""
     by_site: dict[str, list[StartHealth]] = defaultdict(list)
     for start in start_health(store):
-        if start.checked_at:
+        if start.checked_at and site in (None, start.site):
             by_site[start.site].append(start)
+    own = [health.c.site == site] if site else []
     with store.reading() as connection:
-        return [_health(connection, by_site[site]) for site in sorted(by_site)]
+        last = last_runs(connection, runs.c[1:], *own)  # a site has none while its first visit is under way
+        success = last_runs(connection, runs.c["site", "finished_at"], runs.c.ok, *own)
+        return [_health(connection, by_site[name], last.get(name), success.get(name)) for name in sorted(by_site)]
 
 
-def _health(connection: Connection, starts: list[StartHealth]) -> Health:
+def _health(connection: Connection, starts: list[StartHealth], last: Any, success: Any) -> Health:
     worst = starts[0]
-    latest = select(*runs.c[1:]).where(runs.c.site == worst.site).order_by(runs.c.id.desc())
-    last = connection.execute(latest.limit(1)).mappings().first()  # None while its first visit is under way
-    success = connection.execute(latest.where(runs.c.ok).limit(1)).first()
-    read = connection.execute(latest.where(runs.c.content_pages > 0).limit(_RUNS_REMEMBERED)).all()
-    usual = [run.posts / run.content_pages for run in read[1:] if run.cause is None]
+    read = connection.execute(_READING_RUNS, {"site": worst.site}).all()
+    usual = [found / pages for found, pages, cause, _, _ in read[1:] if cause is None]
     names = sorted((len(start.start_url), start.watched.name) for start in starts if start.watched)
     warnings = [warning for start in starts if start.in_trouble for warning in start.warnings]
     return Health(
         **vars(replace(worst, warnings=list(dict.fromkeys(warnings)))),
         name=names[0][1] if names else worst.site,
         starts=starts,
-        last_run=RunReport(**last) if last else RunReport(site=worst.site, start_url=worst.start_url),
+        last_run=RunReport(**last._asdict()) if last else RunReport(site=worst.site, start_url=worst.start_url),
         last_success=success.finished_at if success else None,
         posts_per_page=read[0].posts / read[0].content_pages if read else None,
         usual_posts_per_page=median(usual) if usual else None,

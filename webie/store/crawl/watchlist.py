@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, or_, select, update
 
 from webie.store.bulk import insert_rows
 from webie.store.database import Store
@@ -52,7 +52,9 @@ def watched_sites(store: Store) -> list[Watched]:
 def site_names(store: Store) -> dict[str, str]:
     """What the user calls each site. Of several entries for one site, only its front page can name them all."""
     by_site = defaultdict(list)
-    for entry in sorted(watched_sites(store), key=lambda entry: len(_place_of(entry))):
+    with store.reading() as connection:
+        entries = connection.execute(select(*watched.c["group_name", "name", "address", "site", "claim"])).all()
+    for entry in sorted(entries, key=lambda entry: (len(_place_of(entry)), entry[:3])):
         by_site[entry.site or entry.claim].append(entry)
     return {
         site: front.name
@@ -62,9 +64,9 @@ def site_names(store: Store) -> dict[str, str]:
     }
 
 
-def _place_of(entry: Listed) -> str:
+def _place_of(entry: Row[Any]) -> str:
     """Empty for a site's name, which stands for all of it."""
-    return entry.address.partition("://")[2].removeprefix("www.").partition("index.")[0]
+    return str(entry.address).partition("://")[2].removeprefix("www.").partition("index.")[0]
 
 
 def read_sites(connection: Connection, *conditions: ColumnElement[bool]) -> list[Watched]:

@@ -1,6 +1,6 @@
 """Events and stories, and what the analyst adds to the brief."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, String, Text
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, String, Text, text
 
 from webie.store.schema.base import RowId, UtcTime, table
 from webie.store.schema.opinion import Blob
@@ -19,6 +19,7 @@ events = table(
     Column("last_time", BigInteger, nullable=False),
     Column("centroid", Text, nullable=False),
     Index("ix_events_story", "story", "last_time"),
+    Index("ix_events_dropped", "dropped", sqlite_where=text("dropped = 1")),
 )
 
 # `thread` is the search index's key for a thread, and `post` opens it. Rows with no `event` are the queue.

@@ -20,7 +20,7 @@ from webie.opinion.events import (
 )
 from webie.opinion.events.listing import Kind, Sort, timeline_among
 from webie.opinion.matching import searching
-from webie.opinion.reposts.spread import Spread, most_reposted_among
+from webie.opinion.reposts.spread import SAMPLE, Spread, most_reposted_among
 from webie.opinion.trends import trend_of
 from webie.store.queries import PostFilter
 from webie.web.listing import PAGE_SIZE, Offset, Window, listed, post_list, sort_of
@@ -57,7 +57,15 @@ def events_of(selection: Selection, level: Kind, dropped: bool, limit: int, offs
     with searching(selection.store) as index:
         matches = without_spam(selection).match(index)
         return events_among(
-            index, matches, selection.highlighted, kind=level, sort=sort, limit=limit, offset=offset, dropped=dropped
+            index,
+            matches,
+            selection.highlighted,
+            kind=level,
+            sort=sort,
+            limit=limit,
+            offset=offset,
+            dropped=dropped,
+            sample=True,
         )
 
 
@@ -103,9 +111,9 @@ def split(store: CurrentStore, event: CurrentEvent, parts: Annotated[RowIds, Bod
 
 @api.get("/reposts")
 def reposts(selection: Selected, limit: Limit = PAGE_SIZE) -> list[Spread]:
-    """The texts with most copies among the matching posts."""
+    """The texts with most copies among the matching posts. Among more than 10,000, a sample names the texts."""
     with searching(selection.store) as index:
-        return most_reposted_among(index, selection.match(index), selection.highlighted, limit)
+        return most_reposted_among(index, selection.match(index), selection.highlighted, limit, sample=True)
 
 
 @pages.get("/events")
@@ -128,7 +136,10 @@ def events_part(request: Request, selection: Selected, limit: Limit = PAGE_SIZE)
 
 @pages.get("/parts/reposts")
 def reposts_part(request: Request, selection: NoSpam) -> HTMLResponse:
-    return render(request, "reposts_part", spreads=reposts(selection, _REPOSTS_SHOWN))
+    with searching(selection.store) as index:
+        matches = selection.match(index)
+        spreads = most_reposted_among(index, matches, selection.highlighted, _REPOSTS_SHOWN, sample=True)
+    return render(request, "reposts_part", spreads=spreads, sampled=len(matches) > SAMPLE)
 
 
 @pages.get("/events/{event}")

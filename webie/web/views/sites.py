@@ -305,6 +305,6 @@ def site_page(request: Request, store: CurrentStore, address: str) -> HTMLRespon
     everything = site_rows(request)
     if not (row := next((row for row in everything if (row.address or row.site) == address), None)):
         raise HTTPException(404, f"{address} is not on the list of sites.")
-    health = next((each for each in site_health(store) if each.site == row.site), None)
+    health = next(iter(site_health(store, row.site)), None)
     latest = search(store, where=PostFilter(sites=[row.site]), limit=_LATEST_POSTS).hits
     return _render(request, "site", everything, row=row, health=health, repairs=repair_diffs(row.site), latest=latest)
