@@ -57,6 +57,7 @@ def test_the_output_may_not_be_an_input(cli, notes, business):
         ("ontology", "annotate", business, notes, "-o", "notes/b.html"),
         ("ontology", "convert", "notes/b.html", "-o", "notes/../notes/b.html"),
         ("tables", notes, "-o", "notes/b.html"),
+        ("extract", "notes/a.txt", "notes/b.html", "--format", "text", "-o", "notes/b.html"),
     ):
         assert "would be overwritten" in cli(*arguments, code=1).stderr
     assert (business.read_bytes(), Path("notes/b.html").read_bytes()) == before

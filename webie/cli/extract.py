@@ -1,5 +1,6 @@
 """`webie extract`: show or store the posts of saved, archived or live pages."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, fields
 from datetime import datetime
@@ -140,13 +141,16 @@ def _remark(page: Page) -> str | None:
 
 
 def _write(posts: Iterable[Post], format: str | None, output: Path | None) -> None:
-    if format == "text" or not (format or output):
-        with click.open_file(output or "-", "w", encoding="utf-8" if output else None, errors="replace") as file:
-            file.writelines(_as_text(posts))
+    if not output and format in (None, "text"):
+        sys.stdout.writelines(_as_text(posts))
         return
-    from webie.sheets import FORMATS, write_rows
+    from webie.sheets import FORMATS, write_rows, write_text
 
-    write_rows(*output_of(format, output, FORMATS), COLUMNS, map(asdict, posts))
+    target, format = output_of(format, output, FORMATS)
+    if format == "text":
+        write_text(target, _as_text(posts))
+    else:
+        write_rows(target, format, COLUMNS, map(asdict, posts))
 
 
 def _as_text(posts: Iterable[Post]) -> Iterator[str]:

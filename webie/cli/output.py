@@ -53,6 +53,7 @@ def output_of(
     """Where to write, and in which format; "text" is for the terminal."""
     from webie.sheets import format_of
 
+    output = None if str(output) == "-" else output
     if output and output.is_file() and any(map(output.samefile, _input_files())):
         raise InputError(f"{output}: is one of this command's inputs, and would be overwritten. Give -o another file.")
     format = format or (format_of(output, formats) if output else default)
