@@ -5,7 +5,7 @@ from functools import partial
 from unittest.mock import AsyncMock, patch
 
 FAULTS = {
-    "404-spell-is-deletion": lambda: patch("webie.crawl.visit.is_outage", AsyncMock(return_value=False)),
+    "404-spell-is-deletion": lambda: patch("webie.crawl.canary.is_outage", AsyncMock(return_value=False)),
     "notice-is-a-post": partial(patch, "webie.crawl.frontier.outages.NoticeDetector.is_suspect", lambda *_: False),
     "failures-are-not-counted": partial(patch, "webie.crawl.visit.missing_pages", lambda *_, **__: []),
     "walk-is-not-repeated": partial(patch, "webie.store.crawl.recrawl.RecrawlPlanner._last_read", lambda *_: None),

@@ -5,17 +5,33 @@ from functools import partial
 from scrapy.http import Response
 
 from webie.crawl.batch_writer import BatchWriter
-from webie.crawl.failures import FetchFailure
-from webie.crawl.frontier.outages import ABSENT, Streak, blank_key
+from webie.crawl.failures import NOTICE, FetchFailure
+from webie.crawl.frontier.outages import ABSENT, Look, Streak, blank_key
 from webie.crawl.frontier.queue import SiteFrontier
 from webie.crawl.parsing import PageParser, is_error_object
 from webie.crawl.requests import RequestFactory, html_of
 from webie.extraction import read_page
 from webie.model import Route
-from webie.store.crawl.accounting import canary_pages
+from webie.store.crawl.accounting import canary_pages, mark_failed
 from webie.store.crawl.frontier import PageState
+from webie.store.crawl.health import Cause
 from webie.store.posts.identity import key_of
 from webie.store.schema import utc_now
+
+
+async def settle_doubts(frontier: SiteFrontier, requests: RequestFactory, writer: BatchWriter) -> Look | None:
+    """If the site is out, count the pages that gave nothing as failed. Returns how its notice looks, if it has one."""
+    status, mark, notice = frontier.status, partial(mark_failed, source=frontier.source), None
+    for streak in (status.pages, status.endpoints):
+        if await is_outage(streak, frontier, requests, writer):
+            cause: Cause = "vanished" if streak is status.pages else "comments"
+            blank = [page for alike in streak.blank.values() for page in alike]
+            await writer.write(partial(mark, doubted=streak.absent, cause=cause))
+            await writer.write(partial(mark, doubted=blank, cause=NOTICE.cause, problem=NOTICE.detail))
+            status.count_as_failed(len(streak.absent))
+            notice = notice or streak.look
+        streak.look, streak.absent, streak.blank = None, [], {}
+    return notice
 
 
 async def is_outage(streak: Streak, frontier: SiteFrontier, requests: RequestFactory, writer: BatchWriter) -> bool:

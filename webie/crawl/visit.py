@@ -12,12 +12,12 @@ from scrapy import Request
 from scrapy.http import Response
 
 from webie.crawl.batch_writer import BatchWriter
-from webie.crawl.canary import is_outage
+from webie.crawl.canary import settle_doubts
 from webie.crawl.discovery import DiscoveredSite, discover_site, is_provisional
 from webie.crawl.download.scheduler import ANSWER
 from webie.crawl.epaper import is_sheet, issue_date
 from webie.crawl.explorer import Explorer
-from webie.crawl.failures import NOTICE, FetchFailure, WithdrawnError
+from webie.crawl.failures import FetchFailure, WithdrawnError
 from webie.crawl.frontier.outages import blank_key
 from webie.crawl.frontier.queue import PendingPage, SiteFrontier
 from webie.crawl.items import PageItem
@@ -173,7 +173,7 @@ class SiteVisit:
         source, self._earlier = frontier.source, await write(partial(stored_health, start_url=report.start_url))
         await self._drain()
         if report.is_complete and (status.has_recovered or (self._earlier_cause and report.posts)):
-            await write(partial(make_failed_due, source=source, before=source.started))
+            await write(partial(make_failed_due, source=source))
             await self._drain()
         if report.is_complete and self.options.full:
             await write(partial(make_unread_due, source=source))
@@ -190,39 +190,21 @@ class SiteVisit:
         if failure := frontier.ended_by:
             report.fail(failure.cause, f"{failure.detail}; the rest stays due")
             return
-        await self._doubt(status.vanished_lists, "vanished")
-        judge = partial(judge_dead_links, source=source, listed=status.listed, arrived=status.arrived)
-        status.count_as_failed(await write(judge))
+        if vanished := status.vanished_lists:
+            await write(partial(mark_failed, source=source, doubted=vanished, cause="vanished"))
+        dead = await write(partial(judge_dead_links, source=source, listed=status.listed, arrived=status.arrived))
+        status.count_as_failed(len(vanished) + dead)
         if report.is_complete:
             report.gone = await write(partial(close_source, source=source))
         await self.conclude()
 
     async def _drain(self) -> None:
-        """Crawl what is due. Where the last answers raise a doubt, pages that are known to be there settle it."""
-        status = self.frontier.status
-        is_out = partial(is_outage, frontier=self.frontier, requests=self.requests, writer=self.writer)
+        """Crawl what is due, and settle the doubts that its answers raise."""
         while True:
             await self.frontier.drain()
-            notice = None
-            if await is_out(status.pages):
-                notice = status.pages.look
-                await self._doubt(status.pages.absent, "vanished")
-                if blank := [page for alike in status.pages.blank.values() for page in alike]:
-                    await self._mark_failed(blank, NOTICE.cause, NOTICE.detail)
-            if await is_out(status.endpoints):
-                await self._doubt(status.endpoints.absent, "comments")
-            status.pages.settle()
-            status.endpoints.settle()
+            notice = await settle_doubts(self.frontier, self.requests, self.writer)
             if not self.frontier.release_suspects(notice):
                 return
-
-    async def _doubt(self, absent: list[PageState], cause: Cause) -> None:
-        if absent:
-            self.frontier.status.count_as_failed(len(absent))
-            await self._mark_failed(absent, cause)
-
-    async def _mark_failed(self, pages: list[PageState], cause: Cause, problem: str | None = None) -> None:
-        await self.writer.write(lambda connection: mark_failed(connection, self.frontier.source, pages, cause, problem))
 
     async def _finish_learning(self) -> bool:
         """Says whether the parse template has changed since the last call."""

@@ -62,9 +62,6 @@ class Streak:
         self.look, self.length = look, self.length + 1 if look == self.look else 1
         self.successes += look is None
 
-    def settle(self) -> None:
-        self.look, self.absent, self.blank = None, [], {}
-
     @property
     def is_outage_without_canary(self) -> bool:
         if self.look == ABSENT:

@@ -35,7 +35,6 @@ class StatusTracker:
         self._refusals = 0
         self._first_failures = 0  # a page that failed in earlier visits too is no news
         self._drifted: PageItem | None = None
-        self._unstored: str | None = None
         self._linked: set[int] = set()  # by this visit's lists
         self._absent_lists: list[PageState] = []
         self._saw_content_links = False
@@ -151,9 +150,7 @@ class StatusTracker:
         report.updated += stored.updated
         report.posts += stored.new + stored.updated + stored.duplicate
         self.has_recovered |= result.had_failed and not stored.lost_posts
-        if stored.refused:
-            report.failed += 1
-            self._unstored = f"a post of {result.page.url} is too large for the database; raise its max_allowed_packet"
+        report.failed += bool(stored.refused)
 
     @property
     def is_refused(self) -> bool:
@@ -176,10 +173,8 @@ class StatusTracker:
         )
         if self.is_refused:
             self._fail(cause, f"{self._refusals} pages in a row were refused")
-        elif self._unstored:
-            report.fail("store", self._unstored)
-        elif missing and is_shut_out:
-            report.fail(missing[0].code, missing[0].message)  # type: ignore[arg-type]
+        elif worst := next((warning for warning in missing if is_shut_out or warning.code == "store"), None):
+            report.fail(worst.code, worst.message)  # type: ignore[arg-type]
         elif not self.with_posts and cause and (not has_posts or is_lost):
             self._fail(cause, "no post was read")
         elif report.content_pages and not (self.with_posts or has_posts):

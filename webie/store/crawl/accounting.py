@@ -3,17 +3,19 @@
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable
 from datetime import datetime, timedelta
+from functools import partial
 
-from sqlalchemy import ColumnElement, Connection, case, func, literal, or_, select, update
+from sqlalchemy import ColumnElement, Connection, case, exists, func, literal, or_, select, update
 
 from webie.model import SiteWarning
 from webie.store.crawl.frontier import (
     DEAD_LINK,
-    IS_LISTED,
+    IS_OWED,
     NOT_FOUND,
     PROMPT_RETRIES,
     PageState,
     Source,
+    find_pages,
     load_pages,
     save_pages,
 )
@@ -25,7 +27,7 @@ _LONGEST_OUTAGE = timedelta(days=1)  # a mass loss that lasts longer, while othe
 # One such page in so many is no post: a view that the site does not want crawled, or a link that only looks like one.
 _TOLERATED = {"robots": 10, "no-content": 20}
 _THREADS_FOR_A_DEAD_LINK = 10  # that arrive in one visit, and so excuse it at once
-_MOST_SHORT_THREADS = 3  # where there are more, the site counts replies in a way of its own
+_MOST_READ_TWICE = 6  # pages; where more seem to lack a reply, the site counts replies in a way of its own
 
 
 def missing_pages(connection: Connection, source: Source, *, has_new_posts: bool) -> list[SiteWarning]:
@@ -34,7 +36,7 @@ def missing_pages(connection: Connection, source: Source, *, has_new_posts: bool
     A few odd pages are tolerated, but only beside new posts: else a site could lose all its new ones, a few at a time.
     """
     own = pages.c.source_id == source.id
-    failed = own, pages.c.state == "failed", IS_LISTED, pages.c.cause.is_not(None)
+    failed = own, *IS_OWED
     is_settled = or_(pages.c.cause == "robots", pages.c.failures >= PROMPT_RETRIES, literal(source.is_new))
     counts = select(pages.c.cause, func.count(), func.count(case((is_settled & pages.c.thread_key.is_(None), 1))))
     warnings = []
@@ -45,8 +47,8 @@ def missing_pages(connection: Connection, source: Source, *, has_new_posts: bool
         if has_new_posts and cause in _TOLERATED and settled == count and connection.execute(enough_done).first():
             connection.execute(update(pages).where(*these).values(cause=None, failures=PROMPT_RETRIES))
             continue
-        page = connection.execute(select(pages).where(*these).order_by(pages.c.priority).limit(1)).one()
-        problem = page.problem.rstrip(".")
+        [page] = find_pages(connection, source, *these, limit=1)
+        problem = (page.problem or "").rstrip(".")
         message = f"{count} pages are missing, such as {page.url}: {problem}. {NEXT_STEPS[cause]}"
         warnings.append(SiteWarning(cause, count, page.url, message))
     return sorted(warnings, key=lambda warning: -warning.count)
@@ -54,8 +56,7 @@ def missing_pages(connection: Connection, source: Source, *, has_new_posts: bool
 
 def has_held_posts(connection: Connection, source: Source) -> bool:
     """Whether the site has posts that are older than the date limit, and so not stored."""
-    held = pages.c.source_id == source.id, pages.c.state == "held", pages.c.role == "content"
-    return connection.execute(select(pages.c.page_key).where(*held).limit(1)).first() is not None
+    return bool(find_pages(connection, source, pages.c.state == "held", pages.c.role == "content", limit=1))
 
 
 def judge_dead_links(connection: Connection, source: Source, listed: Container[int] | None, arrived: int) -> int:
@@ -64,8 +65,8 @@ def judge_dead_links(connection: Connection, source: Source, listed: Container[i
     A dead link is excused when it has left the lists, or when new threads arrive and it has had its retries. `listed`
     is None if the visit has not seen every list.
     """
-    own = pages.c.source_id == source.id, pages.c.state.in_(["missing", "failed"]), pages.c.cause == DEAD_LINK
-    dead = [PageState(**row) for row in connection.execute(select(pages).where(*own)).mappings()]
+    is_dead = pages.c.cause == DEAD_LINK
+    dead = [page for x in ("missing", "failed") for page in find_pages(connection, source, is_dead, pages.c.state == x)]
     are_few = arrived >= _THREADS_FOR_A_DEAD_LINK * len(dead)
     for page in dead:
         is_unlisted = listed is not None and page.page_key not in listed
@@ -86,17 +87,16 @@ def make_short_threads_due(connection: Connection, source: Source, series: Colle
     threads = defaultdict(list)
     for page in sorted(load_pages(connection, source, series), key=lambda page: page.number or 0):
         threads[page.series_key].append(page)
-    short = []
+    again: list[PageState] = []
     for known in threads.values():
         first, passed = known[0], [page for page in known if page.was_tried_since(source.started)][:-1]
         if not (passed and first.reply_count and all(page.state in ("done", "missing") for page in known)):
             continue
         there = posts.c.host_id == first.host_id, posts.c.thread_key == first.thread_key, posts.c.gone_at.is_(None)
         if connection.execute(select(func.count()).where(*there)).scalar_one() <= first.reply_count:
-            short.append(passed)
-        if len(short) > _MOST_SHORT_THREADS:
+            again += [page for page in passed if page.state == "done"]
+        if len(again) > _MOST_READ_TWICE:
             return False
-    again = [page for passed in short for page in passed if page.state == "done"]
     for page in again:
         page.state = "due"
     save_pages(connection, again)
@@ -106,18 +106,16 @@ def make_short_threads_due(connection: Connection, source: Source, series: Colle
 def canary_pages(connection: Connection, source: Source, *, endpoints: bool) -> list[PageState]:
     """A few pages that gave posts. If these fail too, the site is out, and nothing has been deleted."""
     kind = pages.c.context.is_not(None) if endpoints else pages.c.context.is_(None)
-    query = select(pages).where(pages.c.source_id == source.id, kind, pages.c.thread_key.is_not(None))
     for state in ("done", "failed"):
+        some = partial(find_pages, connection, source, kind, pages.c.thread_key.is_not(None), pages.c.state == state)
         # Not the newest alone, which may be a wave of spam that was deleted together.
-        some, priority = query.where(pages.c.state == state), pages.c.priority
-        ends = some.order_by(priority).limit(2), some.order_by(priority.desc()).limit(1)
-        if rows := [row for end in ends for row in connection.execute(end).mappings()]:
-            break
-    return [PageState(**row) for row in rows]
+        if newest := some(limit=2):
+            return newest + some(limit=1, order=pages.c.priority.desc())
+    return []
 
 
 def mark_failed(
-    connection: Connection, source: Source, doubted: Iterable[PageState], cause: Cause, problem: str | None
+    connection: Connection, source: Source, doubted: Iterable[PageState], cause: Cause, problem: str | None = None
 ) -> None:
     """These pages gave nothing, and the cause has proved to lie with the site: they are not believed to be gone."""
     failures = {(page.series_key, page.page_key): page.failures for page in doubted}
@@ -134,11 +132,7 @@ def close_source(connection: Connection, source: Source) -> int:
     is_this = sources.c.id == source.id
     connection.execute(update(sources).where(is_this).values(full_since=None))
     settled = _settled_losses(connection, source)
-    losers = [
-        page
-        for page in settled
-        if connection.execute(select(posts.c.id).where(*_unseen(page, source)).limit(1)).first()
-    ]
+    losers = [page for page in settled if connection.scalar(select(exists().where(*_unseen(page, source))))]
     is_outage = bool(losers) and _is_outage(connection, source, losers)
     gone = 0
     for page in settled:
@@ -175,8 +169,8 @@ def _unseen(page: PageState, source: Source) -> tuple[ColumnElement[bool], ...]:
 
 
 def _has_doubted_losses(connection: Connection, source: Source) -> bool:
-    doubted = pages.c.source_id == source.id, pages.c.state == "failed", pages.c.cause == "vanished", pages.c.lost_posts
-    return connection.execute(select(pages.c.page_key).where(*doubted).limit(1)).first() is not None
+    doubted = pages.c.state == "failed", pages.c.cause == "vanished", pages.c.lost_posts
+    return bool(find_pages(connection, source, *doubted, limit=1))
 
 
 def _is_outage(connection: Connection, source: Source, losers: list[PageState]) -> bool:
@@ -184,14 +178,11 @@ def _is_outage(connection: Connection, source: Source, losers: list[PageState]) 
     since = connection.execute(select(sources.c.outage_since).where(is_this)).scalar()
     if since and now - since >= _LONGEST_OUTAGE:
         return False
-    if _has_doubted_losses(connection, source):
-        is_outage = True
-    elif (threads := len({page.series_key for page in losers})) >= _MASS_LOSS:
+    is_outage = _has_doubted_losses(connection, source)
+    if not is_outage and (threads := len({page.series_key for page in losers})) >= _MASS_LOSS:
         read = pages.c.fetched_at >= source.rereading_since, pages.c.thread_key.is_not(None)
         query = select(func.count(pages.c.series_key.distinct())).where(own, *read)
         is_outage = 2 * threads > connection.execute(query).scalar_one()
-    else:
-        is_outage = False
     if is_outage and not since:
         connection.execute(update(sources).where(is_this).values(outage_since=now))
     return is_outage

@@ -80,7 +80,8 @@ class Source:
     unexplained: set[int] = field(default_factory=set)  # boards that have changed, in no thread found so far
 
 
-IS_LISTED = pages.c.role.in_(["content", "list"])  # and no feed or probe, which need not be there
+_IS_LISTED = pages.c.role.in_(["content", "list"])  # and no feed or probe, which need not be there
+IS_OWED = pages.c.state == "failed", _IS_LISTED, pages.c.cause.is_not(None)  # counts against the site's health
 _CHANGING = [part.name for part in fields(PageState)][3:]
 _IN_SERIES = pages.c.source_id == bindparam("source"), pages.c.series_key.in_(bindparam("series", expanding=True))
 _WHOLE_SERIES = select(pages).where(*_IN_SERIES)
@@ -124,18 +125,18 @@ def open_source(
 def _retry(connection: Connection, source: Source, now: datetime) -> None:
     is_prompt, is_failed = pages.c.failures < PROMPT_RETRIES, pages.c.state == "failed"
     is_last_try = and_(pages.c.failures == PROMPT_RETRIES, pages.c.fetched_at < now - TRUST_IN_ABSENCE)
-    is_doubted = pages.c.state == "missing", pages.c.cause.in_([NOT_FOUND, DEAD_LINK]), IS_LISTED
+    is_doubted = pages.c.state == "missing", pages.c.cause.in_([NOT_FOUND, DEAD_LINK]), _IS_LISTED
     make_due(connection, source, *is_doubted, or_(is_prompt, is_last_try))
     # One page for each cause shows whether the site answers again.
-    failed = select(pages).where(pages.c.source_id == source.id, is_failed, IS_LISTED, pages.c.cause.is_not(None))
-    for cause in connection.execute(failed.with_only_columns(pages.c.cause).distinct()).scalars().all():
-        page = connection.execute(failed.where(pages.c.cause == cause).order_by(pages.c.failures).limit(1)).one()
+    causes = select(pages.c.cause).where(pages.c.source_id == source.id, *IS_OWED).distinct()
+    for cause in connection.execute(causes).scalars().all():
+        [page] = find_pages(connection, source, *IS_OWED, pages.c.cause == cause, limit=1, order=pages.c.failures)
         make_due(connection, source, pages.c.series_key == page.series_key, pages.c.page_key == page.page_key)
     make_due(connection, source, is_failed, or_(is_prompt, pages.c.fetched_at < now - timedelta(days=1)))
 
 
-def make_failed_due(connection: Connection, source: Source, before: datetime) -> None:
-    make_due(connection, source, pages.c.state == "failed", pages.c.fetched_at < before)
+def make_failed_due(connection: Connection, source: Source) -> None:
+    make_due(connection, source, pages.c.state == "failed", pages.c.fetched_at < source.started)
 
 
 def make_unread_due(connection: Connection, source: Source) -> None:
@@ -155,9 +156,19 @@ def remembered_site(connection: Connection, start_url: str) -> RowMapping | None
     return connection.execute(query.order_by(sources.c.id.desc())).mappings().first()
 
 
+def find_pages(
+    connection: Connection,
+    source: Source,
+    *conditions: ColumnElement[bool],
+    limit: int | None = None,
+    order: ColumnElement[int] = pages.c.priority,
+) -> list[PageState]:
+    query = select(pages).where(pages.c.source_id == source.id, *conditions).order_by(order).limit(limit)
+    return [PageState(**row) for row in connection.execute(query).mappings()]
+
+
 def due_pages(connection: Connection, source: Source, limit: int) -> list[PageState]:
-    query = select(pages).where(pages.c.source_id == source.id, pages.c.state == "due")
-    return [PageState(**row) for row in connection.execute(query.order_by(pages.c.priority).limit(limit)).mappings()]
+    return find_pages(connection, source, pages.c.state == "due", limit=limit)
 
 
 def load_pages(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, Connection, exists, or_, select, update
 
 from webie.store.bulk import select_in
-from webie.store.crawl.frontier import PageState, Source, make_due, save_pages
+from webie.store.crawl.frontier import PageState, Source, find_pages, make_due, save_pages
 from webie.store.crawl.recrawl import Link
 from webie.store.schema import pages, posts, sources
 
@@ -65,9 +65,8 @@ def without_pruned(connection: Connection, source: Source, links: Sequence[Link]
 
 def take_stale_pages(connection: Connection, source: Source, limit: int) -> list[PageState]:
     """Make the newest stale pages due, and return them."""
-    is_stale = pages.c.source_id == source.id, pages.c.is_stale == True, pages.c.state == "done"  # noqa: E712
-    query = select(pages).where(*is_stale, _HAS_POSTS).order_by(pages.c.priority).limit(limit)
-    found = [PageState(**row) for row in connection.execute(query).mappings()]
+    is_stale = pages.c.is_stale == True, pages.c.state == "done"  # noqa: E712
+    found = find_pages(connection, source, *is_stale, _HAS_POSTS, limit=limit)
     for page in found:
         page.state, page.priority = "due", page.priority | _LAST
     save_pages(connection, found)
