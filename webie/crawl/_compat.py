@@ -1,13 +1,18 @@
 """Every use of another library's private names. `tests/crawl/test_compat.py` has a test for each."""
 
+import asyncio
+import time
 from functools import partial
 
 from aiohttp import BaseConnector, ClientSession
 from aiohttp.client_proto import ResponseHandler
-from scrapy import Request
+from scrapy import Request, signals
+from scrapy.core.downloader import _DELAY_DEADLINE_META_KEY, _STAMPED_SLOT_META_KEY, Downloader
 from scrapy.core.engine import ExecutionEngine
+from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies
 from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
+from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Response
 from tldextract import TLDExtract
 
@@ -41,6 +46,37 @@ def disable_reconnect(session: ClientSession) -> None:
 def use_protocol(connector: BaseConnector, protocol: type[ResponseHandler]) -> None:
     """aiohttp has no option for the class that reads a connection."""
     connector._factory = partial(protocol, loop=connector._loop)
+
+
+class DirectDownloader(Downloader):
+    """Spares a request that need not wait in its slot the queue's task, two Deferreds and two turns of the loop."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._direct: dict[Request, asyncio.Task[object] | None] = {}
+
+    async def _enqueue_request(self, request: Request) -> Response:
+        meta, (key, slot), now = request.meta, self._get_slot(request), time.monotonic()
+        is_free = not (slot.queue or slot.jitter) and slot.free_transfer_slots() and now >= slot.lastseen + slot.delay
+        is_plain = meta.keys().isdisjoint(("delay", _DELAY_DEADLINE_META_KEY, self.DOWNLOAD_SLOT))
+        if not (is_free and is_plain and self._accepting_requests) or request in self.middleware._unscheduled_requests:
+            return await super()._enqueue_request(request)
+        meta[self.DOWNLOAD_SLOT] = meta[_STAMPED_SLOT_META_KEY] = key
+        slot.active.add(request)
+        slot.transferring.add(request)
+        slot.lastseen, self._direct[request] = now, asyncio.current_task()
+        self.signals.send_catch_log(signals.request_reached_downloader, request=request, spider=self.crawler.spider)
+        try:
+            return await self._download(slot, request)
+        except asyncio.CancelledError:
+            raise DownloadCancelledError("the crawl was stopped") from None
+        finally:
+            slot.active.remove(request)
+            del self._direct[request]
+
+    async def stop(self) -> int:
+        cancelled = sum(task.cancel() for task in self._direct.values() if task)
+        return cancelled + await super().stop()
 
 
 class RedirectHook(BaseRedirectMiddleware):

@@ -74,6 +74,7 @@ class Addon:
         if StorePipeline not in map(load_object, settings.get_component_priority_dict_with_base("ITEM_PIPELINES")):
             settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", ScratchStorePipeline, _LAST)
         settings.set("SCHEDULER", "webie.crawl.download.scheduler.PoliteScheduler", "addon")
+        settings.set("DOWNLOADER", "webie.crawl.download.scheduler.GatheringDownloader", "addon")
         settings.set("CONCURRENT_ITEMS", 1, "addon")  # a page gives one
         settings.set("HTTPERROR_ALLOW_ALL", True, "addon")
         settings.set("DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS", True, "addon")

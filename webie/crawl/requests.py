@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Callable, Coroutine, Iterable
 from functools import partial
 from http import HTTPStatus
@@ -33,6 +34,8 @@ from webie.text.urls import host_of
 
 T = TypeVar("T")
 _SECONDS_BETWEEN_LOOKS = 0.2
+# One that Scrapy's escaping would leave as it is.
+_PLAIN_URL = re.compile(r"https?://[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63})*/[\w/.~,+-]*(?:\?[\w.~,+=&/-]+)?", re.ASCII)
 
 
 class RequestFactory:
@@ -72,7 +75,9 @@ class RequestFactory:
         usual = {"Referer": safe_url_string(referer), "X-Requested-With": "XMLHttpRequest"} if referer else {}
         if body is not None:
             usual["Content-Type"] = "application/json" if is_json(body) else "application/x-www-form-urlencoded"
-        return Request(
+        if _PLAIN_URL.fullmatch(url):
+            meta["verbatim_url"] = True
+        request = Request(
             url,
             callback,
             errback=errback,
@@ -83,6 +88,8 @@ class RequestFactory:
             meta=self._meta | meta,
             dont_filter=True,
         )
+        request.meta.pop("verbatim_url", None)  # a redirect's target may need escaping
+        return request
 
     def for_page(self, state: PageState, route: Route, *, if_changed: bool) -> Request:
         """The request for a page of the frontier. The spider's `parse` gets the answer."""
@@ -147,8 +154,9 @@ class RequestFactory:
         request.callback = lambda answer: settle(answer if is_page(answer) else FetchFailure.of_status(answer.status))
         request.errback = lambda failure: settle(FetchFailure.of_error(failure.value))
         request.meta[ON_END] = partial(settle, INTERCEPTED)
-        self._crawler.engine.crawl(request)
-        scheduler_of(self._crawler).end_if_unseen(request)
+        if not is_closing(self._crawler.engine):  # or else the visit is about to be cancelled
+            self._crawler.engine.crawl(request)
+            scheduler_of(self._crawler).end_if_unseen(request)
         return await outcome
 
 

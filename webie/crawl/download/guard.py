@@ -29,10 +29,14 @@ class PrivateAddressError(IgnoreRequest):
         super().__init__(f"{host} is a private address that you did not name")
 
 
-@lru_cache(1024)
 def place_of(url: str) -> str:
     """The host and port that a URL reaches. The two standard ports count as one."""
-    return urlsplit(url).netloc.rpartition("@")[2].lower().removesuffix(":80").removesuffix(":443")
+    return _place_of_origin("/".join(url.split("/", 3)[:3]))
+
+
+@lru_cache(4096)
+def _place_of_origin(origin: str) -> str:
+    return urlsplit(origin).netloc.rpartition("@")[2].lower().removesuffix(":80").removesuffix(":443")
 
 
 def is_named(url: str, named: Collection[str]) -> bool:

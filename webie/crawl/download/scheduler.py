@@ -22,7 +22,7 @@ from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import build_from_crawler, load_object
 from twisted.python.failure import Failure
 
-from webie.crawl._compat import requests_in_progress, wake_engine
+from webie.crawl._compat import DirectDownloader, requests_in_progress, wake_engine
 from webie.crawl.download.guard import place_of
 from webie.crawl.download.handler import NAMED
 from webie.crawl.download.slots import HostSlot
@@ -54,7 +54,7 @@ class PoliteScheduler(BaseScheduler):
         self._duplicates = build_from_crawler(load_object(settings["DUPEFILTER_CLASS"]), crawler)
         self._hosts: dict[str, HostSlot] = {}
         self._ready: deque[Request] = deque()
-        self._is_gathering = False
+        self.is_gathering = False
         self._handed_out: set[Request] = set()
         self._unended: Counter[Callable[[], None]] = Counter()  # the requests that share each ON_END
         self.turns: dict[Request, HostSlot] = {}  # the requests that hold a place in their host's slot
@@ -86,10 +86,10 @@ class PoliteScheduler(BaseScheduler):
     def gathering(self) -> Iterator[None]:
         """Hold requests back meanwhile, so that they go out together.
 
-        Scrapy takes one request from start() in each turn of its loop. A group that passes each step together finds
-        that step's code in the processor's cache, and takes half the time to download.
+        A group that passes each step together finds that step's code in the processor's cache, and takes half the
+        time to download.
         """
-        self._is_gathering = True
+        self.is_gathering = True
         timer = asyncio.get_running_loop().call_later(_LONGEST_GATHERING, self._end_gathering)
         try:
             yield
@@ -98,11 +98,11 @@ class PoliteScheduler(BaseScheduler):
             self._end_gathering()
 
     def _end_gathering(self) -> None:
-        self._is_gathering = False
+        self.is_gathering = False
         wake_engine(self._crawler.engine)
 
     def next_request(self) -> Request | None:
-        if self._is_gathering:
+        if self.is_gathering:
             return None
         # The engine asks whenever it has finished with a request.
         if not self._ready:
@@ -235,6 +235,13 @@ class PoliteScheduler(BaseScheduler):
         else:
             host.read_robots(rules, self._agent)
         self._advance(host)
+
+
+class GatheringDownloader(DirectDownloader):
+    """While it takes no requests, the engine reads start() without a turn of the loop after each."""
+
+    def needs_backout(self) -> bool:
+        return getattr(self.crawler.engine.scheduler, "is_gathering", False) or super().needs_backout()
 
 
 def scheduler_of(crawler: Crawler) -> PoliteScheduler:

@@ -8,8 +8,9 @@ from functools import cached_property
 from http import HTTPStatus
 from typing import Any, ClassVar
 
-from scrapy import Request, Spider
+from scrapy import Request, Spider, signals
 from scrapy.exceptions import CloseSpider
+from scrapy.extensions.corestats import CoreStats
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
@@ -67,6 +68,10 @@ class SiteSpider(AddonSpider):
             self.prepare()
             if self.settings.getdict("FEEDS"):  # they take the posts seen since the start
                 await next_second()
+            if stats := self.crawler.get_extension(
+                CoreStats
+            ):  # it counts pages, with a task for each
+                self.crawler.signals.disconnect(stats.item_scraped, signals.item_scraped)
             self.coordinator.open()
             async for request in self.coordinator.requests(self.visit_sites(), self.download_failed):
                 yield request
