@@ -3,6 +3,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
+from random import Random
 
 import pytest
 
@@ -42,6 +43,14 @@ def test_a_post_comes_back_whole(database):
         save_posts(store, [PagePosts(post.url, [post])])
         (found,) = read_posts(store)
     assert (found, found.published.isoformat()) == (post, "2041-03-05T14:02:09+05:30")
+
+
+def test_any_text_is_stored_as_text(database):
+    pieces = [*"'\"\\%\n\r\0\x1a`;,()字😀", "%s", "--", "/*", "NULL", "\\'"]
+    texts = [f"{seed}:" + "".join(Random(seed).choices(pieces, k=seed % 7)) for seed in range(300)]
+    with open_store() as store:
+        save_posts(store, [page(number, text) for number, text in enumerate(texts)])
+        assert sorted(post.text for post in read_posts(store)) == sorted(texts)
 
 
 def test_letter_case_and_emoji_are_told_apart(database):

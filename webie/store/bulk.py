@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -14,6 +14,7 @@ from webie.store.schema.base import UtcTime
 T = TypeVar("T")
 Row = dict[str, Any]
 _JOINED = 32  # rows a statement
+_LONGEST = 2 << 20  # bytes of a statement for MySQL
 _LISTED = select(literal_column("value", Integer)).select_from(func.json_each(bindparam("some")))
 
 
@@ -57,14 +58,43 @@ def insert_columns(
         for name, values in columns.items()
         if values and (values[0] is not None or values.count(None) < len(values) or name in (update or ()))
     }
-    rows = zip(*filled.values(), strict=True)
-    # PyMySQL joins rows into long statements itself. In SQLite they take half the time.
-    if connection.dialect.name == "sqlite" and (count := len(next(iter(filled.values()), ())) // _JOINED):
+    if not filled:
+        return
+    head, tail = _insert_statement(connection, table, list(filled), update)
+    insert = _insert_in_sqlite if connection.dialect.name == "sqlite" else _insert_in_mysql
+    insert(connection, head, list(filled.values()), tail)
+
+
+def _insert_in_sqlite(connection: Connection, head: str, columns: list[Sequence[Any]], tail: str) -> None:
+    """Statements of many rows take half the time."""
+    rows, marks = zip(*columns, strict=True), ",".join("?" * len(columns))
+    if count := len(columns[0]) // _JOINED:
         values = chain.from_iterable(islice(rows, count * _JOINED))
-        joined = list(zip(*[values] * (_JOINED * len(filled)), strict=True))
-        connection.exec_driver_sql(_insert_statement(connection, table, list(filled), update, _JOINED), joined)
+        joined = list(zip(*[values] * (_JOINED * len(columns)), strict=True))
+        connection.exec_driver_sql(f"{head} ({'),('.join([marks] * _JOINED)}) {tail}", joined)
     if rest := list(rows):
-        connection.exec_driver_sql(_insert_statement(connection, table, list(filled), update, 1), rest)
+        connection.exec_driver_sql(f"{head} ({marks}) {tail}", rest)
+
+
+def _insert_in_mysql(connection: Connection, head: str, columns: list[Sequence[Any]], tail: str) -> None:
+    """PyMySQL would escape every value character by character, though most repeat and few need it."""
+    escape = partial(connection.connection.cursor().mogrify, "%s")
+    rows = map(",".join, zip(*(_literals(values, escape) for values in columns), strict=True))
+    room = min(connection.get_execution_options().get("largest_statement", _LONGEST), _LONGEST) // 8  # characters
+    for batch in batches(rows, room, len):
+        # Only the last row can be long, and that one may need a whole statement.
+        for some in (batch[:-1], batch[-1:]) if len(batch) > 1 and len(batch[-1]) > room // 2 else (batch,):
+            connection.exec_driver_sql(f"{head} ({'),('.join(some)}) {tail}", execution_options={"no_parameters": True})
+
+
+def _literals(values: Sequence[Any], escape: Callable[[tuple[Any]], str]) -> Iterator[str]:
+    known = {}
+    for value in set(values):
+        if (kind := type(value)) is str and "'" not in value and "\\" not in value:  # nothing else can end a string
+            known[value] = f"'{value}'"
+        else:
+            known[value] = str(value) if kind is int else f"X'{value.hex()}'" if kind is bytes else escape((value,))
+    return map(known.__getitem__, values)
 
 
 @lru_cache(maxsize=64)
@@ -73,20 +103,19 @@ def _stamp(moment: datetime) -> str:
 
 
 def _insert_statement(
-    connection: Connection, table: Table, names: list[str], update: Sequence[str] | None, rows: int
-) -> str:
+    connection: Connection, table: Table, names: list[str], update: Sequence[str] | None
+) -> tuple[str, str]:
+    """What comes before the rows, and what after."""
     quote = connection.dialect.identifier_preparer.quote
-    on_sqlite = connection.dialect.name == "sqlite"
-    marks = "), (".join([", ".join(["?" if on_sqlite else "%s"] * len(names))] * rows)
-    statement = f"INSERT INTO {quote(table.name)} ({', '.join(map(quote, names))}) VALUES ({marks})"
+    head = f"INSERT INTO {quote(table.name)} ({', '.join(map(quote, names))}) VALUES"
     if update is None:
-        return statement
-    if on_sqlite:
+        return head, ""
+    if connection.dialect.name == "sqlite":
         changes = ", ".join(f"{name} = excluded.{name}" for name in map(quote, update))
-        return f"{statement} ON CONFLICT DO {f'UPDATE SET {changes}' if update else 'NOTHING'}"
+        return head, f"ON CONFLICT DO {f'UPDATE SET {changes}' if update else 'NOTHING'}"
     # Not INSERT IGNORE, which also hides values that it cuts or garbles.
     changes = ", ".join(f"{name} = VALUES({name})" for name in map(quote, update))
-    return f"{statement} ON DUPLICATE KEY UPDATE {changes or f'{quote(names[0])} = {quote(names[0])}'}"
+    return head, f"ON DUPLICATE KEY UPDATE {changes or f'{quote(names[0])} = {quote(names[0])}'}"
 
 
 def select_in(

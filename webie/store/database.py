@@ -64,6 +64,7 @@ class Store:
     def heed_packet_limit(self) -> None:
         with self.reading() as connection:
             self.largest_statement = connection.exec_driver_sql("SELECT @@max_allowed_packet").scalar_one()
+        self._writer.update_execution_options(largest_statement=self.largest_statement)
         event.listen(self.engine, "before_cursor_execute", self._fit_packets)
 
     def _fit_packets(self, _connection: Connection, cursor: Any, *_: object) -> None:

@@ -8,6 +8,7 @@ from functools import partial
 from sqlalchemy import ColumnElement, Connection, case, exists, func, literal, or_, select, update
 
 from webie.model import SiteWarning
+from webie.store.bulk import select_in
 from webie.store.crawl.frontier import (
     DEAD_LINK,
     IS_OWED,
@@ -87,16 +88,19 @@ def make_short_threads_due(connection: Connection, source: Source, series: Colle
     threads = defaultdict(list)
     for page in sorted(load_pages(connection, source, series), key=lambda page: page.number or 0):
         threads[page.series_key].append(page)
+    thread = posts.c.host_id, posts.c.thread_key
+    there = posts.c.host_id.in_({known[0].host_id for known in threads.values()} - {None}), posts.c.gone_at.is_(None)
+    keys = {key for known in threads.values() if (key := known[0].thread_key) is not None}
+    counting = select(*thread, func.count()).where(*there).group_by(*thread)
+    counts = {(host, key): count for host, key, count in select_in(connection, counting, posts.c.thread_key, keys)}
     again: list[PageState] = []
     for known in threads.values():
         first, passed = known[0], [page for page in known if page.was_tried_since(source.started)][:-1]
-        if not (passed and first.reply_count and all(page.state in ("done", "missing") for page in known)):
-            continue
-        there = posts.c.host_id == first.host_id, posts.c.thread_key == first.thread_key, posts.c.gone_at.is_(None)
-        if connection.execute(select(func.count()).where(*there)).scalar_one() <= first.reply_count:
+        is_read = all(page.state in ("done", "missing") for page in known)
+        if is_read and first.reply_count and counts.get((first.host_id, first.thread_key), 0) <= first.reply_count:
             again += [page for page in passed if page.state == "done"]
-        if len(again) > _MOST_READ_TWICE:
-            return False
+    if len(again) > _MOST_READ_TWICE:
+        return False
     for page in again:
         page.state = "due"
     save_pages(connection, again)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import Connection, and_, bindparam, or_, select, update
+from sqlalchemy import Connection, and_, bindparam, or_, select, union_all, update
 
 from webie.model import Post
-from webie.store.bulk import Row, chunks, insert_rows
+from webie.store.bulk import Row, chunks, insert_rows, select_in
 from webie.store.database import Store
 from webie.store.hosts import Host, lock_hosts
 from webie.store.posts.dedup import Candidates, is_named
@@ -18,12 +18,12 @@ from webie.store.posts.rows import hash_of, in_site_zone, row_of
 from webie.store.schema import posts, revisions, utc_now
 from webie.text.urls import host_of
 
-_BY_HASH = select(posts).where(
+_BY_HASH = select(posts.c.id).where(
     posts.c.host_id.in_(bindparam("hosts", expanding=True)), posts.c.hash.in_(bindparam("hashes", expanding=True))
 )
 _IN_THREADS = posts.c.host_id == bindparam("host"), posts.c.thread_key.in_(bindparam("threads", expanding=True))
 # Only the rows that a rule can pair, so that a page costs the same in a long thread.
-_BY_THREAD = select(posts).where(
+_BY_THREAD = select(posts.c.id).where(
     *_IN_THREADS,
     or_(
         posts.c.page_key.in_(bindparam("pages", expanding=True)),
@@ -36,6 +36,7 @@ _BY_THREAD = select(posts).where(
         ),
     ),
 )
+_CANDIDATES = union_all(_BY_HASH, _BY_THREAD)
 _JOINED = ("text", "parts")  # where no words are replaced, these only gain another page of an article
 _ROW_OVERHEAD = 20_000  # bytes, for the short columns
 
@@ -148,9 +149,11 @@ class PostBatch:
 
     def _read(self, host: Host, incoming: list[Row]) -> Iterator[Row]:
         """The stored rows that these posts may be."""
+        ids: list[int] = []
         for some in chunks(incoming, 1000):
-            by_hash = {"hosts": host.family, "hashes": _distinct(filter(is_named, some), "hash")}
-            by_thread = {
+            values = {
+                "hosts": host.family,
+                "hashes": _distinct(filter(is_named, some), "hash"),
                 "host": host.id,
                 "threads": _distinct(some, "thread_key"),
                 "pages": _distinct(some, "page_key"),
@@ -160,9 +163,11 @@ class PostBatch:
                 "some_lack_ids": not all(post["post_id"] for post in some),
                 "openings": any(post["kind"] == "article" or not (post["post_id"] and post["title"]) for post in some),
             }
-            for query, values in ((_BY_HASH, by_hash), (_BY_THREAD, by_thread)):
-                rows = self._connection.execute(query, values).mappings().all()
-                yield from (in_site_zone(row) for row in rows if row["id"] not in self._loaded)
+            ids += self._connection.execute(_CANDIDATES, values).scalars().all()
+        # Ids first, since most posts are new, and even an empty answer describes each of its columns.
+        ids = [row_id for row_id in dict.fromkeys(ids) if row_id not in self._loaded]
+        rows = {row.id: row for row in select_in(self._connection, select(posts), posts.c.id, ids)}
+        return (in_site_zone(rows[row_id]._asdict()) for row_id in ids if row_id in rows)
 
     def take(self, page: PagePosts, incoming: list[Row], candidates: Candidates, result: Stored) -> None:
         first = incoming[0]
