@@ -1,15 +1,20 @@
 """Pages that need JavaScript, in real Chromium."""
 
+import asyncio
 import json
 import socket
 import ssl
 import subprocess
 
+import psutil
 import pytest
 
 from tests.support.app import APP, App
 from tests.support.programs import require_program
 from tests.support.site import Server, stored
+from webie.crawl.download import browser
+from webie.crawl.fetch import run_job
+from webie.crawl.requests import RequestFactory
 
 TEXT = "地铁三号线今天上午开通，全程约四十分钟，沿线居民出行方便了许多。"
 SHOW = f"document.body.insertAdjacentHTML('beforeend', '<article><h1>地铁开通</h1><p>{TEXT * 4}</p></article>')"
@@ -44,6 +49,23 @@ def test_start_lists_and_threads_are_rendered_revisited_and_archived(home, chrom
     monkeypatch.setenv("WEBIE_DB", "sqlite:///again.db")
     cli("extract", "pages", "--store")
     assert stored() == app.truth
+
+
+def test_an_idle_browser_is_closed_and_starts_again(home, site, monkeypatch):
+    monkeypatch.setattr(browser, "_IDLE_SECONDS", 0)
+    site.routes["/"] = page(SHOW)
+
+    async def twice(crawler):
+        requests, states = RequestFactory(crawler, [site.url]), []
+        for _ in range(2):
+            answer = await requests.fetch(site.url, render=True)
+            async with asyncio.timeout(20):
+                while any("chrom" in child.name() for child in psutil.Process().children(recursive=True)):
+                    await asyncio.sleep(0.1)
+            states.append("<h1>地铁开通</h1><p>" in answer.text.partition("</script>")[2])
+        return states
+
+    assert run_job(twice, 0) == [True, True]
 
 
 def test_a_page_reaches_no_private_address_and_loads_no_media(home, site, cli):

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge")
 _PLAYWRIGHT_CACHES = ("~/.cache/ms-playwright", "~/Library/Caches/ms-playwright", "~/AppData/Local/ms-playwright")
 _TABS = 4
+_IDLE_SECONDS = 60  # after which the browser is closed, since it holds more memory than the crawl
 _NO_NETWORK = [
     "--host-resolver-rules=MAP * ~NOTFOUND",  # addresses too
     "--no-proxy-server",
@@ -60,8 +61,27 @@ class BrowserHandler(GuardedHandler):
         self._running = AsyncExitStack()
         self._browser: Browser | None = None
         self._memory: Memory | None = None
+        self._users = 0
+        self._closing: asyncio.Task[None] | None = None
 
     async def download_request(self, request: Request) -> Response:
+        self._users += 1
+        if self._closing:
+            self._closing.cancel()
+        try:
+            return await self._render(request)
+        finally:
+            self._users -= 1
+            if not self._users:
+                self._closing = asyncio.create_task(self._stop_later())
+
+    async def _stop_later(self) -> None:
+        await asyncio.sleep(_IDLE_SECONDS)
+        self._closing = None  # too late to cancel
+        async with self._starting:
+            await self._stop()
+
+    async def _render(self, request: Request) -> Response:
         try:
             await self._started()
         except WebieError as error:  # it ends the site's run, since every other page would fail alike
@@ -124,7 +144,10 @@ class BrowserHandler(GuardedHandler):
         self._browser = None
 
     async def close(self) -> None:
-        await self._stop()
+        if self._closing:
+            self._closing.cancel()
+        async with self._starting:
+            await self._stop()
         await super().close()
 
 
