@@ -2,11 +2,13 @@
 
 import asyncio
 import socket
+from random import Random
 
 import aiohttp
 import pytest
-from scrapy import Request, Spider
+from scrapy import Request, Spider, signals
 from scrapy.downloadermiddlewares import cookies
+from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Response
 from scrapy.utils.test import get_crawler
 
@@ -15,6 +17,7 @@ from webie.crawl.download.middlewares import OWN_HEADERS, RedirectMiddleware
 from webie.crawl.download.scheduler import ANSWER, scheduler_of
 from webie.crawl.download.sloppy import TolerantProtocol
 from webie.crawl.launch import run_spider
+from webie.crawl.requests import _PLAIN_URL
 from webie.crawl.spiders.base import AddonSpider
 
 
@@ -40,6 +43,40 @@ class Probe(AddonSpider):
 def test_the_engine_wakes_and_tells_which_requests_are_in_progress(home):
     probe = run_spider(Probe, {"LOG_INSTALL_ROOT_HANDLER": False})
     assert (probe.during, probe.after) == (True, set())
+
+
+class Stopped(AddonSpider):
+    name = "stopped"
+
+    async def start(self):
+        self.seen = []
+        connect = self.crawler.signals.connect
+        connect(lambda: self.seen.append("reached"), signals.request_reached_downloader, weak=False)
+        connect(lambda: self.seen.append("left"), signals.request_left_downloader, weak=False)
+        failed = asyncio.get_running_loop().create_future()
+        self.crawler.engine.crawl(Request(self.url, errback=failed.set_result))
+        while not self.seen:
+            await asyncio.sleep(0.01)
+        self.dropped = await self.crawler.engine.downloader.stop()
+        self.error = (await failed).type
+        yield {}
+
+
+def test_a_download_that_skips_the_queue_is_still_signalled_and_can_be_stopped(home):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/"
+        spider = run_spider(Stopped, {"LOG_INSTALL_ROOT_HANDLER": False, "ROBOTSTXT_OBEY": False}, url=url)
+    assert (spider.dropped, spider.error) == (1, DownloadCancelledError)
+    assert spider.seen == ["reached", "left"]
+
+
+def test_a_url_that_is_not_escaped_needs_no_escaping():
+    pieces = [*"//..aZ0-_,=&?:@%+ 中", "xn--", ".cn/", ".com/", "/../"]
+    starts = ["http://", "http://0.", "http://a.cn/", "https://www.a-b.com/x/"]
+    urls = [starts[seed % 4] + "".join(Random(seed).choices(pieces, k=seed % 7)) for seed in range(5000)]
+    plain = list(filter(_PLAIN_URL.fullmatch, urls))
+    assert len(plain) > 500
+    assert [Request(url).url for url in plain] == plain
 
 
 def test_cookies_need_no_download_of_the_suffix_list(monkeypatch):

@@ -1,8 +1,10 @@
 """A site with no template is crawled whole from its address, and stays so as it changes."""
 
 import json
+import re
 from collections import Counter
 from contextlib import closing
+from functools import partial
 from urllib.parse import quote
 
 import pytest
@@ -209,6 +211,18 @@ def test_the_audit_compares_replies_with_what_the_list_counts(home, is_closed):
             rules = next(home.glob("url_templates/*.xml"))
             rules.write_text(rules.read_text().replace("{thread}(/{page})?", "{thread}"))
         assert codes(visit(forum)) == ({"missing-replies": 6} if is_closed else {})
+
+
+@pytest.mark.parametrize("scripted", [r'<div class="pager">.*?</div>', r'<div class="post" id="p[1-3]".*</div>'])
+def test_a_forums_scripts_are_run_wherever_they_are_needed(home, scripted):
+    """They write every pager, or only the oldest thread, which is read when the others have needed none."""
+    with Forum(threads=50) as forum:
+        for thread in list(forum.threads.values())[10:]:
+            for _ in range(4):
+                forum.reply(thread)
+        forum.rewrite = partial(re.sub, scripted, r"<script>document.write('\g<0>')</script>")
+        visit(forum)
+        assert sorted(post.text for post in stored()) == sorted(post[3] for post in forum.truth)
 
 
 def test_an_engine_whose_threads_move_to_new_addresses_loses_none(home):

@@ -136,7 +136,7 @@ def test_the_link_filter_lets_through_all_that_a_rule_matches(engine, path, quer
     site = load_library().site(engine, "http://x.test/b/")
     href, resolve = f"{path}?{'&'.join(query)}" if query else path, Resolver("http://x.test/b/forum.php")
     if site.route(resolve(href)):
-        assert site._link_filter.candidates([href], resolve) == [resolve(href)]
+        assert site._link_filter.candidates([href], resolve, resolve.folder) == [resolve(href)]
 
 
 def test_wordpress_archives_are_followed_only_where_needed():

@@ -72,7 +72,7 @@ class Explorer:
 
     def lacking(self, html: Html, route: Route, site: Site) -> Coroutine[Any, Any, Completed] | None:
         """The work that completes a page of the crawl. None, as for most pages, if it needs no request."""
-        if site.template.is_engine or html.is_document or is_completed(html):
+        if html.is_document or is_completed(html):
             return None
         calls, is_list = (self.rules.site if site.template.learned else site).parts(html, route), route.role == "list"
         # A section that is new since the site was learned may have an endpoint of its own.

@@ -24,6 +24,7 @@ class PageItem:
     is_archived: bool = False  # read again from the archive, and not fetched now
 
     html: Html | None = None  # while it is read: the page with its frames and files
+    needs_no_parts: bool = False  # its scripts and frames add nothing
     rows: list[ListRow] = field(default_factory=list)  # those of a list endpoint
     posts: list[Post] = field(default_factory=list)
     records: list[StoredRecord] = field(default_factory=list)

@@ -13,10 +13,13 @@ from webie.learn.urls.addresses import address_of
 from webie.learn.urls.open_rules import OpenRules, probe_route
 from webie.learn.urls.sampled import FetchedPage
 from webie.model import ListRow, Route
-from webie.page import Html
+from webie.page import Html, parse_html
 from webie.store.crawl.frontier import PageState
 from webie.store.crawl.recrawl import Link
 from webie.text.times import find_time
+
+# A forum's scripts are skipped, as an engine's are, once they have left so many threads and later pages unchanged.
+_PLAIN_PAGES, _PLAIN_LATER_PAGES = 8, 2
 
 
 class OpenPageParser(PageParser):
@@ -34,6 +37,7 @@ class OpenPageParser(PageParser):
         super().__init__(rules.site, scope)
         self._rules, self._sampled, self._hand_in = rules, sampled, hand_in
         self._stems = tuple(address_of(url).folder_form.path.partition(".")[0] + "/" for url in starts)
+        self._plain_pages: list[bool] | None = []  # whether each was a later page; None once scripts have changed one
         self._page: FetchedPage  # the one being read
 
     def route(self, state: PageState) -> Route | None:
@@ -62,9 +66,28 @@ class OpenPageParser(PageParser):
         vars(self).pop("_page", None)  # or each site would keep a tree
 
     def parse(self, item: PageItem) -> Html:
-        return (
-            sampled.html if (sampled := self._sampled.get(item.url)) and not item.state.context else super().parse(item)
-        )
+        if item.state.context:
+            return super().parse(item)
+        if sampled := self._sampled.get(item.url):
+            return sampled.html
+        if self.site.kind != "forum" or item.route.role != "content" or self._plain_pages is None:
+            return super().parse(item)
+        plain = parse_html(item.body, item.url, item.headers.get("content-type"), dynamic=False)
+        if not self._shows_posts(plain, item.route):
+            return super().parse(item)
+        if len(self._plain_pages) >= _PLAIN_PAGES and sum(self._plain_pages) >= _PLAIN_LATER_PAGES:
+            item.needs_no_parts = True
+            return plain
+        html = super().parse(item)
+        if html.root.equals(plain.root) and not self.with_endpoints.parts(html, item.route):
+            self._plain_pages.append((item.route.page or 0) > 1)
+        else:
+            self._plain_pages = None
+        return html
+
+    def _shows_posts(self, html: Html, route: Route) -> bool:
+        blocks = (block for layout in self.site.layouts(route.module or "") for block in layout.parts.posts)
+        return any(block.select and not block.select.is_json and block.select.find(html.root) for block in blocks)
 
     def _parse(self, item: PageItem) -> Html:
         sampled = self._sampled.pop(item.url, None)

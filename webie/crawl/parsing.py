@@ -175,6 +175,7 @@ class PageParser:
         """An engine's scripts add nothing that its template needs."""
         source = Source(item.body, item.url, item.headers.get("content-type"))
         if self.site.template.is_engine:
+            item.needs_no_parts = True
             return parse_html(source.body, source.url, source.content_type, dynamic=False)
         return document_page(source) or parse_html(source.body, source.url, source.content_type)
 

@@ -108,8 +108,17 @@ class Repairer:
             page.drift = None
         if not page.posts or refuse_notice(page, row):
             return page
-        layout = match.result.layout if match.result else None
-        is_own = layout in module.own
+        is_own = match.result is not None and match.result.layout in module.own
+        module.has_fitted |= is_own
+        contradicted = self._study(module, match, page, row, is_own) if row or not is_own else {}
+        self.checks.add(html, page, route.series, row, contradicted)
+        return page
+
+    def _study(
+        self, module: _Module, match: TemplateMatch, page: Page, row: ListRow | None, is_own: bool
+    ) -> dict[str, bool]:
+        """Correct a page by its row, and keep it to learn from. Tells which fields the row still contradicts."""
+        html, now, layout = match.context.html, match.context.now, match.result.layout if match.result else None
         kept = _KeptPage(spooled_text(html.source), html.url, row, [copy.copy(page.posts[0]), page.posts[-1]], layout)
         contradicted = contradicted_fields(html, page.posts, row) if row else {}
         if row and not (is_own and module.is_users):
@@ -121,11 +130,9 @@ class Repairer:
                 self._check(module, kept, any(contradicted.values()), now)
             if any(contradicted.values()):
                 contradicted = contradicted_fields(html, page.posts, row)
-        module.has_fitted |= is_own
-        if route.module and not is_own:
+        if match.route and match.route.module and not is_own:
             self._note_unfit(module, match, page, kept)
-        self.checks.add(html, page, route.series, row, contradicted)
-        return page
+        return contradicted
 
     def forget(self, url: str, text: str) -> None:
         """The page has proved to be a notice in a post's place, which says nothing about the template."""

@@ -35,7 +35,7 @@ from webie.text.urls import host_of
 T = TypeVar("T")
 _SECONDS_BETWEEN_LOOKS = 0.2
 # One that Scrapy's escaping would leave as it is.
-_PLAIN_URL = re.compile(r"https?://[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63})*/[\w/.~,+-]*(?:\?[\w.~,+=&/-]+)?", re.ASCII)
+_PLAIN_URL = re.compile(r"https?://(?:[a-z\d-]{1,63}\.)+[a-z]{2,63}/(?:[\w-][\w.,-]*+/?)*+(?:\?[\w.,=&/-]+)?", re.ASCII)
 
 
 class RequestFactory:

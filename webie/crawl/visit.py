@@ -276,7 +276,8 @@ class SiteVisit:
         """Fetch the frames, files or data that a page lacks, and then read it."""
         parser = self.parser
         html = item.html = None if item.route.role == "feed" else parser.parse(item)
-        if html and not item.state.context and (lacking := self.explorer.lacking(html, item.route, parser.site)):
+        may_lack = not (item.needs_no_parts or item.state.context)
+        if html and may_lack and (lacking := self.explorer.lacking(html, item.route, parser.site)):
             if (done := await self.requests.unless_closing(lacking)) is None:
                 self.frontier.page_postponed(item.state)
                 return

@@ -50,31 +50,36 @@ class FieldChecks:
 
     def add(self, html: Html, page: Page, series: str, row: ListRow | None, contradicted: dict[str, bool]) -> None:
         """`contradicted` tells for each field that the row gives whether the page's first post differs."""
-        verdicts = [verdict for post in page.posts for verdict in self._verdicts(post, series, row)]
+        posts = [post for post in page.posts if post.kind != "article"]
+        self._checked["no-author"] += len(posts)
+        self._checked["no-time"] += len(posts)
+        failed = ["no-author" for post in posts if not post.author]
+        failed += ["no-time" for post in posts if not post.published]
+        openings = (post for post in page.posts if post.kind != "reply")
+        verdicts = [verdict for post in openings for verdict in self._verdicts(post, series, row)]
         verdicts += [(f"{name}-differs", not is_wrong) for name, is_wrong in contradicted.items()]
         if (first := page.posts[0]).kind == "article":
             verdicts.append(("no-time", bool(first.published) or not _shows_date(html, first)))
-        self._checked.update(code for code, _ in verdicts)
+        for code, is_right in verdicts:
+            self._checked[code] += 1
+            failed += [] if is_right else [code]
         self.forget(page.url)
-        if failed := [code for code, is_right in verdicts if not is_right]:
+        if failed:
             self._failed[page.url] = failed
 
     def forget(self, url: str | None) -> None:
         self._failed.pop(url, None)
 
     def _verdicts(self, post: Post, series: str, row: ListRow | None) -> Iterator[tuple[str, bool]]:
-        if post.kind != "article":
-            yield "no-author", bool(post.author)
-            yield "no-time", bool(post.published)
-        if post.kind != "reply":
-            yield "no-text", bool(post.text or post.images or post.links)
-            yield "garbled", not _is_garbled(f"{post.title} {post.text[:_OPENING]}")
-            headline = row.headline if row else None
-            is_listed = bool(headline and resembles(post.title, headline))
-            headline = None if is_listed else headline
-            yield "same-title", self._is_own(post.title, _Owner(series, hash(post.text), headline)) or is_listed
-            if len(post.text) >= _SHORTEST:
-                yield "same-text", self._is_own(hash(post.text), _Owner(series, hash(post.title), headline))
+        """For an article or a topic."""
+        yield "no-text", bool(post.text or post.images or post.links)
+        yield "garbled", not _is_garbled(f"{post.title} {post.text[:_OPENING]}")
+        headline = row.headline if row else None
+        is_listed = bool(headline and resembles(post.title, headline))
+        headline = None if is_listed else headline
+        yield "same-title", self._is_own(post.title, _Owner(series, hash(post.text), headline)) or is_listed
+        if len(post.text) >= _SHORTEST:
+            yield "same-text", self._is_own(hash(post.text), _Owner(series, hash(post.title), headline))
 
     def _is_own(self, value: object, owner: _Owner) -> bool:
         """Whether no other post had this value. One post may be at several addresses."""

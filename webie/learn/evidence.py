@@ -26,6 +26,7 @@ class SampledPage:
 
     html: Html
     row: ListRow | None = None
+    is_vetted: bool = False  # it is known to be neither a list nor a block page
 
 
 def is_headline(title: str | None, headline: str) -> bool:

@@ -15,7 +15,7 @@ from weakref import WeakMethod
 from webie.page import Html, parse_html
 
 T = TypeVar("T")
-BUDGET = 100 << 20  # bytes
+BUDGET = 150 << 20  # bytes
 _BYTES_PER_CHARACTER = 12  # of a page's source, with its tree
 _keys = count()
 
@@ -42,14 +42,14 @@ class Spooled(Generic[T]):
         self._value, self._is_written = None, True
 
     def __del__(self) -> None:
-        self._spool.dropped.append(self._key)
+        self._spool.dropped.append((self._key, self._is_written))
 
 
 class _Spool:
     """The values in memory, oldest first, and a temporary file for the others."""
 
     def __init__(self) -> None:
-        self.dropped: list[int] = []  # cleared away later, since the collector may run in any thread
+        self.dropped: list[tuple[int, bool]] = []  # cleared away later, since the collector may run in any thread
         self._held: OrderedDict[int, tuple[WeakMethod[Callable[[], None]], int]] = OrderedDict()
         self._size = 0
         # SQLite reuses the room of deleted rows, and a nameless database leaves nothing behind, even after a kill.
@@ -58,8 +58,10 @@ class _Spool:
 
     def hold(self, key: int, evict: Callable[[], None], size: int) -> None:
         while self.dropped:
-            self._release(dropped := self.dropped.pop())
-            self._file.execute("DELETE FROM spool WHERE key = ?", [dropped])
+            dropped, is_written = self.dropped.pop()
+            self._release(dropped)
+            if is_written:
+                self._file.execute("DELETE FROM spool WHERE key = ?", [dropped])
         self._release(key)
         self._held[key] = WeakMethod(evict), size
         self._size += size

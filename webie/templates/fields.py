@@ -24,6 +24,8 @@ class Field:
         """A hit as text, cut down by the field's regex."""
         if type(hit) is Element:
             text = hit.text if hit.tag == "script" else text_of(hit, set(self.drop.find(hit)) if self.drop else ())
+        elif type(hit) is str and not self.holds_html:
+            text = clean_text(hit)
         elif self.holds_html:
             node = as_node(hit)
             text = text_of(node, set(self.drop.find(node)) if self.drop else ())

@@ -1,13 +1,14 @@
 """A pre-filter that rejects most of a page's links with one dictionary look-up each, before any rule runs."""
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from webie.page import Resolver
 from webie.templates.rules import UrlParts, UrlRule
 
 _REMEMBERED_PATHS = 1024
+_ANYTHING = frozenset([""])
 QueryTest = Callable[[str], object] | None  # None: no rule is for this path
 
 
@@ -16,24 +17,22 @@ class LinkFilter:
 
     def __init__(self, rules: tuple[UrlRule, ...], address: Callable[[str], UrlParts | None]) -> None:
         self._rules, self._address = rules, address
-        self._tests: dict[str, QueryTest] = {}
+        self._tests: dict[str, dict[str, QueryTest]] = defaultdict(dict)  # by the page's folder, and the path
+        self._remembered = 0
 
-    def candidates(self, hrefs: list[str], resolve: Resolver) -> list[str]:
-        """The absolute URLs of the links that a rule might match."""
-        if len(self._tests) > _REMEMBERED_PATHS:
+    def candidates(self, hrefs: Iterable[str], resolve: Callable[[str], str], folder: str) -> list[str]:
+        """The absolute URLs of the links that a rule might match. `folder` is what `resolve` starts from."""
+        if self._remembered > _REMEMBERED_PATHS:
             self._tests.clear()
-        tests, folder, urls = self._tests, resolve.folder, []
+            self._remembered = 0
+        relative, absolute, urls = self._tests[folder], self._tests[""], []
         for href in hrefs:
             path, _, query = href.partition("?")
-            if not path or "#" in path:
-                urls.append(resolve(href))
-                continue
-            key = path if "://" in path else f"{folder} {path}"
-            try:
-                test = tests[key]
-            except KeyError:
-                test = tests[key] = self._test_for(resolve(path))
-            if test is not None and test(query):
+            tests = absolute if "://" in path else relative
+            if path not in tests:
+                tests[path] = self._test_for(resolve(path)) if path and "#" not in path else _any_of(_ANYTHING)
+                self._remembered += 1
+            if (test := tests[path]) is not None and test(query):
                 urls.append(resolve(href))
         return urls
 

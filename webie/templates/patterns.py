@@ -37,7 +37,9 @@ class Pattern:
         found = self.search(text)
         if found is None:
             return ""
-        return next((group for group in found.groups() if group is not None), "") if found.lastindex else found[0]
+        if not found.lastindex:
+            return found[0]
+        return found[1] or next((group for group in found.groups() if group is not None), "")
 
     def _too_slow(self, text: str) -> TemplateError:
         return TemplateError(

@@ -15,6 +15,7 @@ from webie.templates.xpath import compile_xpath, empty_page
 Find = Callable[[Any], list[Any]]
 FindOwned = Callable[[Any], list[tuple[Any, Any]]]
 _PSEUDO = re.compile(r"(.*[^,\s])::(?:(text)|attr\(\s*([\w:-]+)\s*\))", re.DOTALL)
+_ATTRIBUTE = re.compile(r"@([a-z][a-z-]*)")
 _BRACKETED = re.compile(r"\[[^\]]*\]|\((?:[^()]|\([^()]*\))*\)")
 
 
@@ -41,7 +42,7 @@ def compile_selector(written: str, tag: Tag) -> Selector:
     is_css = written.startswith("css:")
     return Selector(
         written,
-        find if is_css else _guarded(find, written, tag.place),
+        find if is_css or _ATTRIBUTE.fullmatch(written) else _guarded(find, written, tag.place),
         is_json=written.startswith("json:"),
         is_css=is_css,
         is_absolute=written.lstrip("( ").startswith("/"),
@@ -103,6 +104,9 @@ def _owned(written: str, node: Node) -> list[tuple[Any, Any]]:
 
 
 def _xpath(expression: str) -> Find:
+    if attribute := _ATTRIBUTE.fullmatch(expression):
+        name = attribute[1]
+        return lambda node: [value] if type(node) is Element and (value := node.attr(name)) is not None else []
     xpath = compile_xpath(expression)
     if isinstance(xpath(empty_page()), list):
         return xpath  # type: ignore[return-value]
@@ -123,12 +127,17 @@ def _css(selector: str) -> Find:
         plain, attribute = pseudo[1], (pseudo[3] or "").lower()
         empty_page().select(plain)
         if attribute:
-            return lambda node: [value for hit in node.select(plain) if (value := hit.attr(attribute)) is not None]
+            return partial(_attributes, plain, attribute)
         return lambda node: [value for hit in node.select(plain) for value in _pseudo_values(hit, pseudo)]
     if "::" in selector or ":contains(" in selector:
         return _xpath(_translated(selector))
     empty_page().select(selector)
     return methodcaller("select", selector)
+
+
+def _attributes(selector: str, name: str, node: Node) -> list[Any]:
+    hits = node.select(selector)
+    return hits and [value for hit in hits if (value := hit.attr(name)) is not None]
 
 
 @lru_cache(1024)

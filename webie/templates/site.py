@@ -42,6 +42,7 @@ class Site:
         self._host = host_of(origin)
         self._folder = base[len(origin) :].rstrip("/") if template.is_engine else ""
         self._many_hosts = len(template.hosts) > 1 or any("*" in host for host in template.hosts)
+        self._counts_from_one = all(rule.first_page in (None, 1) for rule in template.rules)
         self._link_filter = LinkFilter(template.rules, self._address)
         self._links: dict[str, Match | None] = {}
 
@@ -60,17 +61,23 @@ class Site:
     def match(self, url: str) -> Match | None:
         return self._link(url.partition("#")[0])
 
+    def matches(self, urls: Iterable[str]) -> dict[str, Match]:
+        """For those of many absolute URLs that a rule matches."""
+        candidates = self._link_filter.candidates(urls, str, "")
+        return {url: match for url in candidates if (match := self.match(url))}
+
     def _link(self, url: str) -> Match | None:
         if url not in self._links:
+            # Skipped links, such as those to one member's posts, are many and seldom come again.
+            for skip in self.template.skip:
+                if skip.search(url):
+                    return None
             if len(self._links) >= _REMEMBERED_URLS:
                 self._links.clear()
             self._links[url] = self._match(url)
         return self._links[url]
 
     def _match(self, url: str) -> Match | None:
-        for skip in self.template.skip:
-            if skip.search(url):
-                return None
         address = self._address(url)
         if address is not None:
             for rule in self.template.rules:
@@ -93,7 +100,8 @@ class Site:
 
     def links(self, html: Html) -> list[tuple[str, Route]]:
         """The links to follow from a page, as the site wrote them, one for each identity."""
-        urls = self._link_filter.candidates(hrefs(html), Resolver(html.base_url))
+        resolve = Resolver(html.base_url)
+        urls = self._link_filter.candidates(hrefs(html), resolve, resolve.folder)
         matches = list(filter(None, map(self._link, urls)))
         here = self.route(html.url) if html.url else None
         dead_end = _is_dead_end(here, matches)
@@ -139,11 +147,11 @@ class Site:
     def position(self, url: str | None, route: Route | None) -> PagePosition:
         if route is None:
             return PagePosition(kind=self.kind)
-        match = self.match(url) if url else None
+        if route.page is None:
+            return PagePosition(route, True if route.thread else None, self.kind)
+        match = self.match(url) if url and not self._counts_from_one else None
         first_page = match.rule.first_page if match else None
-        if route.page is not None:
-            return PagePosition(route, route.page <= (1 if first_page is None else first_page), self.kind)
-        return PagePosition(route, True if route.thread else None, self.kind)
+        return PagePosition(route, route.page <= (1 if first_page is None else first_page), self.kind)
 
 
 def _is_dead_end(here: Route | None, matches: list[Match]) -> bool:

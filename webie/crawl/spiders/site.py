@@ -68,9 +68,7 @@ class SiteSpider(AddonSpider):
             self.prepare()
             if self.settings.getdict("FEEDS"):  # they take the posts seen since the start
                 await next_second()
-            if stats := self.crawler.get_extension(
-                CoreStats
-            ):  # it counts pages, with a task for each
+            if stats := self.crawler.get_extension(CoreStats):  # it counts pages, with a task for each
                 self.crawler.signals.disconnect(stats.item_scraped, signals.item_scraped)
             self.coordinator.open()
             async for request in self.coordinator.requests(self.visit_sites(), self.download_failed):

@@ -28,7 +28,10 @@ def corrected_pages(sampled: list[SampledPage], kind: SiteKind | None, now: date
     zones = [stated_zone(page.html) for page in sampled]
     offsets = [zone for zone in zones if isinstance(zone, timezone)]
     zone = mode(offsets) if offsets and None in zones else None
-    labelled = (label_page(PageContext(page.html, now, None, day_first, zone), kind, page.row) for page in sampled)
+    labelled = (
+        label_page(PageContext(page.html, now, None, day_first, zone), kind, page.row, is_vetted=page.is_vetted)
+        for page in sampled
+    )
     pages = list(filter(None, labelled))
     relabel_furniture(pages)
     for page in pages:

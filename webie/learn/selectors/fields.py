@@ -185,8 +185,9 @@ def breadcrumb_rules(element: Element, root: Node) -> Iterator[FieldRule]:
             place = next((place for place, link in enumerate(reversed(links)) if holds(link, element)), None)
             if place is not None and place < 4 and 1 < len(links) < 12:
                 for step in steps_for(trail, "crumbs"):
+                    first = f"id('{trail.attr('id')}')" if "#" in step.css else f"(//{step.xpath})[1]"  # is quicker
                     position = f"last() - {place}" if place else "last()"
                     cost = step.cost + 0.2 * distance + 0.05 * place
-                    yield FieldRule(f"((//{step.xpath})[1]{axis}a)[{position}]", cost=cost)
+                    yield FieldRule(f"({first}{axis}a)[{position}]", cost=cost)
                     ends_trail = place < 2 and len(links) - place > 1
-                    yield FieldRule(f"((//{step.xpath})[1]{axis}a)[{len(links) - place}]", cost=cost + ends_trail - 0.1)
+                    yield FieldRule(f"({first}{axis}a)[{len(links) - place}]", cost=cost + ends_trail - 0.1)

@@ -50,13 +50,15 @@ class TrainingPage:
         return [sample.post for sample in self.labelled]
 
 
-def label_page(context: PageContext, kind: SiteKind | None, row: ListRow | None = None) -> TrainingPage | None:
+def label_page(
+    context: PageContext, kind: SiteKind | None, row: ListRow | None = None, *, is_vetted: bool = False
+) -> TrainingPage | None:
     """None for a page with no posts."""
     html = context.html
-    if obstacle(html) not in (None, "shell"):
+    if not is_vetted and obstacle(html) not in (None, "shell"):
         return None
     expected = page_kind(html) if kind is None else "thread" if kind == "forum" else "article"
-    if expected not in ("thread", "article") or (kind and is_evident_list(html)):
+    if expected not in ("thread", "article") or (kind and not is_vetted and is_evident_list(html)):
         return None
     labelled = _from_thread(html, context) if expected == "thread" else _from_article(html, context)
     return replace(labelled, row=row) if labelled and labelled.samples else None

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from sys import intern
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -38,7 +39,8 @@ class Address(NamedTuple):
 def address_of(url: str) -> Address:
     parts = urlsplit(url)
     path = without_session((parts.path or "/") + (f"?{parts.query}" if parts.query else ""))
-    return Address(host_of(f"http://{parts.netloc}"), _ESCAPE.sub(lambda code: code[0].upper(), path))
+    path = _ESCAPE.sub(lambda code: code[0].upper(), path) if "%" in path else path
+    return Address(intern(host_of(f"http://{parts.netloc}")), path)
 
 
 def without_session(url: str) -> str:

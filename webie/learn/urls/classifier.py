@@ -1,7 +1,6 @@
 """Page classification during a crawl: what a page is, where its URL rule may be wrong or it has none."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from webie.learn.urls.addresses import Address
 from webie.learn.urls.links import LONGEST_LABEL, Link
@@ -56,7 +55,7 @@ class PageClassifier:
     def _role_of_link(self, page: FetchedPage, link: Link | None) -> PageRole:
         role = self._role(page, link)
         if link and role != "post" and not link.is_in_menu and self._role_by_rule(link.url) == "content":
-            return self._role(page, replace(link, text=""))  # a short title may pass for a label
+            return self._role(page, link._replace(text=""))  # a short title may pass for a label
         return role
 
     def after_reading(self, page: FetchedPage, route: Route, read: Page) -> PageRole:

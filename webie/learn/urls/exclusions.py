@@ -30,8 +30,8 @@ def with_exclusions(draft: Draft, survey: Survey) -> Draft:
     wanted = _wanted(survey)
     for _ in range(2):  # what one rule refuses may fall to the next
         draft = _without_other_views(draft, links, wanted, survey)
-    site = draft.site()
-    posts = [link for link in links if (route := site.route(link.url)) and route.role == "content"]
+    matches = draft.site().matches(link.url for link in links)
+    posts = [link for link in links if link.url in matches and matches[link.url].route.role == "content"]
     skips = [*_menu_pages(posts, wanted, survey), *_comment_permalinks(posts, survey)]
     return replace(draft, skips=skips, extras=[*draft.extras, *_ignored(survey)])
 
@@ -62,9 +62,10 @@ def _wanted(survey: Survey) -> set[Address]:
 def _without_other_views(draft: Draft, links: list[Link], wanted: set[Address], survey: Survey) -> Draft:
     """A rule ignores the query keys that it does not name, so a jump to a last post could pass for the first page."""
     site = draft.site()
+    matches = site.matches(link.url for link in links if "?" in link.url or "&" in link.url)
     by_rule = defaultdict(list)
     for link in links:
-        if match := site.match(link.url):
+        if match := matches.get(link.url):
             by_rule[site.template.rules.index(match.rule)].append(link.address)
     rules = list(draft.rules)
     for index, addresses in by_rule.items():

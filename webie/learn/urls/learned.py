@@ -102,4 +102,4 @@ def _evidence(survey: Survey, site: Site, posts: list[FetchedPage]) -> list[Samp
         if any(series(link.url) in wanted.difference(rows) for link in page.headlines):
             found = list_rows(page.html, site.links(page.html), now=datetime.now(UTC), zone=default_zone())
             rows = {series(row.href): row for row in found if row.headline} | rows
-    return [SampledPage(page.html, rows.get(series(page.url))) for page in posts]
+    return [SampledPage(page.html, rows.get(series(page.url)), not page.is_evident_list) for page in posts]

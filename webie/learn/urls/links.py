@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice, pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from w3lib.url import safe_url_string
 
@@ -24,15 +24,16 @@ LONGEST_URL = 1000
 LONGEST_LABEL = 24  # the size of a menu's longest usual entry: eight Chinese characters
 _LONGEST_DATE = 24
 _BOX_LEVELS = 4
+_LINKS = "a[href], link[rel=next][href]"
 _DIGITS = re.compile(r"\d+")
+_NOT_WORD = re.compile(r"[\W_]+")
 _RANGE = re.compile(r"(\d{1,6}) ?[-–~] ?(\d{1,6})")
 _ARROWS = frozenset("<>«»‹›←→≪≫⟨⟩⟪⟫〈〉❮❯◀▶◄►")
 _PAGER_CLASS = re.compile(r"next|prev|nxt|older|newer", re.IGNORECASE)
 _COUNT_LINK = re.compile(r"comment|repl|评论|回复", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(NamedTuple):
     """One link of a page."""
 
     url: str  # as a browser would ask for it
@@ -100,11 +101,13 @@ def read_links(html: Html) -> tuple[list[Link], set[Address]]:
         here = {node.attr("id") or node.attr("name") for node in html.root.select("[id], a[name]")}
         row_of = {a: row for a, row in row_of.items() if not (_DIGITS.search(jumps.get(a, "")) and jumps[a] in here)}
     headline_of = {row: anchor for anchor, row in row_of.items()}
+    inner_last = sorted(headline_of, key=lambda row: sum(1 for _ in row.ancestors))
+    beside = {anchor: headline_of[row] for row in inner_last for anchor in row.select(_LINKS)}
     links: dict[Element, Link] = {}
     multi_page = set()
     resolve = Resolver(html.base_url)
-    for anchor in html.root.select("a[href], link[rel=next][href]")[:MOST_LINKS]:
-        headline = _headline_beside(anchor, headline_of)
+    for anchor in html.root.select(_LINKS)[:MOST_LINKS]:
+        headline = beside.get(anchor)
         row = row_of.get(anchor) or (None if headline else _dated_row(anchor))
         if link := read_link(anchor, resolve, html.encoding, row, in_row=headline is not None):
             links[anchor] = link
@@ -122,7 +125,7 @@ def _plain_headlines(links: dict[Element, Link]) -> dict[Element, Link]:
         if link.role == "menu" and is_title and not link.fragment:
             columns[link.column, numbered(link.address.path)].append(anchor)
     rows = (column for column in columns.values() if len({links[anchor].address for anchor in column}) >= USUAL)
-    return {a: replace(links[a], role="headline", row_text=links[a].text) for column in rows for a in column}
+    return {a: links[a]._replace(role="headline", row_text=links[a].text) for column in rows for a in column}
 
 
 def _dated_row(anchor: Element) -> Node | None:
@@ -138,10 +141,6 @@ def _dated_row(anchor: Element) -> Node | None:
     return row if text != beside and len(beside) <= _LONGEST_DATE and looks_like_time(beside) else None
 
 
-def _headline_beside(anchor: Element, rows: dict[Node, Element]) -> Element | None:
-    return next((rows[node] for node in anchor.ancestors if node in rows), None)
-
-
 def _tells_of_more(link: Link) -> bool:
     return link.text == "2" or bool(_COUNT_LINK.search(link.text) and re.search(r"[1-9]\d", link.text))
 
@@ -151,26 +150,22 @@ def read_link(
 ) -> Link | None:
     """None for a vote or a link to no page. `row` is the one that it heads; `in_row` says that it stands in any."""
     href, _, fragment = (anchor.attr("href") or "").strip().partition("#")
-    try:
-        url = resolve(href)
-        address = address_of(url := url if url.isascii() and " " not in url else safe_url_string(url, encoding))
-    except ValueError:
+    if not href or (target := _target(resolve(href), encoding)) is None:
         return None
-    is_file = vocabulary("url", "file").fullmatch(address.path.partition("?")[0].rpartition(".")[2].lower())
-    is_notice = row is not None and pattern("file", "document").search(address.path)  # in a PDF or Word file
-    if not href or (is_file and not is_notice) or len(url) > LONGEST_URL or not url.startswith(("http://", "https://")):
-        return None
-    if pattern("request", "vote_link").search(address.path):
+    url, address, is_document = target
+    if is_document and row is None:  # a row may lead to a notice in a PDF or Word file
         return None
     text = " ".join(anchor.text.split())
     if page := page_of_range(anchor, text):
         return Link(url, address, text, "pager", page, fragment)
-    word = re.sub(r"[\W_]", "", text.lower())
+    word = _NOT_WORD.sub("", text.lower())
     if not word and vocabulary("link", "turn").fullmatch(label := _tooltip(anchor)):
         text = word = label
     # A floor's number and a member called "2008" lead to one post or person.
-    is_single = "#" in text or any(map(str.isdigit, fragment)) or looks_like_time(text) or says(address.path, "person")
-    number = None if is_single else vocabulary("link", "numbered").fullmatch(word)
+    if (number := vocabulary("link", "numbered").fullmatch(word)) and (
+        "#" in text or any(map(str.isdigit, fragment)) or looks_like_time(text) or says(address.path, "person")
+    ):
+        number = None
     # A row may link to the pages of its own thread, but never to "the next".
     is_apart = row is not None or not in_row or vocabulary("link", "next").fullmatch(word)
     if (number and not in_row) or (not number and is_apart and _turns_page(anchor, text, word)):
@@ -178,11 +173,26 @@ def read_link(
     link = Link(url, address, text, "detail" if in_row else "menu", None, fragment, _column(anchor))
     if row is None:
         is_read_more = not in_row and vocabulary("link", "read_more").fullmatch(word)  # where the title is not linked
-        return replace(link, role="headline", text="") if is_read_more else link
+        return link._replace(role="headline", text="") if is_read_more else link
     is_marked = anchor.attr("data-entry") is not None
-    headline = replace(link, role="headline", row_text=" ".join(row.text.split()), is_marked=is_marked)
+    headline = link._replace(role="headline", row_text=" ".join(row.text.split()), is_marked=is_marked)
     # A menu's links may be marked up as the rows beside it are.
-    return replace(link, role="menu") if link.is_in_menu and not headline.promises_post else headline
+    return link._replace(role="menu") if link.is_in_menu and not headline.promises_post else headline
+
+
+@lru_cache(4096)
+def _target(url: str, encoding: str) -> tuple[str, Address, bool] | None:
+    """A link's URL as a browser asks for it, its address, and whether it is a document. None if it is no page."""
+    if not url.startswith(("http://", "https://")):
+        return None
+    try:
+        address = address_of(url := url if url.isascii() and " " not in url else safe_url_string(url, encoding))
+    except ValueError:
+        return None
+    is_file = vocabulary("url", "file").fullmatch(address.path.partition("?")[0].rpartition(".")[2].lower())
+    if (is_file and not pattern("file", "document").search(address.path)) or len(url) > LONGEST_URL:
+        return None
+    return None if pattern("request", "vote_link").search(address.path) else (url, address, bool(is_file))
 
 
 def page_of_range(anchor: Element, text: str) -> int | None:
@@ -200,9 +210,11 @@ def page_of_range(anchor: Element, text: str) -> int | None:
 
 def _column(anchor: Element) -> tuple[str, ...]:
     """A link's markup, and the name of the nearest box further out."""
-    boxes = (node for node in islice(anchor.ancestors, 1, _BOX_LEVELS) if isinstance(node, Element))
-    names = ("nav" if box.tag == "nav" else box.attr("class") or box.attr("id") for box in boxes)
-    return *look(anchor), _DIGITS.sub("", next(filter(None, names), "").partition(" ")[0])
+    name = ""
+    for box in islice(anchor.ancestors, 1, _BOX_LEVELS):
+        if type(box) is Element and (name := "nav" if box.tag == "nav" else box.attr("class") or box.attr("id") or ""):
+            break
+    return *look(anchor), _DIGITS.sub("", name.partition(" ")[0])
 
 
 def _tooltip(anchor: Element) -> str:

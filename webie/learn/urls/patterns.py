@@ -110,6 +110,7 @@ def segments_of(url: str) -> tuple[Segment, ...]:
     return tuple(segments)
 
 
+@lru_cache(maxsize=10_000)
 def numbered(text: str) -> tuple[Part, ...]:
     """The text with a slot for each number in it, and for a month's name that stands alone or beside a year."""
     if dated := _MONTH.fullmatch(text):

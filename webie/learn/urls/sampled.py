@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from webie.auto.classify import has_date, page_kind
+from webie.auto.classify import has_date, is_evident_list, page_kind
 from webie.auto.records.teasers import look
 from webie.learn.spool import Spooled, spooled_html
 from webie.learn.urls.addresses import Address, address_of
@@ -45,7 +45,7 @@ class FetchedPage:
 
         Most links and lines are on a site's other pages too, and `shared` holds one copy of each.
         """
-        _ = self.title, self.kind, self.declared_address, self.has_time, self.is_marked_as_post
+        _ = self.title, self.kind, self.is_evident_list, self.declared_address, self.has_time, self.is_marked_as_post
         self.links[:] = [shared.setdefault(link, link) for link in self.links]
         self.lines[:] = [shared.setdefault(line, line) for line in self.lines]
         vars(self).pop("headlines", None)
@@ -67,6 +67,10 @@ class FetchedPage:
     @cached_property
     def kind(self) -> PageKind:
         return page_kind(self.html)
+
+    @cached_property
+    def is_evident_list(self) -> bool:
+        return is_evident_list(self.html)
 
     @cached_property
     def has_time(self) -> bool:
