@@ -154,8 +154,12 @@ def measure(url: str, servers: list[int], texts: list[str], only: str) -> None:
             timer.row(f"webie {' '.join(command)}", partial(subprocess.run, [*webie, *command], **quiet))
         with subprocess.Popen([*webie, "serve", f"--port={port}"], stderr=subprocess.DEVNULL, **options) as server:
             try:
-                wait_until(lambda: is_listening(port))
                 timer.processes = [*servers, server.pid]
+                timer.row(
+                    "webie serve, until it answers",
+                    lambda: (wait_until(lambda: is_listening(port)), get("/api/topics")()),
+                )
+                wait_until(lambda: is_listening(port))
                 timer.row("/, just after the start", get("/"))
                 for name, own in rows.items():
                     if re.search(only, name):

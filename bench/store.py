@@ -29,6 +29,7 @@ from webie.opinion.segments import UNDATED, StoredSegment
 from webie.opinion.topics import add_topic, list_topics, make_topic
 from webie.store import Store
 from webie.store.bulk import insert_rows
+from webie.store.connection import connect
 from webie.store.crawl.health import RunReport, save_report
 from webie.store.crawl.watchlist import Listed, add_sites
 from webie.store.posts.identity import key_of
@@ -139,14 +140,15 @@ def copy_store(source: Store, target: Store) -> None:
 
 def grow(seed: Store, store: Store, copies: int) -> None:
     """Fill an empty store. On MariaDB the seed is a database of the same server."""
+    store.close()  # SQLite changes its journal only for a lone connection
     with seed.reading() as connection:
         size, last_event, generation, sites = (
             connection.execute(select(func.max(column))).scalar_one()
             for column in (posts.c.id, event_state.c.last_id, index_state.c.generation, runs.c.id)
         )
         segments = [StoredSegment.unpack(*row) for row in connection.execute(select(index_posts))]
-    store.close()  # a connection from before its tables were made would take the seed's for them
-    with store.engine.connect() as connection:
+    engine = connect(store.engine.url, patient=True)
+    with engine.connect() as connection:
         on_sqlite = connection.dialect.name == "sqlite"
         fast = ["PRAGMA journal_mode=OFF", "PRAGMA synchronous=OFF", "PRAGMA cache_size=-1000000"]
         for statement in [*fast, f"ATTACH '{seed.name}' AS seed"] if on_sqlite else ["SET unique_checks=0"]:
@@ -165,7 +167,7 @@ def grow(seed: Store, store: Store, copies: int) -> None:
         for index in indexes:
             index.create(connection)
         connection.commit()
-    store.close()
+    engine.dispose()
     _use(store, size * copies)
 
 
@@ -187,12 +189,11 @@ class _Shift:
         self.salt = copy << 28 | copy * 2654435761 % 2**28  # XORed with a thread's key
 
     def segment(self, stored: StoredSegment) -> StoredSegment:
-        ids, times, keys = (stored.columns[name].astype(np.int64) for name in ("id", "time", "thread"))
-        changed = {
-            "id": ids + self.posts,
-            "time": times - self.seconds * (times != UNDATED),
-            "thread": keys ^ self.salt,
-        }
+        ids, times, keys = (stored.columns[name].astype(np.int64) for name in ("id", "time", "threads"))
+        changed = {"id": ids + self.posts, "time": times - self.seconds * (times != UNDATED)}
+        changed["threads"], changed["thread"] = np.unique(
+            keys[stored.columns["thread"]] ^ self.salt, return_inverse=True
+        )
         return StoredSegment(stored.number + self.segments, stored.columns | changed, stored.names)
 
     def _earlier(self, seconds: int) -> str:

@@ -24,6 +24,7 @@ from webie.store.schema.topics import topics
 Show = Literal["new", "all", "starred", "spam", "irrelevant"]
 Sort = Literal["risk", "heat", "newest"]
 MAX_RANKED = 10_000  # the newest posts; a narrower period reaches the older ones
+_RANKED_AGAIN = 3000  # where those that were read are shown too, and so a topic's whole history
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +45,7 @@ class Inbox:
     spam: int  # posts that were set aside
     newest: int  # the last post stored, for `mark_seen`
     items: list[Item]
-    unranked: int = 0  # posts beyond the newest MAX_RANKED, which are on no page
+    unranked: int = 0  # posts beyond those newest ones, which are on no page
 
 
 def inbox(
@@ -65,20 +66,20 @@ def inbox(
     with searching(store) as index:
         connection, newest = index.connection, max((entry.last_post for entry in index.entries), default=0)
         shown, spam = _select(index, topic, where, within, show)
-        ids = shown.first_ids(MAX_RANKED)
+        ids = shown.first_ids(min(max(_RANKED_AGAIN, limit), MAX_RANKED) if show == "all" else MAX_RANKED)
         originals = originals_of(connection, ids)
         ranks: dict[int, float] = {}
         if sort == "heat":
             ranks = {post: -rank for rank, post in enumerate(by_heat(index, among_ids(shown, ids)).best_ids(len(ids)))}
-    if sort == "risk":
-        ranks = {post: risk.score for post, risk in risks_of(store, topic, ids).items()}
+    risks = risks_of(store, topic, ids) if sort == "risk" else {}
+    ranks |= {post: risk.score for post, risk in risks.items()}
     groups = defaultdict(list)
     for post in sorted(ids, key=lambda post: -ranks.get(post, 0)):  # of equals, the newest stays first
         groups[originals.get(post, post)].append(post)
     page = {first: copies for first, *copies in list(groups.values())[offset : offset + limit]}
     with store.reading() as connection:
         hits = read_hits(connection, list(page), parse_query(topic.query))
-    risks, marks = risks_of(store, topic, page), marks_of(store, page, topic)
+    risks, marks = risks or risks_of(store, topic, page), marks_of(store, page, topic)
     items = [Item(hit, risks[hit.id], marks[hit.id], page[hit.id]) for hit in hits]
     return Inbox(len(groups), spam, newest, items, len(shown) - len(ids))
 

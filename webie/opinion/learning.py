@@ -3,7 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from functools import lru_cache
+from itertools import chain
 from math import sqrt
+from operator import truediv
 
 from sqlalchemy import Connection, select
 
@@ -28,20 +30,20 @@ class Neighbours:
     """Marked texts, for finding the nearest by the cosine of their sets of terms."""
 
     def __init__(self, examples: Iterable[Collection[str]]) -> None:
-        self._sizes: list[int] = []
+        self._norms: list[float] = []
         self._holders: dict[str, list[int]] = defaultdict(list)
         for number, terms in enumerate(examples):
-            self._sizes.append(len(terms))
+            self._norms.append(sqrt(len(terms) + _SHORT_TEXT))
             for term in terms:
                 self._holders[term].append(number)
 
     def __bool__(self) -> bool:
-        return bool(self._sizes)
+        return bool(self._norms)
 
     def likeness(self, terms: Collection[str]) -> float:
         """From 0, if no marked text is related to one with these terms, to 1 if one is much the same."""
-        shared = Counter(number for term in terms for number in self._holders.get(term, ()))
-        nearest = max((count / sqrt(self._sizes[number] + _SHORT_TEXT) for number, count in shared.items()), default=0)
+        shared = Counter(chain.from_iterable(filter(None, map(self._holders.get, terms))))
+        nearest: float = max(map(truediv, shared.values(), map(self._norms.__getitem__, shared)), default=0)
         similarity = nearest / sqrt(len(terms) + _SHORT_TEXT)
         return min(1, max(0, (similarity - _UNRELATED) / (_ALIKE - _UNRELATED)))
 

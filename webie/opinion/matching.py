@@ -9,12 +9,13 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from sqlalchemy import RowMapping
 
 from webie.errors import InputError
 from webie.opinion.index import Entry, Index, read_index
 from webie.opinion.indexer import catch_up
+from webie.opinion.keysets import KeySet
 from webie.opinion.postings import Items, counted_posts, lists_for, slots_holding
 from webie.opinion.query import And, Not, Or, Query, Term, literal, parse_query, terms_of
 from webie.opinion.segments import NAMES, ROWS, UNDATED, Mask, Segment
@@ -38,7 +39,7 @@ class Matches:
 
     def column(self, name: str) -> NDArray[np.int64]:
         """`id`, `time` (Unix seconds, or UNDATED), `thread`, `heat`, `replies` or a facet's codes, in one order."""
-        return np.concatenate([np.empty(0, np.int64), *(segment.take(name, rows) for segment, rows in self.parts)])
+        return np.concatenate([np.empty(0, np.int64), *(segment.values(name, rows) for segment, rows in self.parts)])
 
     def count_by(self, facet: str, limit: int | None = None) -> dict[Any, int]:
         """Posts by `site`, `board`, `kind`, `sentiment` or `spam`: the largest count first, and equal ones by name."""
@@ -89,22 +90,6 @@ def highest(count: int, *keys: NDArray[Any]) -> list[int]:
     return best
 
 
-class KeySet:
-    """Ids or threads, to be looked for among millions. A table of their low bits turns most others away."""
-
-    def __init__(self, keys: ArrayLike) -> None:
-        self._keys = np.sort(np.asarray(keys, np.int64))
-        self._table = np.zeros(min(64 << len(self._keys).bit_length(), 2**24), bool)
-        self._table[self._keys & len(self._table) - 1] = True
-
-    def holds(self, values: NDArray[Any]) -> Mask:
-        held: Mask = self._table.take(values & np.int64(len(self._table) - 1))
-        if len(likely := held.nonzero()[0]):
-            values = values.take(likely)
-            held[likely] = self._keys.take(self._keys.searchsorted(values), mode="clip") == values
-        return held
-
-
 @contextmanager
 def searching(store: Store) -> Iterator[Index]:
     """The index, with every post in it that was stored or changed before this call, if the store waits for that."""
@@ -145,7 +130,7 @@ def match(
         rows, mask = ROWS[start:end], mask[start:end]
         if opened:  # the replies in those threads, unless the query excludes the reply itself
             replies = segment.among("kind", ["reply"], rows) & each.mask(exclusions)[start:end]
-            mask = mask | (replies & opened.holds(segment.take("thread", rows)))
+            mask = mask | (replies & segment.in_threads(opened, rows))
         mask = mask & segment.live[start:end]
         for facet, wanted in choices.items():
             mask &= segment.among(facet, wanted, rows)
@@ -222,11 +207,11 @@ def _opened(index: Index, query: Query) -> KeySet | None:
     known = _openings(query)
     for each in evaluations(index, query, [entry for entry in index.entries if entry not in known], reply_titles=True):
         if (mask := each.mask(query) & each.entry.live).any():
-            mask &= ~index.segment(each.entry).among("kind", ["reply"])
-        known[each.entry] = mask.nonzero()[0].astype(np.uint16)
-    threads = [
-        index.segment(entry).columns["thread"].take(rows) for entry in index.entries if len(rows := known[entry])
-    ]
+            segment = index.segment(each.entry)
+            known[each.entry] = np.sort(segment.columns["thread"][mask & ~segment.among("kind", ["reply"])])
+        else:
+            known[each.entry] = np.empty(0, np.uint16)
+    threads = [index.segment(entry).columns["threads"].take(own) for entry in index.entries if len(own := known[entry])]
     return KeySet(np.concatenate(threads)) if threads else None
 
 

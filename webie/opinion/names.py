@@ -4,7 +4,7 @@ from itertools import chain
 
 import numpy as np
 
-from webie.opinion.matching import KeySet
+from webie.opinion.keysets import KeySet
 from webie.opinion.tokens import Places
 from webie.opinion.vocabulary import Vocabulary
 from webie.text.words import is_known_word

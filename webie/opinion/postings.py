@@ -78,7 +78,7 @@ def slots_holding(lists: Sequence[tuple[int, Items]], *, reply_titles: bool) -> 
         if len(found):
             wanted = found + np.uint32(2 * (offset - first) % 2**32)
             found = found[positions.take(positions.searchsorted(wanted), mode="clip") == wanted]
-    return ((found if reply_titles else found[found & 1 == 0]) >> 16).astype(np.intp)
+    return ((found if reply_titles else found.compress(found.view(np.uint8)[::4] & 1 == 0)) >> 16).astype(np.intp)
 
 
 def rows_of_slots(lengths: NDArray[np.integer]) -> Places | None:

@@ -1,10 +1,12 @@
 """Deleting old threads, with all that was derived from them. It works in short transactions, beside a crawl."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 
+import numpy as np
 from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, select, update
 
 from webie.opinion.indexer import unindex
@@ -31,11 +33,14 @@ def prune(store: Store, before: datetime, *, sites: Sequence[str] = (), dry_run:
 
     A post with no time counts from when it was first seen.
     """
+    is_old = posts.c.published < before, posts.c.published.is_(None) & (posts.c.first_seen < before)
+    old, count = array("q"), 0
     with store.reading() as connection:
-        first, last = connection.scalar(select(func.min(posts.c.id))), connection.scalar(select(func.max(posts.c.id)))
-    count = 0
-    for start in range(first or 0, (last or 0) + 1, _STEP):
-        among = posts.c.id.between(start, start + _STEP - 1), *([posts.c.site.in_(sites)] if sites else [])
+        for condition in is_old:  # apart, so that each follows the index of times
+            query = select(posts.c.id).where(condition, *([posts.c.site.in_(sites)] if sites else []))
+            old.extend(connection.scalars(query, execution_options={"yield_per": _STEP}))
+    np.frombuffer(old, np.int64).sort()
+    for among in chunks(old, _STEP):
         if dry_run:
             with store.reading() as connection:
                 count += len(_old_posts(connection, before, among))
@@ -46,10 +51,10 @@ def prune(store: Store, before: datetime, *, sites: Sequence[str] = (), dry_run:
     return count
 
 
-def _old_posts(connection: Connection, before: datetime, among: Sequence[ColumnElement[bool]]) -> list[int]:
+def _old_posts(connection: Connection, before: datetime, among: Sequence[int]) -> list[int]:
     threads: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    old = select(posts.c.host_id, posts.c.thread_key, posts.c.id).where(*among, before > _TIME)
-    for host, thread, post in connection.execute(old):
+    old = select(posts.c.host_id, posts.c.thread_key, posts.c.id).where(before > _TIME)
+    for host, thread, post in select_in(connection, old, posts.c.id, among):
         threads[host][thread].append(post)
     for host, own in threads.items():
         kept = select(posts.c.thread_key).where(posts.c.host_id == host, (before <= _TIME) | _IS_JUDGED).distinct()
@@ -58,7 +63,7 @@ def _old_posts(connection: Connection, before: datetime, among: Sequence[ColumnE
     return sorted(post for own in threads.values() for ids in own.values() for post in ids)
 
 
-def _delete_posts(store: Store, connection: Connection, before: datetime, among: Sequence[ColumnElement[bool]]) -> int:
+def _delete_posts(store: Store, connection: Connection, before: datetime, among: Sequence[int]) -> int:
     if ids := _old_posts(connection, before, among):
         unindex(store, connection, ids)
         for some in chunks(ids):

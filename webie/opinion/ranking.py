@@ -1,6 +1,9 @@
 """Ranking posts: by relevance to a query, which forgives missing words, and by heat."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from math import log
 
 import numpy as np
@@ -8,7 +11,8 @@ from numpy.typing import NDArray
 
 from webie.opinion.folding import fold
 from webie.opinion.index import Entry, Index
-from webie.opinion.matching import Evaluation, KeySet, Matches, evaluations, highest, match
+from webie.opinion.keysets import KeySet
+from webie.opinion.matching import Evaluation, Matches, evaluations, highest, match
 from webie.opinion.query import And, Not, Or, Query, Term, literal, terms_of
 from webie.opinion.ragged import run_starts
 from webie.opinion.subsets import having, in_both
@@ -16,11 +20,13 @@ from webie.opinion.tokens import Places
 from webie.text.words import cut, stop_words
 
 Scores = NDArray[np.float32]
+Weights = dict[Term, Scores]  # what each term adds to a post's score, and to the share of the words that it holds
 
 _K1, _B = 0.9, 0.4  # of BM25
 _WHOLE_WORD = 0.5  # the weight of a word, on top of that of each of its characters
 _NEAR = 0.1  # the least score of a near match, as a share of the best one
 _MAX_WORDS = 64  # of a query that count toward its ranking
+_CLOSELY_READ = 1_000_000  # the newest posts; in older ones a character counts only as part of a whole word
 _WEIGHING_SEGMENTS = 16  # the largest ones, which tell how rare a term is
 
 
@@ -53,9 +59,9 @@ def by_heat(index: Index, matches: Matches) -> Ranking:
         later = [entry for entry in index.entries if entry.last_post >= first or entry.latest >= earliest]
         wanted, places = np.unique(threads, return_inverse=True)
         known, totals = KeySet(wanted), np.zeros(len(wanted), np.float32)
-        for own, counts in (index.segment(entry).stored_replies for entry in later):
-            found = known.holds(own)
-            totals[wanted.searchsorted(own[found])] += counts[found]
+        for segment in map(index.segment, later):
+            found = known.holds(own := segment.columns["threads"])
+            totals[wanted.searchsorted(own[found])] += segment.stored_replies[found]
         stored = np.maximum(totals[places] - openings.column("replies"), 0)
     scores, done = [], 0
     for segment, rows in matches.parts:
@@ -78,12 +84,13 @@ def by_relevance(index: Index, query: Query, within: Matches, *, threads: bool =
         within = in_both(within, match(index, strict, threads=threads))
     rows_of = {segment.number: rows for segment, rows in within.parts}
     in_threads = {part.number: rows for part, rows in match(index, query, threads=True).parts} if threads else {}
-    entries = [entry for entry in index.entries if entry.id in rows_of]
+    entries = sorted((entry for entry in index.entries if entry.id in rows_of), key=lambda entry: -entry.latest)
+    recent = int(np.cumsum([entry.size for entry in entries]).searchsorted(_CLOSELY_READ)) + 1
     scorer, found, least = _Scorer(index, words, entries, threads), [], float(np.finfo(np.float32).tiny)
-    for each in evaluations(index, Or((query, *scorer.terms)), entries, reply_titles=threads):
+    readings = (scorer.terms, entries[:recent]), (scorer.whole_words, entries[recent:])
+    for each, scores in chain.from_iterable(scorer.scored(query, terms, some) for terms, some in readings):
         rows, is_exact = rows_of[each.entry.id], each.mask(query).copy()
         is_exact[in_threads.get(each.entry.id, [])] = True
-        scores = scorer.score(each)
         if len(rows) < len(scores):
             scores, is_exact = scores.take(rows), is_exact.take(rows)
         least = max(least, _NEAR * float(scores.max()))
@@ -123,30 +130,35 @@ class _Scorer:
     """BM25, with the statistics of the segments that are searched."""
 
     def __init__(self, index: Index, words: list[Term], entries: list[Entry], reply_titles: bool) -> None:
-        # What each term adds to a post's score, and to the share of the words that it holds.
-        self.terms: dict[Term, tuple[float, float]] = {}
-        for word in words:
-            characters = [(Term((key,)), 1.0, 0.5 / len(word.keys)) for key in word.keys]
-            for term, weight, share in [(word, _WHOLE_WORD, 0.5), *characters]:
-                weights, shares = self.terms.get(term, (0, 0))
-                self.terms[term] = weights + weight, shares + share
+        self._evaluations = partial(evaluations, index, reply_titles=reply_titles)
+        characters = {word: [Term((key,)) for key in word.keys] for word in words}
+        holders = dict.fromkeys([*words, *chain(*characters.values())], 0)
         weighing = sorted(entries, key=lambda entry: -entry.weight)[:_WEIGHING_SEGMENTS]
         posts = sum(entry.size for entry in weighing)
         self._usual_length = sum(int(index.segment(entry).columns["length"].sum()) for entry in weighing) / (posts or 1)
-        holders = dict.fromkeys(self.terms, 0)
-        for each in evaluations(index, Or(tuple(self.terms)), weighing, reply_titles=reply_titles):
+        for each in self._evaluations(Or(tuple(holders)), weighing):
             for term in holders:
                 holders[term] += int(np.count_nonzero(_frequencies(each, term)[1]))
-        self._idf = {term: log(1 + (posts - count + 0.5) / (count + 0.5)) for term, count in holders.items()}
+        idf = {term: log(1 + (posts - count + 0.5) / (count + 0.5)) for term, count in holders.items()}
+        self.terms: Weights = {term: np.zeros(2, np.float32) for term in holders}
+        self.whole_words: Weights = {word: np.zeros(2, np.float32) for word in words}
+        for word, own in characters.items():
+            for term, weight, share in [(word, _WHOLE_WORD, 0.5), *((each, 1, 0.5 / len(own)) for each in own)]:
+                self.terms[term] += weight * idf[term], share
+                self.whole_words[word] += weight * idf[term], share
 
-    def score(self, each: Evaluation) -> Scores:
+    def scored(self, query: Query, terms: Weights, entries: list[Entry]) -> Iterator[tuple[Evaluation, Scores]]:
+        """The score of every post in these segments, with what else the query needs to know of them."""
+        return ((each, self._score(each, terms)) for each in self._evaluations(Or((query, *terms)), entries))
+
+    def _score(self, each: Evaluation, terms: Weights) -> Scores:
         lengths = each.index.segment(each.entry).columns["length"]
         damping = lengths * np.float32(_K1 * _B / self._usual_length) + np.float32(_K1 * (1 - _B))
         total, held = np.zeros((2, len(lengths)), np.float32)
-        for term, (weight, share) in self.terms.items():
+        for term, (weight, share) in terms.items():
             rows, whole = _frequencies(each, term)
             counts = whole.astype(np.float32)
-            np.add.at(total, rows, np.float32(weight * self._idf[term]) * counts / (counts + damping.take(rows)))
-            np.add.at(held, rows, np.sign(counts) * np.float32(share))
+            np.add.at(total, rows, weight * counts / (counts + damping.take(rows)))
+            np.add.at(held, rows, np.sign(counts) * share)
         scores: Scores = total * held
         return scores

@@ -65,11 +65,14 @@ def grade_of(score: float) -> Grade | None:
 def risks_of(store: Store, topic: Topic | str, ids: Collection[int]) -> dict[int, Risk]:
     """The risk of each of these posts. Those of a saved topic are read only once for each wording."""
     topic = topic if isinstance(topic, Topic) else list_topics(store, [topic])[0]
+    if not len(ids):
+        return {}
     basis = key_of(json.dumps([_METHOD, topic.names or topic.query, harm_words().own, user_model_time()]))
     cached = posts.outerjoin(risks, (risks.c.topic == topic.name) & (risks.c.post == posts.c.id))
     facts = (posts.c[name] for name in ("id", "spam", "reply_count", "like_count", "extra"))
     is_current = (risks.c.version == posts.c.version) & (risks.c.basis == basis)
-    query = select(*facts, is_current.label("is_current"), *(risks.c[name] for name in _KEPT)).select_from(cached)
+    query = select(*facts, is_current.label("is_current"), *risks.c[_KEPT[2:]]).select_from(cached)
+    names = query.selected_columns.keys()
     copies = select(reposts.c.original, func.count()).group_by(reposts.c.original)
     with store.reading() as connection:
         is_saved = connection.execute(select(topics.c.name).where(topics.c.name == topic.name)).first()
@@ -78,7 +81,9 @@ def risks_of(store: Store, topic: Topic | str, ids: Collection[int]) -> dict[int
     found = {}
     for some in chunks(sorted(map(int, ids))):
         with store.reading() as connection:
-            rows = {row["id"]: dict(row) for row in connection.execute(query.where(posts.c.id.in_(some))).mappings()}
+            rows = {
+                row[0]: dict(zip(names, row, strict=True)) for row in select_in(connection, query, posts.c.id, some)
+            }
             fresh = _assess(connection, topic, basis, [post for post, row in rows.items() if not row["is_current"]])
             copied = dict(select_in(connection, copies, reposts.c.original, some))
         if fresh and is_saved:

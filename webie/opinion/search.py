@@ -10,8 +10,8 @@ from sqlalchemy import Connection, bindparam, select
 from webie.errors import InputError, LimitError
 from webie.model import PostKind, Precision, Sort
 from webie.opinion.index import Index
-from webie.opinion.matching import Matches, match, searching
-from webie.opinion.query import And, Or, Query, parse_query
+from webie.opinion.matching import EVERYTHING, Matches, match, searching
+from webie.opinion.query import Or, Query, parse_query
 from webie.opinion.ranking import by_heat, by_relevance, query_words
 from webie.opinion.snippets import Snippet, highlight, shorten
 from webie.store import Store
@@ -71,11 +71,11 @@ def search(
     parsed = parse_query(query)
     with searching(store) as index:
         order: Sort = "oldest" if oldest else sort
-        matches = match(index, And(()) if order == "relevance" else parsed, where, threads=threads)
+        matches = match(index, EVERYTHING if order == "relevance" else parsed, where, threads=threads)
         results = page_of(index, matches, parsed, order, limit, offset, threads=threads)
         if results.total or not limit or order == "relevance":
             return results
-        near = page_of(index, match(index, And(()), where), parsed, "relevance", min(limit, _NEAR_SHOWN), 0)
+        near = page_of(index, match(index, EVERYTHING, where), parsed, "relevance", min(limit, _NEAR_SHOWN), 0)
         return Results(0, [], near.hits)
 
 

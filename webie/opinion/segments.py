@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from webie.opinion.heat import post_heat
+from webie.opinion.keysets import KeySet
 from webie.opinion.postings import build_buckets, rows_of_slots
 from webie.opinion.tokens import Places, tokenize
 from webie.store.posts.identity import thread_of
@@ -19,7 +20,7 @@ from webie.store.posts.identity import thread_of
 Mask = NDArray[np.bool_]
 Columns = dict[str, NDArray[Any]]
 
-FORMAT = 5  # raise it when tokens or layout change: stores then index their posts again
+FORMAT = 6  # raise it when tokens or layout change: stores then index their posts again
 UNDATED = -(2**62)
 FACETS = ("site", "board", "kind", "sentiment", "spam")
 ROWS = np.arange(2**16)  # of the largest segment; a stretch of rows is a view of it, and takes no memory
@@ -32,7 +33,10 @@ _naming = Lock()
 
 @dataclass(frozen=True, slots=True)
 class StoredSegment:
-    """A segment's columns as they are stored, where a facet is an index into the segment's own names."""
+    """A segment's columns as they are stored, where a facet is an index into the segment's own names.
+
+    Here and in memory, `thread` is an index into `threads`, a shorter column of their keys.
+    """
 
     number: int
     columns: Columns
@@ -40,17 +44,17 @@ class StoredSegment:
 
     @classmethod
     def unpack(cls, number: int, header: str, data: bytes) -> Self:
-        size, kinds, names = json.loads(header)
+        shapes, names = json.loads(header)
         columns, offset = {}, 0
-        for name, kind in kinds.items():
+        for name, (kind, size) in shapes.items():
             columns[name] = np.frombuffer(data, kind, size, offset).copy()  # which aligns it
             offset += columns[name].nbytes
         return cls(number, columns, names)
 
     def pack(self) -> dict[str, object]:
-        narrow = {name: _narrowed(self.columns[name]) for name in ("id", "replies", "length", *FACETS)}
+        narrow = {name: _narrowed(self.columns[name]) for name in ("id", "thread", "replies", "length", *FACETS)}
         columns = self.columns | narrow
-        header = len(columns["id"]), {name: column.dtype.str for name, column in columns.items()}, self.names
+        header = {name: (column.dtype.str, len(column)) for name, column in columns.items()}, self.names
         data = b"".join(column.tobytes() for column in columns.values())
         return {"segment": self.number, "names": json.dumps(header, ensure_ascii=False), "data": data}
 
@@ -94,6 +98,14 @@ class Segment:
         column = self.columns[name]
         return column[rows[0] : rows[-1] + 1] if len(rows) and rows[-1] - rows[0] < len(rows) else column.take(rows)
 
+    def values(self, name: str, rows: Places) -> NDArray[Any]:
+        """The same, but with the keys of threads."""
+        return self.columns["threads"].take(self.take(name, rows)) if name == "thread" else self.take(name, rows)
+
+    def in_threads(self, wanted: KeySet, rows: Places) -> Mask:
+        held = wanted.holds(self.columns["threads"])
+        return held.take(self.take("thread", rows)) if held.any() else np.zeros(len(rows), bool)
+
     def among(self, facet: str, wanted: Sequence[object], rows: Places | None = None) -> Mask:
         codes = self.columns[facet] if rows is None else self.take(facet, rows)
         table, chosen = _choose(facet, tuple(wanted), len(NAMES[facet]))
@@ -111,12 +123,10 @@ class Segment:
         np.add.at(counts, codes, totals.astype(np.int64))
 
     @cached_property
-    def stored_replies(self) -> tuple[NDArray[np.int64], NDArray[np.uint16]]:
-        """The threads that have replies here, and how many."""
-        threads, counts = np.unique(
-            self.columns["thread"][self.among("kind", ["reply"]) & self.live], return_counts=True
-        )
-        return threads, counts.astype(np.uint16)
+    def stored_replies(self) -> NDArray[np.uint16]:
+        """How many replies each of `threads` has here."""
+        replies = self.columns["thread"][self.among("kind", ["reply"]) & self.live]
+        return np.bincount(replies, minlength=len(self.columns["threads"])).astype(np.uint16)
 
     @cached_property
     def first_posts(self) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -138,10 +148,12 @@ def build_segment(number: int, posts: Sequence[Mapping[str, Any]]) -> tuple[Stor
     fields = [f"{post[name] or ''}\0" for post in posts for name in ("title", "text")]
     keys, offsets, _ = tokenize("".join(fields))
     sizes = np.diff(offsets.searchsorted([0, *accumulate(map(len, fields))]))
+    threads, own_thread = np.unique([thread_of(post) for post in posts], return_inverse=True)
     columns = {
         "id": np.array([post["id"] for post in posts]),
         "time": np.array([_time_of(post) for post in posts]),
-        "thread": np.array([thread_of(post) for post in posts]),
+        "thread": own_thread,
+        "threads": threads,
         "date_only": np.array([post["time_precision"] == "day" for post in posts]),
         "heat": np.array([post_heat(post) for post in posts], np.float32),
         "replies": np.array([post["reply_count"] or 0 for post in posts]).clip(0, 2**32 - 1),

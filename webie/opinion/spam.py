@@ -7,7 +7,7 @@ from functools import cache
 
 from sqlalchemy import Connection, select
 
-from webie.opinion.folding import data_sections
+from webie.opinion.folding import data_sections, fold
 from webie.opinion.learning import Neighbours, terms_of_text
 from webie.opinion.screening import Screen
 from webie.opinion.sentiment.features import normalize, own_text
@@ -135,7 +135,7 @@ def _campaign_sizes(connection: Connection, rows: Sequence[Row]) -> dict[int, in
 
 def _phrases(text: str) -> set[str]:
     """Hashtags are left out, since anyone who follows a subject repeats its tags."""
-    letters = _NOT_LETTERS.sub("", _HASHTAG.sub("", normalize(without_boilerplate(text))))
+    letters = _NOT_LETTERS.sub("", _HASHTAG.sub("", normalize(without_boilerplate(fold(text)))))
     length = 3 * _PHRASE if letters.isascii() else _PHRASE
     return {letters[at : at + length] for at in range(len(letters) - length + 1)}
 

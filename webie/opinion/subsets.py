@@ -6,7 +6,8 @@ from math import inf
 import numpy as np
 from numpy.typing import ArrayLike
 
-from webie.opinion.matching import KeySet, Matches
+from webie.opinion.keysets import KeySet
+from webie.opinion.matching import Matches
 from webie.opinion.segments import Mask, Segment
 from webie.opinion.tokens import Places
 from webie.store.queries import PostFilter
@@ -25,7 +26,7 @@ def during(matches: Matches, part: PostFilter) -> Matches:
 
 def in_threads(matches: Matches, threads: ArrayLike) -> Matches:
     wanted = KeySet(threads)
-    return _kept(matches, lambda segment, rows: wanted.holds(segment.take("thread", rows)))
+    return _kept(matches, lambda segment, rows: segment.in_threads(wanted, rows))
 
 
 def among_ids(matches: Matches, ids: ArrayLike, *, invert: bool = False) -> Matches:

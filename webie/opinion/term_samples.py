@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 from sqlalchemy import func, select
 
-from webie.opinion.folding import fold
+from webie.opinion.folding import fold_each
 from webie.opinion.headlines import headline_of
 from webie.opinion.index import Index
 from webie.opinion.matching import Matches
@@ -85,10 +85,10 @@ def _varied(scores: dict[str, float], holders: dict[str, set[int]]) -> Iterator[
 def sample_words(index: Index, now: Matches, before: Matches) -> tuple[Sample, Sample]:
     """A sample of each set of posts. The names that the first shows are whole in both."""
     words, read = user_words(), _read(index, now, SAMPLE)
-    texts = [words.cut(f"{title}\n{text}") for title, text in read + _read(index, before, _EARLIER_SAMPLE)]
+    texts = words.cut_each([f"{title}\n{text}" for title, text in read + _read(index, before, _EARLIER_SAMPLE)])
     run, pieces = join_names(words, texts, len(read))
     end = np.flatnonzero(run == 0)[len(read)]
-    headlines = [fold(headline_of(title, text)) for title, text in read]
+    headlines = fold_each([headline_of(title, text) for title, text in read])
     return Sample(run[: end + 1], pieces, headlines), Sample(run[end:], pieces, [])
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from webie import config
 from webie.ontology.lexicon import load_lexicon
-from webie.opinion.folding import data_lines, fold
+from webie.opinion.folding import data_lines, fold, fold_each
 from webie.opinion.screening import Screen
 from webie.text.words import Segmenter, idf, is_content_word
 
@@ -28,7 +28,10 @@ class Vocabulary:
         self.is_keyword = lru_cache(_CACHED_WORDS)(self._is_keyword)
 
     def cut(self, text: str) -> list[str]:
-        return self._segmenter.cut(without_boilerplate(text))
+        return self._segmenter.cut(without_boilerplate(fold(text)))
+
+    def cut_each(self, texts: Sequence[str]) -> list[list[str]]:
+        return [self._segmenter.cut(without_boilerplate(text)) for text in fold_each(texts)]
 
     def keywords(self, text: str) -> list[str]:
         return list(filter(self.is_keyword, self.cut(text)))
@@ -46,8 +49,7 @@ def rarity(word: str) -> float:
 
 
 def without_boilerplate(text: str) -> str:
-    """Folded, and without links, mentions and what platforms add."""
-    text = fold(text)
+    """A folded text without links, mentions and what platforms add."""
     possible = frozenset(_screen().possible(text))
     return _boilerplate(possible).sub("|", text) if possible else text
 

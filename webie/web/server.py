@@ -1,5 +1,6 @@
 """The HTTP server. It refuses to listen on a public address without a token."""
 
+import gc
 import os
 import re
 import signal
@@ -9,7 +10,10 @@ from contextlib import suppress
 import uvicorn
 from fastapi import FastAPI
 
-from webie.errors import InputError
+from webie.errors import InputError, StoreError
+from webie.opinion.index import read_index
+from webie.opinion.matching import EVERYTHING, match
+from webie.opinion.segments import FACETS
 from webie.web.guard import is_loopback
 
 SHORTEST_TOKEN = 16
@@ -39,6 +43,10 @@ def address_of(listener: socket.socket) -> str:
 
 def run(app: FastAPI, listener: socket.socket) -> None:
     """Serve until interrupted. Requests are not logged, since their queries say what an analyst is watching."""
+    with suppress(StoreError), read_index(app.state.store) as index:  # so that the first page need not wait for this
+        for facet in FACETS:
+            match(index, EVERYTHING).count_by(facet)
+    gc.freeze()  # or each full collection would hold up a request while it walks all that is loaded
     config = uvicorn.Config(app, log_level="warning", server_header=False, ws="none", timeout_graceful_shutdown=3)
     # Once it has stopped, uvicorn raises the signal again. SIGTERM's default would not let the watcher end its visits.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

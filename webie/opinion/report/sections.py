@@ -23,13 +23,14 @@ from webie.opinion.subsets import among_ids, during, having, in_both
 from webie.opinion.terms import hot_terms_among
 from webie.opinion.topics import Topic
 from webie.opinion.trends import trend_of
-from webie.store.bulk import select_in
+from webie.store.bulk import chunks, select_in
 from webie.store.queries import PostFilter
 from webie.store.schema import posts
 
 _ENTRIES = 8000  # in all lists together, which keeps the file to a few megabytes
 _SHORTEST_LIST, _LONGEST_LIST = 1, 50
 _SITES, _TERMS, _STORIES, _STORY_EVENTS, _FADED, _RISKS, _QUOTED, _REPOSTED = 8, 16, 6, 15, 3, 6, 4, 3
+_READ_AT_ONCE = 500  # posts
 _BY_THE_HOUR = timedelta(days=4)
 _RANKED = 2000  # of the hottest negative posts, among which the most negative are sought
 
@@ -69,10 +70,16 @@ class PostLists:
         sizes = np.array([len(ids) for _, ids, _ in self._lists])
         fitting = (size for size in range(_LONGEST_LIST, 0, -1) if np.minimum(sizes, size).sum() <= _ENTRIES)
         limit = next(fitting, _SHORTEST_LIST)
-        known: dict[tuple[Query, int], Hit] = {}
+        wanted: dict[Query, set[int]] = defaultdict(set)
+        for _, ids, query in self._lists:
+            wanted[query].update(ids[:limit])
+        known = {
+            (query, hit.id): hit
+            for query, ids in wanted.items()
+            for some in chunks(sorted(ids), _READ_AT_ONCE)
+            for hit in read_hits(self.index.connection, some, query)
+        }
         for count, ids, query in self._lists:
-            if unread := [post for post in ids[:limit] if (query, post) not in known]:
-                known |= {(query, hit.id): hit for hit in read_hits(self.index.connection, unread, query)}
             count.hits = [known[query, post] for post in ids[:limit] if (query, post) in known]
 
 
