@@ -8,7 +8,8 @@ import pytest
 from webie.config import default_zone
 from webie.crawl.repair import Repairer
 from webie.learn.evidence import SampledPage
-from webie.learn.selectors import learn_parse_template
+from webie.learn.selectors import learn_site_layouts
+from webie.learn.selectors.writing import document
 from webie.model import ListRow
 from webie.page import parse_html
 from webie.templates import Template, load_library
@@ -68,7 +69,7 @@ class Visit:
 
 def learned(page, kind="news", row=row, numbers=range(10, 18)):
     pages = [SampledPage(parse_html(page(n), f"{START}a/{n}"), row and row(n)) for n in numbers]
-    template = Template("town", learn_parse_template(pages, kind=kind, name="town"), RULES.format(kind))
+    template = Template("town", document(learn_site_layouts(pages, kind=kind, name="town")), RULES.format(kind))
     template.url_template.learned = True
     return Visit(template.site(START))
 

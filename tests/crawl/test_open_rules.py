@@ -88,6 +88,44 @@ def test_a_tag_page_that_only_a_post_links_to_is_no_post(home):
         assert sorted(post.url for post in stored()) == sorted(f"{site.url}{story.id}/" for story in stories(0, 14))
 
 
+def add_board(site, threads):
+    rows = ""
+    for t in range(1, threads + 1):
+        path, title, day = f"/bbs/thread-{t}.html", f"小区第{t}栋的电梯又坏了，有人管吗", f"2025-03-0{t}"
+        rows += f'<tr><td><a href="{path}">{title}</a><td><a href="/u/{t}">居民{t}</a><td>2<td>{day} 10:00'
+        posts = (
+            f'<div class="post" id="p{t}0{n}"><a class="user" href="/u/{t + n}">居民{t + n}</a> <i>{day} 1{n}:00</i>'
+            f'<div class="msg">第{t}栋的情况是这样的，我第{n}次去问了物业，还是没有答复。</div></div>'
+            for n in range(3)
+        )
+        site.pages[path] = title, f"<h1>{title}</h1>{''.join(posts)}"
+    site.pages["/bbs/"] = "论坛", f"<table><tr><th>主题<th>作者<th>回复<th>时间{rows}</table>"
+
+
+def test_a_portals_forum_is_read_as_a_forum(home):
+    with NewsSite({"/bbs/": "论坛"}) as site:
+        site.add_list("/", at(NEWS, stories(0, 10)))
+        add_board(site, 6)
+        assert codes(visit(site)) == {}
+        assert Counter(post.kind for post in stored() if post.text) == {"article": 10, "topic": 6, "reply": 12}
+        site.add_list("/", at(NEWS, stories(0, 14)))
+        for story in stories(10, 14):
+            redesigned = f"<article><h2>{story.title}</h2><time>{story.day} 09:30</time><section>{story.text()}"
+            site.pages[NEWS.format(id=story.id)] = story.title, redesigned
+        visit(site)
+    saved = next(home.glob("parse_templates/learned/*.xml")).read_text()
+    assert (saved.count("<template "), saved.count("-forum_topic")) == (3, 1)
+
+
+def test_a_section_whose_rows_only_a_script_can_open_is_told_of(home, monkeypatch):
+    monkeypatch.setenv("WEBIE_BROWSER", "none")
+    with NewsSite({"/notices.html": "通知"}) as site:
+        site.add_list("/", at(NEWS, stories(0, 10)))
+        rows = "".join(f'<li><a href="#/detail/{x.id}">{x.title}</a> {x.day}</li>' for x in stories(10, 18))
+        site.pages["/notices.html"] = "通知", f"<ul>{rows}</ul><script>router.start()</script>"
+        assert codes(visit(site)) == {"script-list": 1}
+
+
 def test_sections_behind_a_hub_a_redirect_and_backward_files(home):
     with NewsSite({"/open/": "信息公开", "/local": "本地", "/top/": "要闻"}) as site:
         site.add_list("/index.htm", at("/top/{day:%Y-%B}/{id}.htm", stories(0, 6)))

@@ -119,6 +119,8 @@ class OpenPageParser(PageParser):
             self._read_again_as_list(item)
         elif self._scope is None:
             item.links = [link_to(url, route) for url, route in rules.probes_of_hub(page).items()]
+            if not item.links and (link := rules.classifier.came_by.get(page.asked)) and link.names_section:
+                self.audit.note_last_page(html)  # the rows of "News" may be a script's
 
     def _row_of_file(self, item: PageItem) -> ListRow:
         """A sampled file may be read before its list is."""

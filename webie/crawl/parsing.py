@@ -210,7 +210,7 @@ class PageParser:
         route, now = item.route, item.fetched_at
         if html.is_document:
             return Page(url=item.url, kind="article", posts=[self._post_of_document(item, html)], template="document")
-        if self.endpoint_rules and item.state.context and route.module != f"{self.site.template.name}_topic":
+        if self.endpoint_rules and item.state.context and not (route.module or "").endswith("_topic"):
             if self.endpoint_rules.learn_layout(route.module or "", Answer(Call(item.url, route.body), html.source)):
                 return read_page(html, now=now, site=self.with_endpoints, route=route)
             if not html.source.lstrip().startswith("<"):

@@ -199,11 +199,25 @@ class Repairer:
     def _learn(self, module: _Module) -> None:
         from webie.learn.selectors import layouts_xml
 
-        if layouts := layouts_xml([page.parsed() for page in module.unfit], self._site.kind, module.name):
+        kind = self._site.kind_of(module.unfit[0].url)
+        if layouts := layouts_xml([page.parsed() for page in module.unfit], kind, module.name):
             is_news = not module.added and not self._grows(module)
             module.added = _template("added", layouts).layouts
             if (path := self._save(module)) and is_news:
                 logger.warning("%s: its template no longer fits. Learned %s", self._site.label, path)
+
+    def _other_layouts(self, module: _Module) -> list[ParseTemplate]:
+        """Those that share a learned file with the module's, as a portal's forum does with its news."""
+        layouts: list[ParseTemplate] = []
+        for name in self._site.template.modules:
+            if (
+                name.startswith(self._site.template.name)
+                and name.endswith("_topic")
+                and name not in module.name.split()
+            ):
+                other = self._modules.get(name)
+                layouts += [*other.own, *other.added] if other else self._layouts_of(name)
+        return layouts
 
     def _save(self, module: _Module) -> Path | None:
         site, first = self._site, module.name.split()[0]
@@ -212,7 +226,10 @@ class Repairer:
         if self._grows(module):
             own, files = [*own, *module.added], {}
         if not module.is_users and (self._grows(module) or not module.added):
-            files[site.template.name if site.template.learned else _file_name(f"{site.label}.{first}")] = own
+            if site.template.learned:
+                files[site.template.name] = [*own, *self._other_layouts(module)]
+            else:
+                files[_file_name(f"{site.label}.{first}")] = own
         hosts = "" if site.template.learned else " ".join(site.template.hosts) or host_of(site.base)
         paths = []
         try:

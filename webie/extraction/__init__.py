@@ -227,7 +227,9 @@ def page_from(attempt: TemplateMatch, kind: SiteKind | None) -> Page:
     elif reading:
         page = _templated(reading, attempt)
     else:
-        page = _read_without_template(attempt, kind or (attempt.site.kind if attempt.site and route else None))
+        page = _read_without_template(
+            attempt, kind or (attempt.site.kind_of(html.url) if attempt.site and route else None)
+        )
     page.read_text = partial(text_of, html.root)
     if page.kind == "article" and page.posts and (files := attachments(html)):
         post = page.posts[0]

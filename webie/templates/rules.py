@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple, cast
 from urllib.parse import unquote
 
-from webie.model import Route
+from webie.model import Route, SiteKind
 from webie.templates.patterns import Pattern
 from webie.templates.source import Tag
 
@@ -38,6 +38,7 @@ class UrlRule:
         self.place, self.written = tag.place, tag.text
         self.module = tag.get("module") or None
         self.role = tag.get("role", "content")
+        self.kind = cast(SiteKind | None, tag.get("kind") or None)
         self.follow = tag.get("follow", "always")
         self.series = tag.get("series")
         self.first_page = int(tag.get("first-page")) if tag.get("first-page") else None

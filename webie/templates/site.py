@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from w3lib.url import safe_url_string
 
-from webie.model import Call, ListRow, Page, Route
+from webie.model import Call, ListRow, Page, Route, SiteKind
 from webie.page import Html, Resolver, bare_host, hrefs
 from webie.templates.endpoints import follow_ups, parts_of
 from webie.templates.link_filter import LinkFilter
@@ -42,6 +42,7 @@ class Site:
         self._host = host_of(origin)
         self._folder = base[len(origin) :].rstrip("/") if template.is_engine else ""
         self._many_hosts = len(template.hosts) > 1 or any("*" in host for host in template.hosts)
+        self._has_sections = any(rule.kind for rule in template.rules)
         self._counts_from_one = all(rule.first_page in (None, 1) for rule in template.rules)
         self._link_filter = LinkFilter(template.rules, self._address)
         self._links: dict[str, Match | None] = {}
@@ -144,14 +145,18 @@ class Site:
         match = self.match(html.url or "")
         return match.groups if match else {}
 
+    def kind_of(self, url: str | None) -> SiteKind:
+        match = self.match(url) if url and self._has_sections else None
+        return (match.rule.kind if match else None) or self.kind
+
     def position(self, url: str | None, route: Route | None) -> PagePosition:
         if route is None:
             return PagePosition(kind=self.kind)
         if route.page is None:
-            return PagePosition(route, True if route.thread else None, self.kind)
+            return PagePosition(route, True if route.thread else None, self.kind_of(url))
         match = self.match(url) if url and not self._counts_from_one else None
         first_page = match.rule.first_page if match else None
-        return PagePosition(route, route.page <= (1 if first_page is None else first_page), self.kind)
+        return PagePosition(route, route.page <= (1 if first_page is None else first_page), self.kind_of(url))
 
 
 def _is_dead_end(here: Route | None, matches: list[Match]) -> bool:

@@ -17,7 +17,7 @@ from webie.page import Html, declared_url, parse_html
 from webie.templates import Template
 from webie.text.urls import bare_host
 
-__all__ = ["layouts_xml", "learn_parse_template", "learn_template"]
+__all__ = ["layouts_xml", "learn_site_layouts", "learn_template"]
 
 _MOST_PAGES = 24  # more teach little, and cost time
 
@@ -43,16 +43,16 @@ def learn_template(
     return Template(name, document([layout.xml(module or f"{name}_topic {name}_reply") for layout in layouts]))
 
 
-def learn_parse_template(
+def learn_site_layouts(
     pages: list[SampledPage], *, kind: SiteKind, name: str, examples: Mapping[str, str] | None = None
-) -> str:
-    """The XML of a sampled site's parse template, for the modules NAME_topic and NAME_reply."""
+) -> list[str]:
+    """The <template> elements of a sampled site, for the modules NAME_topic and NAME_reply."""
     module = f"{name}_topic {name}_reply"
     shown = [page for page in pages if any(value in page.html.root.text for value in (examples or {}).values())]
     spread = [pages[at * len(pages) // _MOST_PAGES] for at in range(_MOST_PAGES) if pages]
     layouts = layouts_xml(list(dict.fromkeys([*shown[:2], *spread])), kind, module, examples)
     # With an empty layout, pages are read with no template until one can be learned.
-    return document(layouts or [f'  <template module="{module}"/>'])
+    return layouts or [f'  <template module="{module}"/>']
 
 
 def layouts_xml(

@@ -18,7 +18,8 @@ _FIRST_RULE = re.compile(r"(?m)^[ \t]*<url[ >]")
 
 def topic_module(site: Site) -> str:
     """The parse module of the site's ordinary posts."""
-    return next((module for module in site.template.modules if not module.endswith("_reply")), "")
+    modules = (rule.module or "" for rule in site.template.rules if not rule.kind)
+    return next((module for module in modules if module and not module.endswith("_reply")), "")
 
 
 def catch_all(site: Site, *, subdomains: bool = False) -> Site:

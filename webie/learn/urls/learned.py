@@ -9,7 +9,8 @@ from pathlib import Path
 from webie.auto.lists import list_rows
 from webie.config import default_zone
 from webie.learn.evidence import SampledPage
-from webie.learn.selectors import learn_parse_template
+from webie.learn.selectors import learn_site_layouts
+from webie.learn.selectors.writing import document
 from webie.learn.urls.addresses import without_session
 from webie.learn.urls.classifier import PageClassifier
 from webie.learn.urls.exclusions import with_exclusions
@@ -17,7 +18,7 @@ from webie.learn.urls.rules import rules_of
 from webie.learn.urls.sample import Sample
 from webie.learn.urls.sampled import FetchedPage
 from webie.learn.urls.survey import Survey
-from webie.learn.urls.writing import Draft, merged
+from webie.learn.urls.writing import Draft, merged, section_name
 from webie.model import ListRow, SiteKind
 from webie.page import Html
 from webie.templates import Site, Template
@@ -78,8 +79,16 @@ def learn_site(survey: Survey, examples: dict[str, str] | None, cut_at: int | No
     draft = replace(draft, rendered=[page.url for page in sample.pages if page.rendered])
     pages = list(dict.fromkeys(page for each in survey.content for page in each.pages if sample.role(page) == "post"))
     pages = [page for page in pages if not page.is_document]
-    evidence = _evidence(survey, Template(name, url_xml=draft.xml).site(start), pages)
-    template = Template(name, learn_parse_template(evidence, kind=survey.kind, name=name, examples=examples), draft.xml)
+    site, layouts = Template(name, url_xml=draft.xml).site(start), []
+    for kind in dict.fromkeys([None, *(rule.kind for rule, _ in rules)]):
+        own = [page for page in pages if site.kind_of(page.url) == (kind or survey.kind)]
+        layouts += learn_site_layouts(
+            _evidence(survey, site, own),
+            kind=kind or survey.kind,
+            name=section_name(name, kind),
+            examples=None if kind else examples,
+        )
+    template = Template(name, document(layouts), draft.xml)
     return LearnedSite(template, survey.kind, start, pages, sample)
 
 

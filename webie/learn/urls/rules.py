@@ -12,6 +12,7 @@ from webie.learn.urls.clusters import UrlCluster
 from webie.learn.urls.pagination import PaginationRule, id_slot
 from webie.learn.urls.patterns import NUMBER, USUAL, Placeholder, UrlPattern, escape
 from webie.learn.urls.survey import Survey
+from webie.model import SiteKind
 
 MOST_NAMED = 60  # addresses that one rule may spell out
 _PAGE_ONE = re.compile(r"(.+)((?:%3F|[-_,])p(?:age)?[-_=]?)1")
@@ -29,6 +30,7 @@ class DraftRule:
     first_page: int | None = None
     whole_path: bool = False  # the thread's name starts with the path, as its id alone is not unique on the site
     replies_only: bool = False
+    kind: SiteKind | None = None  # of a section that differs from its site
     page_key: bool = False  # a query may add page=N
     forbidden: tuple[str, ...] = ()  # query keys that make another view of the page
 
@@ -42,21 +44,20 @@ def rules_of(survey: Survey) -> list[DraftRule]:
 
 
 def _content_rules(cluster: UrlCluster, survey: Survey) -> Iterator[DraftRule]:
-    pagers = survey.pagers(cluster)
+    pagers, kind = survey.pagers(cluster), survey.other_kind(cluster)
+    is_forum = (kind or survey.kind) == "forum"
     paging = {pager.page for pager in pagers if pager.pattern == cluster.pattern}
-    names = {slot: name for slot, name in _post_names(cluster, survey.is_forum).items() if slot not in paging}
+    names = {slot: name for slot, name in _post_names(cluster, is_forum).items() if slot not in paging}
     names = {slot: name for slot, name in names.items() if all(slot in pager.kept.values() for pager in pagers)}
     whole_path = len(survey.content) > 1 and not (survey.is_forum and cluster is survey.content[0])
-    rule = DraftRule("content", cluster.pattern, names, _example(cluster), whole_path=whole_path)
+    rule = DraftRule("content", cluster.pattern, names, _example(cluster), whole_path=whole_path, kind=kind)
     if not names or (whole_path and "?" in cluster.pattern.fixed_text):
         rule.series = f"posts{survey.content.index(cluster) + 1}"
     opening = [pager for pager in pagers if pager.pattern == cluster.pattern or survey.opens_at_first_page(pager)]
     rule.first_page = opening[0].first if opening else None
     for pager in pagers:
         later = _paginated(rule, pager)
-        later.replies_only = (
-            not survey.is_forum and pager.pattern != cluster.pattern and _repeats_article(pager, survey)
-        )
+        later.replies_only = not is_forum and pager.pattern != cluster.pattern and _repeats_article(pager, survey)
         yield later
     if not pagers:
         yield from _numbered_first_pages(rule, cluster)

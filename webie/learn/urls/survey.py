@@ -43,6 +43,19 @@ class Survey:
         pages = [page.html.source.lower() for cluster in self.content for page in cluster.fetched[:3]]
         return "blog" if any(map(vocabulary("page", "blog").search, pages)) else "news"
 
+    def other_kind(self, cluster: UrlCluster) -> SiteKind | None:
+        """The kind of a section that differs from its site, as a portal's forum does. Its pages and URLs must agree."""
+        kinds = {self._evident_kind(each) for each in self.content}
+        kind = self._evident_kind(cluster)
+        return kind if kinds >= {"forum", "news"} and (kind == "forum") != self.is_forum else None
+
+    def _evident_kind(self, cluster: UrlCluster) -> SiteKind | None:
+        kinds = Counter(page.kind for page in cluster.fetched)
+        is_named_forum = vocabulary("url", "forum").search(" ".join(cluster.links[0].address).lower())
+        if kinds["thread" if is_named_forum else "article"] < max(2, kinds.total() / 2):
+            return None
+        return "forum" if is_named_forum else "news"
+
     @cached_property
     def content(self) -> list[UrlCluster]:
         """The clusters of threads or articles, without the other ways to reach the same ones."""

@@ -142,13 +142,19 @@ class Draft:
         module = "reply" if rule.replies_only else "topic" if not role else None
         about = {
             **role,
-            "module": f"{self.name}_{module}" if module else "",
+            "module": f"{section_name(self.name, rule.kind)}_{module}" if module else "",
+            "kind": rule.kind or "",
             "series": rule.series or "",
             "query": " ".join([*text.query, *(f"!{key}" for key in sorted(rule.forbidden))]),
             "first-page": "" if rule.first_page is None else str(rule.first_page),
             "render": "true" * any(rule.pattern.matches(address_of(url).path) for url in self.rendered),
         }
         return rule_lines(about, text.path, rule.example)
+
+
+def section_name(site: str, kind: SiteKind | None) -> str:
+    """What the parse modules of a site, or of its section of another kind, are named after."""
+    return f"{site}-{kind}" if kind else site
 
 
 def rule_lines(about: dict[str, str], pattern: str, example: str) -> list[str]:

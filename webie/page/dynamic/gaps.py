@@ -17,6 +17,7 @@ _LABEL = 200
 _BOXES = ":is(div, ul, ol, tbody, section, main):is([id], [class])"
 _CONTROLS = "a, button, [onclick], [class*=more i], [id*=more i]"
 _NAMES_LATER_PAGE = re.compile(r"\w\([^)]*[2-9]|__doPostBack|[Nn]ext\w*\(|\w\((?:this|event)\)")
+_SCRIPTED = re.compile(r"\(|^#[/!]")
 _UNFILLED = "[v-for], [ng-repeat], [x-for]"
 
 
@@ -67,7 +68,9 @@ def _is_link(control: Element) -> bool:
 
 
 def _is_dead_link(control: Element) -> bool:
-    return "(" in f"{control.attr('href')} {control.attr('onclick')}" and not _is_link(control)
+    """It calls a script, or names a page only after the "#"."""
+    is_scripted = _SCRIPTED.search(f"{control.attr('href')} {control.attr('onclick')}")
+    return is_scripted is not None and not _is_link(control)
 
 
 def _is_in_pager(control: Element) -> bool:
