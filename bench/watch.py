@@ -134,7 +134,7 @@ def soak(sites: Sites, home: Path, interval: int, minutes: int) -> None:
         for minute in range(1, minutes + 1):
             peak = 0
             while time.monotonic() < began + 60 * minute:
-                time.sleep(2)
+                time.sleep(5)
                 memory, seconds = usage(service)
                 peak = max(peak, memory)
             if minute == minutes // 3:
@@ -156,7 +156,7 @@ def usage(service: psutil.Process) -> tuple[int, float]:
     memory, seconds = 0, 0.0
     for process in (service, *service.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
-            memory += process.memory_info().rss
+            memory += process.memory_full_info().pss  # pages that processes share count once
             seconds += sum(process.cpu_times()[:4])
     return memory >> 20, seconds
 
