@@ -12,6 +12,7 @@ import pytest
 from webie.errors import InputError
 from webie.model import Post
 from webie.opinion.export import export_posts, export_records, parquet
+from webie.opinion.indexer import catch_up, pending_count
 from webie.store import open_store
 from webie.store.posts.writer import PagePosts, Stored, save_posts
 from webie.store.queries import PostFilter
@@ -162,3 +163,12 @@ def test_output_never_replaces_the_store(cli, home, command, name):
         save_posts(store, [PagePosts("http://a.test/1", [Post(kind="topic", text="你好")])])
     assert "SQLite database" in cli(*command, "-o", name, code=1).stderr
     assert "1 posts written" in cli("export").stderr
+
+
+def test_an_export_waits_only_for_the_posts_that_it_may_hold(store, put):
+    put("地铁今天停运", site="a.test")
+    catch_up(store)
+    assert exported(store, where=PostFilter(sites=["a.test"]))[0]["event"]
+    put("公交今天改道", site="b.test")
+    assert exported(store, where=PostFilter(sites=["a.test"]))[0]["event"] and pending_count(store) == 1
+    assert exported(store, where=PostFilter(sites=["b.test"]))[0]["event"]

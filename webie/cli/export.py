@@ -59,7 +59,7 @@ def command(
         if records:
             count = export_records(store, target, format, where, only and only.removesuffix("s"), groups=groups)
         else:
-            analyse_new_posts(store, show_progress)
+            analyse_new_posts(store, where, show_progress)
             _check_names(store, where)
             count = export_posts(store, target, format, query, where, **options)
     click.echo(f"{count:,} {'records' if records else 'posts'} written.", err=True)

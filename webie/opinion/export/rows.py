@@ -5,21 +5,27 @@ The analysis is imported only when there is work for it, since it takes longer t
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from dataclasses import replace
 
 from sqlalchemy import exists, false, select
 
 from webie.errors import StoreError
 from webie.opinion.event_threads import events_of
 from webie.store import Store
-from webie.store.bulk import Row
+from webie.store.bulk import Row, batches
 from webie.store.queries import PostFilter, rows_by_id, stream_rows
 from webie.store.schema import posts
 from webie.store.schema.events import event_threads
 
 logger = logging.getLogger("webie")
 _PAGE = 1000
-_IS_BEHIND = select(exists().where(posts.c.analysed == false()) | exists().where(event_threads.c.event.is_(None)))
+_openings = posts.alias()
+_IN_QUEUED_THREAD = (
+    event_threads.c.event.is_(None),
+    _openings.c.id == event_threads.c.post,
+    posts.c.host_id == _openings.c.host_id,
+    posts.c.thread_key == _openings.c.thread_key,
+)
 
 
 def select_rows(
@@ -34,15 +40,17 @@ def select_rows(
 ) -> tuple[Iterator[Row], list[str]]:
     """The matching rows of `posts`, and the names of the columns of analysis that they have."""
     where = where or PostFilter()
-    analyse_new_posts(store)
+    analyse_new_posts(store, where if ids is None else PostFilter())
     if ids is None and (query or where.sentiments or topic is not None or event is not None):
         ids = matching_ids(store, query, where, threads, topic, event)
     return read_rows(store, where, ids, topic), ["event", "story", "spam", *["risk"] * (topic is not None)]
 
 
-def analyse_new_posts(store: Store, progress: Callable[[int, int], None] | None = None) -> None:
+def analyse_new_posts(store: Store, where: PostFilter, progress: Callable[[int, int], None] | None = None) -> None:
+    """Only if one that the filter may choose lacks its labels or its event."""
+    chosen = exists().where(*replace(where, sentiments=(), spam=None).conditions())
     with store.reading() as connection:
-        if not connection.scalar(_IS_BEHIND):
+        if not connection.scalar(select(chosen.where(posts.c.analysed == false()) | chosen.where(*_IN_QUEUED_THREAD))):
             return
     from webie.opinion.events import catch_up_events
 
@@ -72,7 +80,7 @@ def matching_ids(
 def read_rows(store: Store, where: PostFilter, ids: Sequence[int] | None, topic: str | None) -> Iterator[Row]:
     """These rows of `posts`, or else the filter's, with `event`, `story`, and for a topic `risk`."""
     rows = map(dict, stream_rows(store, posts, *where.conditions()) if ids is None else rows_by_id(store, ids))
-    while page := list(islice(rows, _PAGE)):
+    for page in batches(rows, _PAGE):
         with store.reading() as connection:
             events = events_of(connection, [row["id"] for row in page])
             if pending := [row for row in page if not row["analysed"]]:  # stored or edited since the export began
