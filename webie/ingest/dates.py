@@ -1,8 +1,8 @@
 """The dates in a table of posts, where a wrong guess would go unseen."""
 
 import re
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from webie.config import default_zone
 from webie.errors import InputError
@@ -15,8 +15,7 @@ _ALL_SHORT = re.compile(r"(\d\d)-\d\d?-(\d\d)(?!\d)")
 _HAS_CLOCK = re.compile(r"\d[:：]\d\d")
 
 
-@dataclass(frozen=True, slots=True)
-class Dated:
+class Dated(NamedTuple):
     time: datetime
     precision: Precision
     relative: bool = False

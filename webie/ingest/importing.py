@@ -1,34 +1,28 @@
 """Importing tables of posts. Every row is read and checked before any is stored."""
 
-import pickle
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
-from itertools import chain, groupby, islice
-from operator import itemgetter
+from itertools import chain, islice
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from webie.errors import InputError
-from webie.ingest.pages import UNNAMED_SITE, folder_of
-from webie.ingest.places import Places
+from webie.ingest.places import UNNAMED_SITE, Places, folder_of
+from webie.ingest.staging import Staged
 from webie.ingest.storing import Tally, store_sightings
 from webie.ingest.table_rows import COLUMNS, Entry, RowReader, check_text_column
 from webie.sheets import read_rows
 from webie.store import Store
-from webie.store.posts.identity import digest
 from webie.store.posts.imports import ImportBatch
 from webie.store.posts.writer import PagePosts
 from webie.store.schema import utc_now
 from webie.templates import load_library
+from webie.text.garbage import collecting_later
 
 _FAULTS_SHOWN = 10
 _ROWS_CHECKED = 200
-# A page's posts are stored together, wherever they lie in the file: only so can two like posts stay two.
-_BY_PAGE = """SELECT page, file, entry FROM entries
-    ORDER BY min(rowid) OVER (PARTITION BY thread), min(rowid) OVER (PARTITION BY page), rowid"""
 
 
 @dataclass
@@ -61,24 +55,24 @@ def import_posts(
     """`site` is for rows that name none. `fetched_at` is what "3 hours ago" counts from."""
     imported = Imported()
     try:
-        # A database with no name is a temporary file, which keeps large imports out of memory.
-        with closing(sqlite3.connect("")) as staged:
-            staged.execute("CREATE TABLE entries (thread BLOB, page BLOB, file INTEGER, entry BLOB)")
-            orders, has_app_posts = [], False
+        with TemporaryFile() as scratch:
+            staged, orders, has_app_posts = Staged(scratch), [], False
             for number, path in enumerate(paths):
-                file = _File(path, number, site, RowReader(fetched_at), imported)
-                staged.executemany("INSERT INTO entries VALUES (?, ?, ?, ?)", file.entries())
+                file = _File(path, site, RowReader(fetched_at), imported)
+                for entry in file.entries():
+                    staged.add(_page_of(entry), number, entry)
                 orders.append(file.day_first() if day_first is None else day_first)
                 has_app_posts |= file.has_app_posts
             if imported.bad and not skip_bad:
                 raise InputError(f"{imported.bad_rows()}\nMend these rows, or leave them out with --skip-bad.")
-            pages = _pages(staged.execute(_BY_PAGE), orders, imported)
+            pages = _pages(staged.pages(), orders, imported)
             places, now = Places(store, load_library()), fetched_at or utc_now()
             new_batch = partial(ImportBatch, crowds={}, strays=places.strays() if has_app_posts else {})
-            imported.stored = store_sightings(store, (_sighting(page, places, now) for page in pages), new_batch)
+            with collecting_later():
+                imported.stored = store_sightings(store, (_sighting(page, places, now) for page in pages), new_batch)
     except InputError as error:
         raise InputError(f"{error}\nNothing was stored.") from None
-    except sqlite3.OperationalError as error:
+    except OSError as error:
         raise InputError(f"The temporary folder cannot hold the rows ({error}). Set TMPDIR to a larger one.") from None
     return imported
 
@@ -86,14 +80,13 @@ def import_posts(
 @dataclass
 class _File:
     path: Path
-    number: int
     site: str | None
     reader: RowReader
     imported: Imported
     doubt: str | None = None  # about the first date that can be read in two ways
     has_app_posts: bool = False
 
-    def entries(self) -> Iterator[tuple[bytes, bytes, int, bytes]]:
+    def entries(self) -> Iterator[Entry]:
         rows = read_rows(self.path, COLUMNS, whole=["extra"], on_bad=self.imported.add_fault)
         first = list(islice(rows, _ROWS_CHECKED))
         if not first and not self.imported.bad:
@@ -111,11 +104,8 @@ class _File:
             post.site = post.site or self.site
             self.has_app_posts |= entry.is_app_post
             if entry.day_first and post.published and not self.doubt:
-                self.doubt = (
-                    f"{row.place}: its date could be {post.published:%Y-%m-%d} or {entry.day_first.time:%Y-%m-%d}"
-                )
-            page = digest(_page_of(entry), 16)
-            yield digest(post.thread, 16) if post.thread else page, page, self.number, pickle.dumps(entry)
+                self.doubt = f"{row.place}: its date could be {post.published:%Y-%m-%d} or {entry.day_first:%Y-%m-%d}"
+            yield entry
 
     def day_first(self) -> bool:
         order = self.reader.dates.day_first
@@ -136,15 +126,16 @@ def _page_of(entry: Entry) -> str:
     return f"{words}\n{post.published:%Y-%m-%d}" if is_dated else words
 
 
-def _pages(rows: Iterable[tuple[bytes, int, bytes]], orders: list[bool], imported: Imported) -> Iterator[list[Entry]]:
-    for _, group in groupby(rows, itemgetter(0)):
+def _pages(
+    pages: Iterable[Iterable[tuple[int, Entry]]], orders: list[bool], imported: Imported
+) -> Iterator[list[Entry]]:
+    for page in pages:
         entries: dict[object, Entry] = {}
         exported: dict[object, int] = {}
-        for at, (_, file, pickled) in enumerate(group):
-            entry: Entry = pickle.loads(pickled)
+        for at, (file, entry) in enumerate(page):
             post = entry.post
             if entry.day_first and orders[file]:
-                post.published = entry.day_first.time
+                post.published = entry.day_first
             place = post.post_id, post.parent_id, post.floor
             same = *place, post.title, post.author, post.published, post.text, post.quoted, *post.images
             # Like rows of one export were told apart by the store; any others are one post, listed again.
@@ -171,10 +162,9 @@ def _sighting(entries: list[Entry], places: Places, now: datetime) -> PagePosts:
             post.extra.setdefault("site", post.site)
         post.site = label
     _guess_kinds(entries)
-    seen_at = max((entry.history.get("last_seen") or now for entry in entries), default=now)
-    sighting = PagePosts(url, posts, seen_at, thread=first.thread, doubtful=True, partial=True)
-    if any(entry.history for entry in entries):
-        sighting.history = [{name: time for name, time in entry.history.items() if time} for entry in entries]
+    sighting = PagePosts(url, posts, now, thread=first.thread, doubtful=True, partial=True)
+    if any(history := [entry.history for entry in entries]):
+        sighting.history, sighting.seen_at = history, max(times.get("last_seen", now) for times in history)
     if url and (located := places.locate(first)):
         site, route = located
         sighting.folder, sighting.identity = folder_of(site), route.identity
@@ -190,13 +180,13 @@ def _sighting(entries: list[Entry], places: Places, now: datetime) -> PagePosts:
 def _guess_kinds(entries: list[Entry]) -> None:
     """Of several rows with one URL, the earliest opens the thread. A lone row with no title is a topic."""
     unknown = [entry.post for entry in entries if not entry.has_kind]
-    is_opened = any(entry.has_kind and entry.post.kind != "reply" for entry in entries)
     if unknown and not unknown[0].thread and (len(entries) == 1 or not unknown[0].url):
         for post in unknown:
             post.kind = "article" if post.title else "topic"
         return
     for post in unknown:
         post.kind = "reply"
+    is_opened = any(entry.post.kind != "reply" for entry in entries)
     if unknown and not is_opened and unknown[0].url:
         is_dated = all(post.published for post in unknown)
         (min(unknown, key=lambda post: post.published or datetime.min) if is_dated else unknown[0]).kind = "topic"

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
-from urllib.parse import urlsplit
 
 from webie.errors import InputError, MissingExtraError
 from webie.extraction import extract, read_page
 from webie.ingest.capture import Capture, Context
+from webie.ingest.places import UNNAMED_SITE, folder_of
 from webie.model import Page, Route, SiteKind
 from webie.page import Html, declared_url, parse_html
 from webie.store.posts.identity import digest
@@ -15,7 +15,6 @@ from webie.store.posts.writer import PagePosts
 from webie.templates import Library, Site, Template, load_library
 
 Verdict = Literal["posts", "no posts", "no rule", "failed"]
-UNNAMED_SITE = "imported"
 
 
 @dataclass(frozen=True)
@@ -30,10 +29,6 @@ class Result:
     sighting: PagePosts | None = None
     endpoints: dict[str, Context] = field(default_factory=dict)  # that this page leads to, by URL
     remark: str | None = None
-
-
-def folder_of(site: Site | None) -> str:
-    return urlsplit(site.base).path if site and site.template.is_engine and site.base else "/"
 
 
 class PageReader:

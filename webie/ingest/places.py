@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
+from urllib.parse import urlsplit
 
 from sqlalchemy import select
 
@@ -14,8 +15,9 @@ from webie.store.posts.identity import thread_key
 from webie.store.posts.imports import Strays
 from webie.store.schema import hosts, posts, sources
 from webie.templates import Library, Site
-from webie.text.urls import host_of
+from webie.text.urls import before_path, host_of
 
+UNNAMED_SITE = "imported"
 _DEEPEST_INSTALL = 3  # folders
 _NOTE_IDS = ("note_id", "aweme_id", "video_id", "content_id")
 _TRIES = 20  # pages of a host that no engine knows, before the engines are left alone
@@ -84,7 +86,7 @@ class Places:
         return None
 
     def _by_host(self, url: str) -> Site | None:
-        origin = Resolver(url).origin
+        origin = before_path(url)
         if origin not in self._by_origin:
             self._by_origin[origin] = self._library.site_for_url(url)
         return self._by_origin[origin]
@@ -94,6 +96,10 @@ class Places:
         folders = [f"{name}/" for name in here.folder[len(here.origin) :].split("/")[1:-1]]
         for base in accumulate(folders[:_DEEPEST_INSTALL], initial=f"{here.origin}/"):
             yield from filter(None, (self._library.site(name, base) for name in self._engines))
+
+
+def folder_of(site: Site | None) -> str:
+    return urlsplit(site.base).path if site and site.template.is_engine and site.base else "/"
 
 
 def _route(site: Site, post: Post) -> Route | None:

@@ -1,7 +1,9 @@
 """Storing a stream of sightings in batches."""
 
+import gc
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 
 from sqlalchemy import Connection
 
@@ -10,7 +12,8 @@ from webie.store import Store
 from webie.store.posts.writer import PagePosts, PostBatch
 
 NewBatch = Callable[[Connection, int], PostBatch]
-_BATCH_POSTS, _BATCH_CHARACTERS = 2000, 8 * 2**20
+_text_of = attrgetter("text")
+_BATCH_POSTS, _BATCH_CHARACTERS = 5000, 8 * 2**20
 
 
 @dataclass
@@ -42,9 +45,10 @@ def store_sightings(store: Store, sightings: Iterable[PagePosts], new_batch: New
         if is_full or characters >= _BATCH_CHARACTERS:
             _save(store, batch, new_batch, tally)
             batch, posts, characters = [], 0, 0
+            gc.collect(0)  # now is the cheapest time, and the caller may have paused the collector
         batch.append(sighting)
         posts += len(sighting.posts)
-        characters += sum(len(post.text) for post in sighting.posts)
+        characters += sum(map(len, map(_text_of, sighting.posts)))
     _save(store, batch, new_batch, tally)
     return tally
 

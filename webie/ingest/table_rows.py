@@ -11,7 +11,7 @@ from importlib.resources import files
 from typing import Any, cast, get_args
 
 from webie.errors import InputError
-from webie.ingest.dates import Dated, DateReader
+from webie.ingest.dates import DateReader
 from webie.model import Post, PostKind, Precision
 from webie.page import clean_text
 from webie.sheets import Row
@@ -26,6 +26,8 @@ _TOTALS = frozenset(_WORDS["cells"]["totals"])
 _TEXTS = ("site", "board", "title", "author", "source", "quoted")
 _IDS = ("thread", "post_id", "parent_id")
 _ID_COLUMNS = {"note_id": "thread", "comment_id": "post_id"}  # these columns also tell a row's kind
+_NUMBERED = frozenset([*_ID_COLUMNS, *_IDS, "floor", *COUNTS])
+_PRECISIONS = get_args(Precision)
 _SPARE = {"url": "video_url", "text": "desc"}  # an app's post is read from these, where it lacks the usual column
 _PLATFORM_ID = re.compile(r"\d{10,}")  # a shorter `id` may only number the file's rows
 _PLACING = ("url", "published", "date", "post_id")
@@ -48,10 +50,10 @@ class Entry:
 
     post: Post
     has_kind: bool
-    history: dict[str, datetime | None]  # when it was seen, if the file says
+    history: dict[str, datetime]  # when it was seen, if the file says
     is_exported: bool  # by webie, so that the row is known to be a post of its own
     is_app_post: bool = False  # a note or a video, or a comment on one, joined by that one's id
-    day_first: Dated | None = None  # its time if the day comes first, where that is another time
+    day_first: datetime | None = None  # its time if the day comes first, where that is another time
 
 
 def check_text_column(rows: list[Row]) -> None:
@@ -91,31 +93,26 @@ class RowReader:
             if name in cells:
                 setattr(post, name, clean_text(cells[name]) or None)
         post.site = post.site and post.site[:255]
-        for name, field in _ID_COLUMNS.items():
-            if _filled(cells, name):
-                post.extra |= {field: _storable(cells[field])} if field in cells else {}
-                cells[field] = cells[name]
-        _fill_numbers(post, cells)
-        post.url = cells.get("url") if is_exported else _url(_filled(cells, "url"))
-        post.images, post.links = _urls(_filled(cells, "images")), _urls(_filled(cells, "links"))
-        is_placed = is_exported or not cells.keys().isdisjoint(_PLACING)
+        filled = {name: text for name, text in cells.items() if len(text) > 4 or text.lower() not in _EMPTY}
+        if not filled.keys().isdisjoint(_NUMBERED):
+            _fill_numbers(post, filled)
+        post.url = cells.get("url") if is_exported else _url(filled.get("url", ""))
+        if "images" in filled or "links" in filled:
+            post.images, post.links = _urls(filled.get("images", "")), _urls(filled.get("links", ""))
+        is_placed = is_exported or "comment_id" in filled or not cells.keys().isdisjoint(_PLACING)
         is_headline = post.title and (is_placed or "text" not in row.cells)
         if not (post.text or is_headline or post.images or post.quoted or is_exported):
             raise InputError("it has no text, so it does not look like a post.")
-        entry = Entry(post, _fill_kind(post, cells), self._history(cells), is_exported, "note_id" in cells)
-        self._fill_time(entry, cells)
+        entry = Entry(post, _fill_kind(post, cells), {}, is_exported, "note_id" in cells)
+        self._fill_times(entry, filled)
         return entry
 
-    def _history(self, cells: dict[str, str]) -> dict[str, datetime | None]:
-        history: dict[str, datetime | None] = {}
+    def _fill_times(self, entry: Entry, cells: dict[str, str]) -> None:
         for name in _HISTORY:
-            if text := _filled(cells, name):
-                one, other = self.dates.read(text, None)
-                history[name] = one.time if one == other else None
-        return history
-
-    def _fill_time(self, entry: Entry, cells: dict[str, str]) -> None:
-        post, text, date = entry.post, _filled(cells, "published"), _filled(cells, "date")
+            if name in cells:
+                one, other = self.dates.read(cells[name], None)
+                entry.history |= {name: one.time} if one == other else {}
+        post, text, date = entry.post, cells.get("published", ""), cells.get("date")
         if date and (not text or _CLOCK.match(text)):
             text = f"{date.removesuffix('T00:00:00')} {text}".strip()
         elif date:
@@ -123,9 +120,9 @@ class RowReader:
         if not text:
             return
         dated, other = self.dates.read(text, entry.history.get("last_seen") or self._fetched_at)
-        entry.day_first = other if other != dated else None
+        entry.day_first = other.time if other != dated else None
         post.published, post.precision, post.relative = dated.time, dated.precision, dated.relative
-        if (precision := cells.get("precision", "").lower()) in get_args(Precision):
+        if (precision := cells.get("precision", "").lower()) in _PRECISIONS:
             post.precision = cast(Precision, precision)
             post.relative = cells.get("relative", "").lower() in ("true", "1")
 
@@ -139,11 +136,6 @@ def _is_totals(cells: dict[str, str]) -> bool:
     """The word for it comes first, in whichever column, and no other cell gives an address, a time or an id."""
     name, text = next(iter(cells.items()), ("", ""))
     return text.lower().rstrip(":：") in _TOTALS and (cells.keys() - {name}).isdisjoint(_PLACING)
-
-
-def _filled(cells: dict[str, str], name: str) -> str:
-    text = cells.get(name, "")
-    return "" if len(text) < 5 and text.lower() in _EMPTY else text
 
 
 def _fill_kind(post: Post, cells: dict[str, str]) -> bool:
@@ -160,15 +152,19 @@ def _fill_kind(post: Post, cells: dict[str, str]) -> bool:
 
 
 def _fill_numbers(post: Post, cells: dict[str, str]) -> None:
+    for name, field in _ID_COLUMNS.items():
+        if name in cells:
+            post.extra |= {field: _storable(cells[field])} if field in cells else {}
+            cells[field] = cells[name]
     for name in _IDS:
-        if text := _filled(cells, name):
+        if text := cells.get(name):
             if _ROUNDED.fullmatch(text):
                 raise InputError(f"a spreadsheet has rounded the {name} to {text}. Save that column as text.")
             setattr(post, name, _storable(text.removesuffix(".0") if text[:-2].isdecimal() else text))
     if post.parent_id in ("0", post.post_id):
         post.parent_id = None
     for name in ("floor", *COUNTS):
-        if text := _filled(cells, name):
+        if text := cells.get(name):
             count = _count(text)
             setattr(post, name, count)
             if count is None:
@@ -205,6 +201,8 @@ def _urls(text: str) -> list[str]:
 
 
 def _extra(row: Row, cells: dict[str, str], is_exported: bool) -> dict[str, str]:
+    if not row.extra and "extra" not in cells:
+        return {}
     extra = {name: cell.strip() for name, cell in row.extra.items() if cell.strip()}
     if is_exported:  # worked out again from the text
         extra = {name: text for name, text in extra.items() if name not in _DERIVED}

@@ -6,7 +6,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, tee
+from operator import itemgetter
 from pathlib import Path
 
 from webie.errors import InputError
@@ -25,7 +26,7 @@ _PASTED = re.compile(r"\s*(```\w*|// [^\r\n]*)(?=[\r\n])")
 _NOT_OF_A_NAME = re.compile(r"[\W_]+")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Row:
     place: str  # "sites.csv:12", to start an error message with
     line: int
@@ -128,7 +129,7 @@ def _row(label: str, line: int, cells: list[str], headings: list[str], places: d
 
 
 def _filled(lines: Iterable[Line]) -> Iterator[Line]:
-    return (line for line in lines if any(cell.strip() for cell in line[1]))
+    return (line for line in lines if any(map(str.strip, line[1])))
 
 
 def _grid_rows(label: str, top: list[Line], rest: Iterator[Line], wanted: _Columns, *, split: bool) -> Iterator[Row]:
@@ -143,7 +144,7 @@ def _grid_rows(label: str, top: list[Line], rest: Iterator[Line], wanted: _Colum
         raise wanted.missing(f"{label}:{number}", cells)
     places = wanted.places(headings or wanted.spellings)
     for number, cells in chain(top, rest):
-        if split and headings and any(cell.strip() for cell in cells[len(headings) :]):
+        if split and headings and any(map(str.strip, cells[len(headings) :])):
             error = InputError(
                 f"{label}:{number}: this row has {len(cells)} cells and the header has {len(headings)}. "
                 "Put double quotes around a cell that holds the separator."
@@ -208,11 +209,10 @@ def _dialect(top: list[str], wanted: _Columns) -> tuple[str, bool]:
 
 
 def _split(path: Path, text: str, separator: str, padded: bool) -> Iterator[Line]:
-    lines = (line[0] for line in _LINE.finditer(text))
+    lines, copies = tee(map(itemgetter(0), _LINE.finditer(text)))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
-    starts = (line.start() for line in _LINE.finditer(text))
     number = 1
-    while (start := next(starts, None)) is not None:
+    for line in copies:
         try:
             cells = next(reader)
         except csv.Error:
@@ -220,16 +220,16 @@ def _split(path: Path, text: str, separator: str, padded: bool) -> Iterator[Line
                 raise InputError(
                     f'{path}:{number}: a cell opens with a double quote that is not closed. Close it, or write "".'
                 ) from None
-            cells = _typed(text, start, separator, padded)
-        yield number, [unguarded(cell) for cell in cells]
+            cells = _typed(line.rstrip("\r\n"), separator, padded)
+        is_guarded = reader.line_num > number or "'" in line or "\t" in line
+        yield number, list(map(unguarded, cells)) if is_guarded else cells
         for _ in range(reader.line_num - number):
-            next(starts)
+            next(copies)
         number = reader.line_num + 1
 
 
-def _typed(text: str, start: int, separator: str, padded: bool) -> list[str]:
+def _typed(line: str, separator: str, padded: bool) -> list[str]:
     """A line whose quotes are no CSV quoting: spaces follow one, or a cell begins with a quotation."""
-    line = next(_LINE.finditer(text, start))[0].rstrip("\r\n")
     cell = re.compile(rf'(?:^|[{separator}])(?: *"((?:[^"]|"")*+)" *(?=[{separator}]|$)|([^{separator}]*))')
     return [quoted.replace('""', '"') or (bare.lstrip(" ") if padded else bare) for quoted, bare in cell.findall(line)]
 

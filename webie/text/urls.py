@@ -1,6 +1,7 @@
 """The host of a URL. Stored keys are made from `host_of`, so its results must never change."""
 
 import re
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 _HOST = re.compile(r"\w+://(?:[^/?#]*@)?(?:www\.|m\.(?=[^/?#]*\.))?([^/?#]*?)(?::80|:443)?(?:[/?#]|$)", re.IGNORECASE)
@@ -10,7 +11,16 @@ _PORT = re.compile(r":\d*$")
 
 def host_of(url: str | None) -> str:
     """The host with its port, without `www.` or `m.`; empty for a page that has no web address."""
-    found = _HOST.match(url or "")
+    return _host_in(before_path(url)) if url else ""
+
+
+def before_path(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])
+
+
+@lru_cache(maxsize=4096)
+def _host_in(origin: str) -> str:
+    found = _HOST.match(origin)
     return found[1].lower()[:255] if found else ""
 
 

@@ -6,11 +6,13 @@ for another's. Here a post is a stored row only if its id or its words say so.
 
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
+from operator import itemgetter
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, Select, select
 
-from webie.store.bulk import Row, chunks
+from webie.store.bulk import Row, select_in
 from webie.store.hosts import Host
 from webie.store.posts.dedup import CROWD, Candidates, alike, bare_id, compatible_times, ids_differ, is_named
 from webie.store.posts.identity import key_of
@@ -21,9 +23,10 @@ from webie.store.schema import posts
 from webie.text.normalize import squash
 
 # The ids of the rows that share a site and a hash, by the key of their text.
-Crowds = dict[tuple[str, bytes], dict[int, list[int]]]
+Crowds = dict[str, dict[bytes, dict[int, list[int]]]]
 # The id and version of rows that were stored outside their thread, by that thread and their post id.
 Strays = dict[tuple[str, str | None], tuple[int, int]]
+_THREAD_AND_HASH = itemgetter("thread_key", "hash")
 
 
 class ImportBatch(PostBatch):
@@ -49,25 +52,28 @@ class ImportBatch(PostBatch):
             super().take(page, others, candidates, result)
 
     def _read(self, host: Host, incoming: list[Row]) -> Iterator[Row]:
-        for threads in chunks(sorted({post["thread_key"] for post in incoming})):
-            yield from self._rows(posts.c.host_id == host.id, posts.c.thread_key.in_(threads))
-        for some in chunks([post for post in incoming if is_named(post)]):
-            if ids := self._with_hash_and_text(host, some) - self._loaded:
-                yield from (row for part in chunks(sorted(ids)) for row in self._rows(posts.c.id.in_(part)))
+        in_threads = select(posts).where(posts.c.host_id == host.id)
+        yield from self._rows(in_threads, posts.c.thread_key, {post["thread_key"] for post in incoming})
+        named = self._with_hash_and_text(host, list(filter(is_named, incoming)))
+        yield from self._rows(select(posts), posts.c.id, named - self._loaded)
 
-    def _rows(self, *conditions: ColumnElement[bool]) -> Iterable[Row]:
-        return map(in_site_zone, self._connection.execute(select(posts).where(*conditions)).mappings().all())
+    def _rows(self, query: Select[Any], column: ColumnElement[Any], values: Iterable[int]) -> Iterable[Row]:
+        return (in_site_zone(row._mapping) for row in select_in(self._connection, query, column, values))
 
-    def _with_hash_and_text(self, host: Host, incoming: Iterable[Row]) -> set[int]:
-        wanted = {((host.site, post["hash"]), _text_key(post["text"])) for post in incoming}
-        unread = sorted({key[1] for key, _ in wanted if key not in self._crowds})
+    def _with_hash_and_text(self, host: Host, incoming: list[Row]) -> set[int]:
+        crowds = self._crowds.setdefault(host.site, {})
         query = select(posts.c.id, posts.c.hash, posts.c.text).where(posts.c.host_id.in_(host.family))
-        found: Crowds = defaultdict(lambda: defaultdict(list))
-        for row_id, digest, text in self._connection.execute(query.where(posts.c.hash.in_(unread))):
-            found[host.site, digest][_text_key(text)].append(row_id)
-        self._crowds |= {key: texts for key, texts in found.items() if sum(map(len, texts.values())) > CROWD}
-        by_text = ((self._crowds.get(key) or found.get(key, {})).get(text, []) for key, text in wanted)
-        return {row_id for ids in by_text for row_id in ids[:CROWD]}
+        unread = {post["hash"] for post in incoming} - crowds.keys()
+        found: dict[bytes, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for row_id, digest, text in select_in(self._connection, query, posts.c.hash, unread):
+            found[digest][_text_key(text)].append(row_id)
+        crowds |= {digest: texts for digest, texts in found.items() if sum(map(len, texts.values())) > CROWD}
+        return {
+            row_id
+            for post in incoming
+            if (texts := crowds.get(post["hash"]) or found.get(post["hash"]))
+            for row_id in texts.get(_text_key(post["text"]), [])[:CROWD]
+        }
 
     def _merge(self, post: Row, row: Row, sighting: PagePosts) -> Change:
         """Gaps are filled and counts updated. A row that is gone stays so."""
@@ -87,15 +93,24 @@ class _ImportCandidates(Candidates):
     def __init__(self) -> None:
         super().__init__()
         self._by_key: dict[Hashable, list[Row]] = defaultdict(list)
+        self._unfiled: list[Row] = []  # until a post may be one of them, which most never are
+        self._seen: set[Hashable] = set()  # their threads and hashes
 
     def add(self, row: Row) -> None:
         if row["kind"] != "reply":
             self._rows[row["host_id"], row["thread_key"]].append(row)
-        for key in filter(None, _keys(row)):
-            self._by_key[key].append(row)
+        self._unfiled.append(row)
+        self._seen.add(row["thread_key"])
+        self._seen.add(is_named(row) and row["hash"])
 
     def pair(self, posts: list[Row]) -> list[Row | None]:
         paired: list[Row | None] = [None] * len(posts)
+        if self._seen.isdisjoint(chain.from_iterable(map(_THREAD_AND_HASH, posts))):
+            return paired
+        for unfiled in self._unfiled:
+            for key in filter(None, _keys(unfiled)):
+                self._by_key[key].append(unfiled)
+        self._unfiled.clear()
         taken: set[int] = set()
         free: dict[Hashable, deque[Row]] = {}
         for keys in zip(*map(_keys, posts), strict=True):
