@@ -1,7 +1,7 @@
 """The words of a post that say what it is about, by the user's dictionaries and stop words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -9,11 +9,10 @@ from webie import config
 from webie.ontology.lexicon import load_lexicon
 from webie.opinion.folding import data_lines, fold, fold_each
 from webie.opinion.screening import Screen
-from webie.text.words import Segmenter, idf, is_content_word
+from webie.text.words import Segmenter, idf, is_content_word, stop_words
 
 DICTIONARIES, STOP_WORDS = "dictionaries", "stop_words.txt"  # in the user's folder
 _LONGEST_WORD = 40
-_CACHED_WORDS = 2**16
 _RAREST = 12  # about the IDF that jieba gives a word that it does not know
 _QUANTITY = re.compile(
     "第?[一二两三四五六七八九十百千万几半多]+(?:个(?:月|小时)?|小时|分钟|块钱|[天年周次遍块元岁位名条件笔份张点])[多半]?"
@@ -24,23 +23,26 @@ class Vocabulary:
     """Cuts posts into words, and tells keywords from the rest."""
 
     def __init__(self, segmenter: Segmenter, stopped: frozenset[str]) -> None:
-        self._segmenter, self._stopped = segmenter, stopped
-        self.is_keyword = lru_cache(_CACHED_WORDS)(self._is_keyword)
+        self._segmenter, self._stopped = segmenter, stopped | stop_words()
 
     def cut(self, text: str) -> list[str]:
         return self._segmenter.cut(without_boilerplate(fold(text)))
 
     def cut_each(self, texts: Sequence[str]) -> list[list[str]]:
-        return [self._segmenter.cut(without_boilerplate(text)) for text in fold_each(texts)]
+        return [self._segmenter.cut(without_boilerplate(text)) if text else [] for text in fold_each(texts)]
 
     def keywords(self, text: str) -> list[str]:
-        return list(filter(self.is_keyword, self.cut(text)))
+        return self.keywords_among(self.cut(text))
+
+    def keywords_among(self, words: Iterable[str]) -> list[str]:
+        return [word for word in words if 1 < len(word) <= _LONGEST_WORD and not self.is_stopped(word)]
+
+    def is_keyword(self, word: str) -> bool:
+        return bool(self.keywords_among([word]))
 
     def is_stopped(self, word: str) -> bool:
-        return word in self._stopped or not is_content_word(word) or bool(_QUANTITY.fullmatch(word))
-
-    def _is_keyword(self, word: str) -> bool:
-        return 1 < len(word) <= _LONGEST_WORD and not self.is_stopped(word)
+        """For a folded word."""
+        return word in self._stopped or not (word.isalpha() or is_content_word(word)) or bool(_QUANTITY.fullmatch(word))
 
 
 def rarity(word: str) -> float:

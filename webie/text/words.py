@@ -7,7 +7,7 @@ from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import regex
 
@@ -17,6 +17,10 @@ Value = TypeVar("Value")
 
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# Outside these ranges lie all surrogates and foreign letters, and this is several times quicker to rule out.
+_UNCOMMON = re.compile(
+    "[^\0-\x7f·\u2010-\u205e\u3000-\u3003\u3008-\u3011\u4e00-\u9fff，！？：；（）～\U0001f300-\U0001f9ff]"
+)
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _SPACED_LETTER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}]--[{_UNSPACED}]]"
 _SPACED_WORD = regex.compile(f"{_SPACED_LETTER}+", regex.V1)
@@ -118,6 +122,8 @@ class Segmenter:
 
     def cut(self, text: str) -> list[str]:
         """The words, spaces and marks of the text; joined, they are the text."""
+        if not (self._terms or _UNCOMMON.search(text)):
+            return cast("list[str]", _jieba().cut(text))
         if _SURROGATE.search(text):
             return [token.text for token in self.tokenize(text)]
         words: list[str] = []

@@ -5,12 +5,14 @@ The indexer queues the threads. A thread is compared with a fixed number of clus
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import compress
 from math import log1p, sqrt
 from typing import Any
 
 from sqlalchemy import Connection, case, func, select
 
 from webie.opinion.events.clusters import Cluster, Clusters, cosine
+from webie.opinion.events.lookup import StoryLookup
 from webie.opinion.events.vectors import OPENING, TERMS, Terms, Vector, read_terms
 from webie.opinion.indexer import Progress
 from webie.opinion.workers import Workers
@@ -27,7 +29,7 @@ _SAME_STORY, _SAME_EVENT, _ONE_STORY, _ONE_EVENT = 0.15, 0.17, 0.3, 0.4
 _SMALL_STORY = 0.3  # raises the least cosine with a story of one thread by this share
 _DORMANT_STORY = 0.1  # and by this share for each e-fold of its silence
 _LEAST_SHARED = 3  # terms; one or two in common are a subject, not a story
-_FIRST_BATCH, _BATCH, _JOB = 25, 10_000, 500  # threads
+_FIRST_BATCH, _BATCH, _JOB = 25, 10_000, 1000  # threads
 
 # A thread whose opening post is not stored goes by the title that its replies carry.
 _TEXT = case((posts.c.kind == "reply", ""), else_=func.substr(posts.c.text, 1, OPENING))
@@ -71,57 +73,57 @@ def _batches(
         later = queued.where(time >= last.time, (time > last.time) | (thread > last.thread))
 
 
-def openings_of(rows: Sequence[Any]) -> list[tuple[str | None, str]]:
+def openings_of(rows: Sequence[Any]) -> list[tuple[str | None, str | None]]:
     """The titles and texts in rows of OPENINGS."""
-    return [(title, text or "") for *_, title, text in rows]
+    return [row[-2:] for row in rows]
 
 
 @collecting_later()
 def _assign_batch(connection: Connection, rows: Sequence[Any], parts: list[Terms]) -> int:
     clusters = Clusters(connection)
+    vectors = [vector for terms in parts for vector in clusters.background.vectors(terms)]
     # Another process may have been first.
     state = select(event_threads.c.thread, event_threads.c.event)
-    waiting = {
-        key
-        for key, event in select_in(connection, state, state.selected_columns[0], (row[0] for row in rows))
-        if not event
-    }
-    vectors = [vector for terms in parts for vector in clusters.background.vectors(terms)]
-    threads = [
-        (key, post, time, vector) for (key, post, time, *_), vector in zip(rows, vectors, strict=True) if key in waiting
-    ]
-    if not threads:
+    events_now = dict(select_in(connection, state, event_threads.c.thread, (row[0] for row in rows)))
+    is_waiting = [events_now.get(row[0], True) is None for row in rows]
+    if not any(is_waiting):
         return 0
-    keys, openers, times, own_vectors = zip(*threads, strict=True)
-    clusters.prefetch(own_vectors)
-    stories, founders = [], set()
-    for key, _, time, vector in threads:
-        stories.append(story := _join_story(clusters, vector, time))
-        if story.threads == 1:
-            founders.add(key)
+    keys, openers, times, *_ = zip(*compress(rows, is_waiting), strict=True)
+    vectors = list(compress(vectors, is_waiting))
+
+    stories, are_new = _join_stories(clusters, vectors, times)
+    founders = set(compress(keys, are_new))
     for some, terms in zip(chunks(rows, _JOB), parts, strict=True):
         clusters.background.add(terms, [row[0] in founders for row in some])
-
-    stories = [clusters.get(story.id) for story in stories]
     near = clusters.events_near(stories, times[0] - SILENCE, times[-1] + SILENCE)
-    joined = [
-        _join_event(clusters, story, near[story], *own) for story, *own in zip(stories, own_vectors, times, strict=True)
-    ]
+    joined = list(map(partial(_join_event, clusters), stories, map(near.__getitem__, stories), vectors, times))
     columns = {"thread": keys, "post": openers, "time": times, "event": [clusters.get(event.id).id for event in joined]}
     insert_columns(connection, event_threads, columns, update=("event",))
     clusters.save()
-    return len(threads)
+    return len(keys)
 
 
-def _join_story(clusters: Clusters, vector: Vector, time: int) -> Cluster:
-    def least(story: Cluster) -> float:
-        silence = story.seconds_from(time) / SILENCE
-        return _SAME_STORY * (1 + _SMALL_STORY / story.threads) * (1 + _DORMANT_STORY * log1p(silence))
+def _join_stories(clusters: Clusters, vectors: list[Vector], times: Sequence[int]) -> tuple[list[Cluster], list[bool]]:
+    """Each thread's story once all have joined, and whether the thread began one."""
+    lookup = StoryLookup(clusters.connection, vectors)
+    candidates = lookup.candidates()
+    clusters.prefetch(number for numbers in candidates for number in numbers if number > 0)
+    joined: list[int] = []
+    are_new = []
+    for vector, time, numbers in zip(vectors, times, candidates, strict=True):
+        stories = dict.fromkeys([clusters.get(number if number > 0 else joined[~number]) for number in numbers])
+        alike = _most_alike(vector, {story: _least_cosine(story, time) for story in stories})
+        story = _join(clusters, alike or [clusters.new(None, time)], vector, time, _ONE_STORY)
+        lookup.post(story.id, story.centroid)
+        joined.append(story.id)
+        are_new.append(not alike)
+    lookup.save()
+    return list(map(clusters.get, joined)), are_new
 
-    alike = _most_alike(vector, clusters.candidates(vector), least)
-    story = _join(clusters, alike or [clusters.new(None, time)], vector, time, _ONE_STORY)
-    clusters.post(story, vector)
-    return story
+
+def _least_cosine(story: Cluster, time: int) -> float:
+    silence = story.seconds_from(time) / SILENCE
+    return _SAME_STORY * (1 + _SMALL_STORY / story.threads) * (1 + _DORMANT_STORY * log1p(silence))
 
 
 def _join_event(clusters: Clusters, story: Cluster, events: list[Cluster], vector: Vector, time: int) -> Cluster:
@@ -131,22 +133,23 @@ def _join_event(clusters: Clusters, story: Cluster, events: list[Cluster], vecto
         for event in events
         if not event.merged_into and time - event.last_time <= SILENCE and time - event.first_time <= _LONGEST_EVENT
     ]
-    alike = _most_alike(
-        vector, [event for event in events if event.first_time - time <= SILENCE], lambda _: _SAME_EVENT
-    )
+    alike = _most_alike(vector, {event: _SAME_EVENT for event in events if event.first_time - time <= SILENCE})
     if not alike:
         events += (alike := [clusters.new(story, time)])
     return _join(clusters, alike, vector, time, _ONE_EVENT)
 
 
-def _most_alike(vector: Vector, candidates: list[Cluster], least: Callable[[Cluster], float]) -> list[Cluster]:
-    """Those that are similar enough, the nearest first. The fewer a vector's terms, the more it resembles by chance."""
-    if not candidates:
+def _most_alike(vector: Vector, least: dict[Cluster, float]) -> list[Cluster]:
+    """Those that have their least cosine, the nearest first. The fewer a vector's terms, the more it takes."""
+    if not least:
         return []
     chance = sqrt(TERMS / max(len(vector), 1))
-    cosines = {cluster: cosine(vector, cluster.centroid, _LEAST_SHARED) for cluster in candidates}
-    alike = [cluster for cluster, own in cosines.items() if own and own >= chance * least(cluster)]
-    return sorted(alike, key=lambda cluster: -cosines[cluster])
+    alike = {
+        cluster: own
+        for cluster, needed in least.items()
+        if (own := cosine(vector, cluster.centroid, _LEAST_SHARED)) >= chance * needed
+    }
+    return sorted(alike, key=alike.__getitem__, reverse=True)
 
 
 def _join(clusters: Clusters, alike: list[Cluster], vector: Vector, time: int, least_to_merge: float) -> Cluster:

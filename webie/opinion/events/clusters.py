@@ -1,9 +1,8 @@
 """Events and stories as clusters of vectors, and the part of the store's clusters that one transaction works on."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from itertools import islice
 from math import hypot
 from operator import attrgetter, itemgetter, mul
 from typing import Any
@@ -12,15 +11,12 @@ import orjson
 from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
 from webie.errors import InputError
+from webie.opinion.events.lookup import to_json
 from webie.opinion.events.vectors import Background, Vector
 from webie.store.bulk import insert_columns, insert_rows, select_in
-from webie.store.schema.events import event_state, event_threads, events, story_terms
+from webie.store.schema.events import event_state, event_threads, events
 
-KEY_TERMS = 12  # of a vector, by which it finds its story and is found
 _CENTROID_TERMS = 60
-_LATEST, _STRONGEST = 6, 6  # stories kept for a term, which bounds the cost of a term that all use
-_CANDIDATES = 5  # stories compared with a thread
-_HEAVY = 0.6  # a term's weight in a story, which it takes several threads to reach
 _OPEN_EVENTS = 50  # read of one story
 
 
@@ -66,10 +62,6 @@ def _cluster_of(row: Any) -> Cluster:
     return cluster
 
 
-def _to_json(values: Iterable[object]) -> list[str]:
-    return list(map(bytes.decode, map(orjson.dumps, values)))
-
-
 def cosine(one: Vector, other: Vector, least_shared: int = 1) -> float:
     if len(shared := one.keys() & other.keys()) < least_shared:
         return 0
@@ -89,14 +81,12 @@ class Clusters:
         self.changed: set[Cluster] = set()
         self._read: dict[int, Cluster] = {}
         self._last_stored = self.last_id
-        self._postings: dict[str, dict[int, float]] = {}  # a term's stories, the latest last, with its weight in each
-        self._posted: set[str] = set()
         self._merged: list[Cluster] = []  # those that stored rows may name
 
     def get(self, number: int) -> Cluster:
         """The cluster that has this id, or has taken it over."""
         if number not in self._read:
-            self._read_clusters([number])
+            self.prefetch([number])
         cluster = self._read[number]
         return self.get(cluster.merged_into) if cluster.merged_into else cluster
 
@@ -125,43 +115,6 @@ class Clusters:
             found[self.get(row.story)].append(self._read.setdefault(row.id, _cluster_of(row)))
         return found
 
-    def prefetch(self, vectors: Sequence[Vector]) -> None:
-        """Read in a few statements what these vectors will ask for."""
-        terms = {term for vector in vectors for term in islice(vector, KEY_TERMS)} - self._postings.keys()
-        self._postings |= {term: {} for term in terms}
-        for term, stories in select_in(self.connection, select(story_terms), story_terms.c.term, terms):
-            self._postings[term] = dict(orjson.loads(stories))
-        self._read_clusters(number for vector in vectors for number in self._candidates(vector))
-
-    def candidates(self, vector: Vector) -> list[Cluster]:
-        """The stories that share most of a prefetched vector's key terms."""
-        return list(dict.fromkeys(map(self.get, self._candidates(vector))))
-
-    def _candidates(self, vector: Vector) -> list[int]:
-        scores: dict[int, float] = {}
-        likely = set()  # one light term in common is chance, and not worth reading the story
-        for term, own in islice(vector.items(), KEY_TERMS):
-            for story, weight in self._postings[term].items():
-                if story in scores:
-                    scores[story] += own
-                    likely.add(story)
-                else:
-                    scores[story] = own
-                    if weight >= _HEAVY:
-                        likely.add(story)
-        return sorted(likely, key=lambda story: (-scores[story], story))[:_CANDIDATES]
-
-    def post(self, story: Cluster, vector: Vector) -> None:
-        """Let a prefetched vector's key terms lead to this story."""
-        number, weight_of = story.id, story.centroid.get
-        self._posted.update(terms := [*vector][:KEY_TERMS])
-        for term in terms:
-            stories = self._postings[term]
-            stories.pop(number, None)
-            stories[number] = weight_of(term, 0)
-            if len(stories) > _LATEST + _STRONGEST:
-                del stories[min([*stories][:-_LATEST], key=stories.__getitem__)]
-
     def merge(self, kept: Cluster, merged: Cluster) -> None:
         kept.add(merged.centroid, merged.first_time, merged.last_time, merged.threads)
         merged.merged_into, merged.threads, merged.centroid = kept.id, 0, {}
@@ -175,20 +128,17 @@ class Clusters:
             cluster.story = cluster.story and self.get(cluster.story).id
         columns = {name: list(map(attrgetter(name), changed)) for name in _COLUMNS}
         insert_columns(
-            self.connection, events, columns | {"centroid": _to_json(columns["centroid"])}, update=_COLUMNS[1:]
+            self.connection, events, columns | {"centroid": to_json(columns["centroid"])}, update=_COLUMNS[1:]
         )
         for column, is_event in ((event_threads.c.event, True), (events.c.story, False)):
             merged = [cluster.id for cluster in self._merged if bool(cluster.story) == is_event]
             if moves := [{"old": number, "new": self.get(number).id} for number in merged]:
                 moving = update(column.table).where(column == bindparam("old")).values({column: bindparam("new")})
                 self.connection.execute(moving, moves)
-        terms = sorted(self._posted)
-        stories = _to_json(map(list, map(dict.items, map(self._postings.__getitem__, terms))))
-        insert_columns(self.connection, story_terms, {"term": terms, "stories": stories}, update=("stories",))
         self.connection.execute(update(event_state).values(last_id=self.last_id, background=self.background.pack()))
-        self.changed, self._merged, self._posted, self._last_stored = set(), [], set(), self.last_id
+        self.changed, self._merged, self._last_stored = set(), [], self.last_id
 
-    def _read_clusters(self, numbers: Iterable[int]) -> None:
+    def prefetch(self, numbers: Iterable[int]) -> None:
         if unread := {number for number in numbers if number not in self._read}:
             rows = select_in(self.connection, _CLUSTERS, events.c.id, unread)
             self._read |= {cluster.id: cluster for cluster in map(_cluster_of, rows)}

@@ -8,7 +8,8 @@ from sqlalchemy import func, select, update
 from webie.errors import InputError
 from webie.opinion.event_threads import thread_keys
 from webie.opinion.events.assignment import OPENINGS, openings_of
-from webie.opinion.events.clusters import KEY_TERMS, Cluster, Clusters, find_cluster, of_cluster
+from webie.opinion.events.clusters import Cluster, Clusters, find_cluster, of_cluster
+from webie.opinion.events.lookup import KEY_TERMS, StoryLookup
 from webie.opinion.events.vectors import read_terms
 from webie.store import Store
 from webie.store.bulk import chunks
@@ -100,5 +101,6 @@ def _recompute(clusters: Clusters, cluster: Cluster) -> None:
         cluster.add({term: weight * threads / len(sample) for term, weight in vector.items()}, first, last, threads=0)
     clusters.changed.add(cluster)
     if not cluster.story:
-        clusters.prefetch([key_terms := cluster.heaviest(KEY_TERMS)])
-        clusters.post(cluster, key_terms)
+        lookup = StoryLookup(clusters.connection, [cluster.heaviest(KEY_TERMS)])
+        lookup.post(cluster.id, cluster.centroid)
+        lookup.save()

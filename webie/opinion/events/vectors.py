@@ -1,8 +1,7 @@
 """A thread's opening as a TF-IDF vector."""
 
-from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, islice
+from itertools import chain, count, islice, repeat
 from typing import NamedTuple
 from zlib import crc32
 
@@ -27,24 +26,27 @@ class Terms(NamedTuple):
     """The different terms of some openings, one opening after another."""
 
     size: int  # openings
-    words: list[str]
+    words: list[str]  # each once
+    numbers: Places  # in `words`
     owners: Places
     slots: Places  # in the background's table
     weights: NDArray[np.float64]  # by their counts and their rarity in general text
 
 
-def read_terms(openings: Sequence[tuple[str | None, str]]) -> Terms:
+def read_terms(openings: Sequence[tuple[str | None, str | None]]) -> Terms:
     """From each one's title and text."""
-    keywords = user_words().keywords
-    counted = [
-        Counter(keywords(title) * _TITLE_WEIGHT + keywords(text) if title else keywords(text))
-        for title, text in openings
-    ]
-    words = list(chain.from_iterable(counted))
-    counts = np.fromiter(chain.from_iterable(map(Counter.values, counted)), float, len(words))
+    vocabulary = user_words()
+    # Titles and texts take turns, and each different word is judged once.
+    cuts = vocabulary.cut_each([text or "" for opening in openings for text in opening])
+    every = list(chain.from_iterable(cuts))
+    words = vocabulary.keywords_among(set(every))
+    numbers = np.fromiter(map(dict(zip(words, count())).get, every, repeat(-1)), np.intp, len(every))
+    fields = np.arange(len(cuts)).repeat(list(map(len, cuts)))[numbers >= 0]
+    pairs, places = np.unique(fields >> 1 << 32 | numbers[numbers >= 0], return_inverse=True)
+    counts, numbers = np.bincount(places, np.where(fields & 1, 1, _TITLE_WEIGHT)), pairs & 2**32 - 1
     slots = np.fromiter(map(crc32, map(str.encode, words)), np.intp, len(words)) % _SLOTS
-    weights = np.fromiter(map(rarity, words), float, len(words)) * (1 + np.log(counts))
-    return Terms(len(counted), words, np.arange(len(counted)).repeat(list(map(len, counted))), slots, weights)
+    weights = np.fromiter(map(rarity, words), float, len(words))[numbers] * (1 + np.log(counts))
+    return Terms(len(openings), words, numbers, pairs >> 32, slots[numbers], weights)
 
 
 class Background:
@@ -77,5 +79,5 @@ class Background:
         order = order[ranks(terms.owners) < TERMS]
         owners, weights = terms.owners[order], weights[order]
         weights /= np.sqrt(np.bincount(owners, weights**2).clip(1e-9))[owners]
-        pairs = zip(map(terms.words.__getitem__, order.tolist()), weights.round(3).tolist(), strict=True)
+        pairs = zip(map(terms.words.__getitem__, terms.numbers[order].tolist()), weights.round(3).tolist(), strict=True)
         return [dict(islice(pairs, size)) for size in np.bincount(owners, minlength=terms.size).tolist()]
