@@ -16,13 +16,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bench.search import END, real_texts
+from bench.store import real_texts
 
+START = datetime(2025, 12, 1)
 LENGTH = 80
 THREADS = {"stand-alone posts": 1, "comments in threads of ten": 10}
 ANALYSE = """
@@ -41,7 +42,7 @@ def made_posts(sentences: list[str], count: int, thread: int) -> Iterator[dict[s
         text = ""
         while len(text) < LENGTH:
             text += chance.choice(sentences)
-        published = END - timedelta(days=30) * (1 - at / count)
+        published = START + timedelta(days=30) * at / count
         own = {"author": f"user{chance.randrange(count // 5)}", "published": f"{published:%Y-%m-%d %H:%M:%S}"}
         yield {"url": url, "title": title if thread > 1 else "", "text": text[:LENGTH]} | own
 

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from bench.search import END, real_texts
+from bench.store import real_texts
 from webie.model import Post
 from webie.opinion.alerts import send_alerts
 from webie.opinion.events import find_events
@@ -132,7 +132,8 @@ def measure_growth(name: str, pieces: list[str], size: int, count: int, batch: i
 
 def measure_large(url: str) -> None:
     """On a store that `bench.search` filled. It gains ten topics."""
-    day = PostFilter(since=END - timedelta(days=1), until=END)
+    end = datetime.now(UTC)
+    day = PostFilter(since=end - timedelta(days=1), until=end)
     with open_store(url) as store:
         add_topic(store, *map(make_topic, "手机 医院 学校 电影 酒店 快递 地铁 公司 中国 孩子".split()), replace=True)
         find_events(store, "地铁", day)
@@ -140,7 +141,7 @@ def measure_large(url: str) -> None:
             "events of a day": lambda: find_events(store, "", day),
             "events of a word": lambda: find_events(store, "地铁"),
             "events of all posts": lambda: find_events(store),
-            "check of ten topics": lambda: send_alerts(store, END),
+            "check of ten topics": lambda: send_alerts(store, end),
             "brief on ten topics": lambda: render_brief(daily_brief(store, "", day)),
         }.items():
             began = time.process_time()

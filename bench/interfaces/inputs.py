@@ -11,7 +11,7 @@ from html import escape
 from pathlib import Path
 
 from bench.interfaces.features import SIZES
-from bench.search import real_texts
+from bench.store import real_texts
 from tests.support import documents
 from webie.sheets import write_rows
 
