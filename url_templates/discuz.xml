@@ -10,7 +10,7 @@
   <skip>[?&amp;](?:action|authorid|ordertype|viewpid|do|stand|filter|orderby|archiveid|inajax|checkrush|from=album|mobile=(?!no))</skip>
 
   <url module="discuz_topic" first-page="1">/thread-{thread:\d+}-{page}(-\d+)?\.html?</url>
-  <url module="discuz_topic" first-page="1" query="mod=viewthread tid={thread:\d+} page={page}?">/(forum\.php)?</url>
+  <url module="discuz_topic" first-page="1" query="mod=viewthread tid={thread:\d+} page={page}? !authorid">/(forum\.php)?</url>
   <url module="discuz_topic" first-page="1" query="tid={thread:\d+} page={page}?">/viewthread\.php</url>
   <url role="list" module="discuz_list" first-page="1">/forum-{board:\w+}-{page}\.html?</url>
   <url role="list" module="discuz_list" first-page="1" query="mod=forumdisplay fid={board:\w+} page={page}?">/(forum\.php)?</url>

@@ -2,10 +2,13 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from aiohttp import BaseConnector, ClientSession
 from aiohttp.client_proto import ResponseHandler
+from pydispatch import dispatcher  # type: ignore[import-untyped]
 from scrapy import Request, signals
 from scrapy.core.downloader import _DELAY_DEADLINE_META_KEY, _STAMPED_SLOT_META_KEY, Downloader
 from scrapy.core.engine import ExecutionEngine
@@ -14,6 +17,7 @@ from scrapy.downloadermiddlewares import cookies
 from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
 from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Response
+from scrapy.signalmanager import SignalManager
 from tldextract import TLDExtract
 
 
@@ -46,6 +50,20 @@ def disable_reconnect(session: ClientSession) -> None:
 def use_protocol(connector: BaseConnector, protocol: type[ResponseHandler]) -> None:
     """aiohttp has no option for the class that reads a connection."""
     connector._factory = partial(protocol, loop=connector._loop)
+
+
+class QuietSignals(SignalManager):
+    """Sends no signal that nobody listens to. A page has eight."""
+
+    def _is_heard(self, signal: object) -> bool:
+        heard = dispatcher.connections.get(id(self.sender), ())
+        return signal in heard or dispatcher.Any in heard or id(dispatcher.Any) in dispatcher.connections
+
+    def send_catch_log(self, signal: object, **kwargs: Any) -> list[tuple[Callable[..., Any], Any]]:
+        return super().send_catch_log(signal, **kwargs) if self._is_heard(signal) else []
+
+    async def send_catch_log_async(self, signal: object, **kwargs: Any) -> list[tuple[Callable[..., Any], Any]]:
+        return await super().send_catch_log_async(signal, **kwargs) if self._is_heard(signal) else []
 
 
 class DirectDownloader(Downloader):

@@ -1,12 +1,14 @@
 """The Scrapy add-on that installs webie's components, so that a project's own settings cannot drop one by accident."""
 
 import os
+from typing import Self
 
+from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 from scrapy.utils.misc import load_object
 
 from webie import config
-from webie.crawl._compat import use_bundled_suffix_list
+from webie.crawl._compat import QuietSignals, use_bundled_suffix_list
 from webie.crawl.pipelines import ScratchStorePipeline, StorePipeline
 from webie.crawl.settings import ITEM_PIPELINES
 
@@ -64,6 +66,11 @@ _ENTRIES: dict[str, dict[str, str | None]] = {
 
 class Addon:
     """Adds each entry that the settings do not mention. One that they set to None stays off."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        crawler.signals = QuietSignals(crawler)
+        return cls()
 
     def update_settings(self, settings: Settings) -> None:
         for name, components in _COMPONENTS.items():

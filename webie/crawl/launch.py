@@ -8,7 +8,6 @@ import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import partial
 from multiprocessing.connection import Connection, wait
 from typing import Any, cast
 
@@ -51,27 +50,38 @@ def crawl_sites(
     settings: Mapping[str, Any] | None = None,
     workers: int = 1,
     progress: Progress | None = None,
-    in_process: bool = False,
 ) -> Outcome:
     """Crawl URLs, named sites or files that list them. `settings` are Scrapy's, such as DOWNLOAD_DELAY.
 
-    Scrapy takes over a process's logging, signals and event loop, so the crawl runs in a child process. With
-    `in_process`, a single worker runs in this one where it can.
+    Scrapy takes over a process's logging, signals and event loop, so the crawl runs in child processes.
     """
+    options = options or Options()
+    return _crawl_in_workers(_shares(given, options, workers), options, settings or {}, progress)
+
+
+def crawl(
+    given: Given,
+    options: Options | None = None,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    workers: int = 1,
+    progress: Progress | None = None,
+) -> Outcome:
+    """As `crawl_sites`, for a program that does nothing else: a single worker runs in this process."""
     options, settings = options or Options(), settings or {}
-    if workers < 1:
-        raise InputError(f"workers={workers} would crawl nothing. Give 1 or more.")
-    targets = find_targets(given, load_library(options.shipped_templates))
-    owners = list(dict.fromkeys(target.owner for target in targets))
-    if in_process and min(workers, len(owners)) == 1 and _is_free_to_crawl():
-        return _crawl_here(targets, options, settings, progress)
-    open_store(settings.get("WEBIE_DB")).close()
-    turn = {owner: at % workers for at, owner in enumerate(owners)}
-    shares = [[target for target in targets if turn[target.owner] == at] for at in range(min(workers, len(owners)))]
+    shares = _shares(given, options, workers)
+    if len(shares) == 1 and _is_free_to_crawl():
+        return _crawl_here(shares[0], options, settings, progress)
     return _crawl_in_workers(shares, options, settings, progress)
 
 
-crawl = partial(crawl_sites, in_process=True)  # for a program that does nothing else, such as `webie crawl`
+def _shares(given: Given, options: Options, workers: int) -> list[list[Target]]:
+    """The targets of each worker. Those of one site go to one."""
+    if workers < 1:
+        raise InputError(f"workers={workers} would crawl nothing. Give 1 or more.")
+    targets = find_targets(given, load_library(options.shipped_templates))
+    turn = {owner: at % workers for at, owner in enumerate(dict.fromkeys(target.owner for target in targets))}
+    return [[target for target in targets if turn[target.owner] == at] for at in range(min(workers, len(turn)))]
 
 
 def _is_free_to_crawl() -> bool:
@@ -138,6 +148,7 @@ def _work(pipe: Connection, targets: list[Target], options: Options, settings: M
 def _crawl_in_workers(
     shares: list[list[Target]], options: Options, settings: Mapping[str, Any], progress: Progress | None
 ) -> Outcome:
+    open_store(settings.get("WEBIE_DB")).close()
     latest: dict[Connection, Outcome] = {}
     processes = []
     for share in shares:

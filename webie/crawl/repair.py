@@ -32,7 +32,7 @@ _LEARN_AT = (3, 6, 12, 18, 24)  # pages that no layout of the site's fits; all o
 _SETTLED = 12  # after so many, only the pages that still fit no layout teach more
 _MEND_AT = (2, 4, 8, 16)  # pages that their rows contradict
 _RECENT = 8
-_LISTS_STUDIED = 4
+_LISTS_STUDIED, _ROWS_STUDIED = 4, 30
 _REMEMBERED_ROWS = 20_000
 _LAYOUTS = re.compile(r"(?s)[ \t]*<template[\s>].*</template>\n?")
 
@@ -90,7 +90,8 @@ class Repairer:
         self._lists += 1
         if self._lists <= _LISTS_STUDIED:
             self.day_first = day_order([html.root.text]) if self.day_first is None else self.day_first
-            if rows and not any(row.headline for row in rows):  # a template's rows often give only the latest reply
+            # A template's rows often give only the latest reply.
+            if rows and len(self._rows) < _ROWS_STUDIED and not any(row.headline for row in rows):
                 rows = find_rows(html, links, now=now, zone=self._site.zone or default_zone(), day_first=self.day_first)
         if len(self._rows) > _REMEMBERED_ROWS:
             self._rows.clear()

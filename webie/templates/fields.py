@@ -67,9 +67,9 @@ def compile_fields(tags: Iterable[Tag], key: str = "") -> Fields:
     return fields
 
 
-def first_value(fields: Iterable[Field], node: Node, data: Any = None) -> str | None:
+def first_value(fields: Iterable[Field], node: Node) -> str | None:
     for field in fields:
-        for hit in field.selector.find(data if field.selector.is_json else node):
+        for hit in field.selector.find(None if field.selector.is_json else node):
             if value := field.value(hit):
                 return value
     return None

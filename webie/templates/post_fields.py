@@ -3,13 +3,23 @@
 from typing import Any
 
 from webie.model import Post
-from webie.page import Element, Node, Resolver, content_of, image_url
+from webie.page import Element, Html, Node, Resolver, content_of, image_url
 from webie.templates.fields import Field, Fields, as_node
 from webie.templates.scope import PageContext, Scope
 
 COUNTS = frozenset(("floor", "reply_count", "view_count", "like_count"))
 _LINES = frozenset(("author", "post_id", "parent_id", "source"))
 _OVERRIDES = frozenset(("title", "board", "thread"))  # a post's own outranks the page's
+_SELDOM = COUNTS - {"floor"} | {"parent_id", "source", "quoted", "images"}
+
+
+def present_fields(fields: Fields, html: Html) -> Fields:
+    """Without those of the rarer fields that are nowhere on the page."""
+    present = dict(fields)
+    for name in _SELDOM.intersection(fields):
+        if not any(not (css := way.selector.needs) or html.root.select_one(css) is not None for way in fields[name]):
+            del present[name]
+    return present
 
 
 def fill(post: Post, scope: Scope, fields: Fields, extra: Fields, context: PageContext) -> bool:
@@ -31,7 +41,7 @@ def fill(post: Post, scope: Scope, fields: Fields, extra: Fields, context: PageC
             post.extra[name] = value
     has_body = False
     if "text" in fields and not post.text:
-        quotes = _take_quotes(post, scope, fields.get("quoted", ()))
+        quotes = _take_quotes(post, scope, fields["quoted"]) if "quoted" in fields else []
         for body in fields["text"]:
             if hits := scope.hits(body.selector):
                 has_body = True
@@ -75,7 +85,7 @@ def _take_text(post: Post, scope: Scope, body: Field, hits: list[Any], quotes: l
         texts.append(body.pattern.pick(text).strip() if body.pattern else text)
         post.images += images
         post.links += links
-    post.text = "\n".join(filter(None, texts))
+    post.text = texts[0] if len(texts) == 1 else "\n".join(filter(None, texts))
 
 
 def _outermost(hits: list[Any], drop: set[Node]) -> list[Any]:

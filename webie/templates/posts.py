@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field, replace
 
 from webie.model import Post, PostKind, Route, SiteKind
+from webie.templates.fields import Fields
 from webie.templates.parse_template import CompiledTemplate, ParseTemplate, RecordSpec
-from webie.templates.post_fields import fill
+from webie.templates.post_fields import fill, present_fields
 from webie.templates.scope import PageContext, Scope, link_nested, page_scope
 from webie.templates.validation import block_fault, empty_fault
+
+_MANY_POSTS = 3  # from which one look at the page costs less than one at each post
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +50,11 @@ def read_layout(layout: ParseTemplate, context: PageContext, position: PagePosit
     selected = _select(parts, page)
     made: dict[Scope, Post] = {}
     for block, scopes in selected:
-        posts = []
+        posts, fields = [], present_fields(block.fields, context.html) if len(scopes) >= _MANY_POSTS else block.fields
         for scope in scopes:
             if kind := _kind(block, scope, selected, position):
                 post = Post(kind=kind, url=context.html.url, title=title, board=board, thread=thread)
-                if _is_post(post, block, scope, page, parts, context):
+                if _is_post(post, fields, block.extra, scope, page, parts, context):
                     made[scope] = post
                     posts.append(post)
         result.found |= bool(scopes and block.select)
@@ -108,13 +111,13 @@ def _kind(block: RecordSpec, scope: Scope, selected: Selected, position: PagePos
 
 
 def _is_post(
-    post: Post, block: RecordSpec, scope: Scope, page: Scope, parts: CompiledTemplate, context: PageContext
+    post: Post, fields: Fields, extra: Fields, scope: Scope, page: Scope, parts: CompiledTemplate, context: PageContext
 ) -> bool:
     """Fill a post in. One with no text counts if it has a picture, or is signed and dated, as a lone smiley is."""
     has_body = False
     if post.kind != "reply" and parts.page_first:
         has_body = fill(post, page, parts.first_post_fields, parts.extra, context)
-    has_body |= fill(post, scope, block.fields, block.extra, context)
+    has_body |= fill(post, scope, fields, extra, context)
     if post.kind != "reply" and not parts.page_first:
         has_body |= fill(post, page, parts.first_post_fields, parts.extra, context)
     if post.kind == "topic" and (post.floor or 0) > 1:  # the topic itself is hidden or deleted

@@ -27,6 +27,7 @@ class Selector:
     is_css: bool
     is_absolute: bool  # an XPath that leaves its post and searches the whole page
     plain_css: str | None  # set where the first hit can be had without finding the rest
+    needs: str | None  # CSS for an element that the page must have, if there is to be a hit below any node
     owners: FindOwned | None  # gives (element, hit) pairs, to tell which post a string came from
 
 
@@ -40,14 +41,18 @@ def compile_selector(written: str, tag: Tag) -> Selector:
         cause = str(error).splitlines()[0].removeprefix("xpath: ").rstrip(":.")
         raise tag.error(f'<{tag.name}> cannot use "{written}": {cause}.{hint}') from None
     is_css = written.startswith("css:")
+    css = written[4:].strip()
+    plain_css = css if isinstance(find, methodcaller) else None
+    pseudo = _native_pseudo(css) if is_css else None
     return Selector(
         written,
         find if is_css or _ATTRIBUTE.fullmatch(written) else _guarded(find, written, tag.place),
         is_json=written.startswith("json:"),
         is_css=is_css,
         is_absolute=written.lstrip("( ").startswith("/"),
-        plain_css=written[4:].strip() if isinstance(find, methodcaller) else None,
-        owners=None if isinstance(find, methodcaller) or written.startswith("json:") else partial(_owned, written),
+        plain_css=plain_css,
+        needs=None if ":scope" in css.lower() else pseudo[1] if pseudo else plain_css,
+        owners=None if plain_css or written.startswith("json:") else partial(_owned, written),
     )
 
 
@@ -64,7 +69,9 @@ def compile_url(pattern: str, tag: Tag) -> Selector:
             return []
         return [pieces[0] + "".join(f"{hit[0]}{text}" for hit, text in zip(hits, pieces[2::2], strict=True))]
 
-    return Selector(pattern, find, is_json=True, is_css=False, is_absolute=False, plain_css=None, owners=None)
+    return Selector(
+        pattern, find, is_json=True, is_css=False, is_absolute=False, plain_css=None, needs=None, owners=None
+    )
 
 
 def optional_selector(tag: Tag, attribute: str) -> Selector | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from w3lib.url import safe_url_string
 
 from webie.model import Call, ListRow, Page, Route, SiteKind
-from webie.page import Html, Resolver, bare_host, hrefs
+from webie.page import Html, Resolver, bare_host
 from webie.templates.endpoints import follow_ups, parts_of
 from webie.templates.link_filter import LinkFilter
 from webie.templates.parse_template import ParseTemplate
@@ -101,9 +101,7 @@ class Site:
 
     def links(self, html: Html) -> list[tuple[str, Route]]:
         """The links to follow from a page, as the site wrote them, one for each identity."""
-        resolve = Resolver(html.base_url)
-        urls = self._link_filter.candidates(hrefs(html), resolve, resolve.folder)
-        matches = list(filter(None, map(self._link, urls)))
+        matches = list(filter(None, map(self._link, self._link_filter.links(html))))
         here = self.route(html.url) if html.url else None
         dead_end = _is_dead_end(here, matches)
         return _one_each(

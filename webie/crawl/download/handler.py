@@ -7,7 +7,7 @@ import socket
 import ssl
 import time
 import zlib
-from functools import cached_property
+from functools import cached_property, lru_cache
 from http import HTTPStatus
 from typing import Any
 
@@ -33,6 +33,7 @@ from webie.crawl.download.sloppy import TolerantProtocol, gunzip, tls_context
 from webie.errors import InputError
 
 NAMED = "named_hosts"  # in a request's meta: the hosts that the user named, which may be private
+_timeout = lru_cache(16)(aiohttp.ClientTimeout)
 _MAX_HEADER, _MAX_HEADERS = 64 * 1024, 1000
 
 
@@ -136,7 +137,7 @@ class GuardedHandler(BaseDownloadHandler):
             proxy=proxy,
             proxy_headers=tunnel,
             ssl=self._tls if url.scheme == "https" else True,
-            timeout=aiohttp.ClientTimeout(meta.get("download_timeout") or self._timeout),
+            timeout=_timeout(meta.get("download_timeout") or self._timeout),
         ) as answer:
             meta["download_latency"] = time.monotonic() - began
             body = await self._read(answer, limit)

@@ -14,6 +14,11 @@ MAX_HEAD_BYTES = 256 * 1024
 _HEAD_END = re.compile(rb"\r?\n\r?\n")
 _LINE_END = re.compile(rb"\r?\n(?![ \t])")
 _NAME = re.compile(rb"[\w!#$%&'*+.^`|~-]+")
+# A head that needs no mending: one length, and no other header that tells where the body ends.
+_HEADERS = rb"(?:\r\n(?!content-length|transfer-encoding)[\w-]++:[^\r\n]*+)*+"
+_USUAL_HEAD = re.compile(
+    rb"(?i)HTTP/1\.[01] 200[ \w]*%b\r\ncontent-length: (\d{1,19})%b\r\n\r\n" % (_HEADERS, _HEADERS)
+)
 _LAST_CHUNK = re.compile(rb"\n0+\r\n\r\n")
 _GZIP_MAGIC = b"\x1f\x8b"
 _LEGACY_SERVER_CONNECT = 0x4  # of OpenSSL; Python names it from 3.12 on
@@ -43,7 +48,9 @@ class TolerantProtocol(ResponseHandler):
         super().set_response_params(**params)
 
     def data_received(self, data: bytes) -> None:
-        if self._head is not None and data:
+        if self._head == b"" and (usual := _USUAL_HEAD.match(data)):
+            self._head, self._body_left = None, usual.end() + int(usual[1])
+        elif self._head is not None and data:
             data = (self._head + data).lstrip()
             if not (end := _HEAD_END.search(data)) and len(data) < MAX_HEAD_BYTES:
                 self._head = data
