@@ -83,10 +83,10 @@ class _Index:
     def places(self, hashes: Hashes) -> NDArray[np.int32]:
         """One past the last key, for a hash that is no key."""
         found: NDArray[np.int32] = self._firsts.take(hashes >> self._shift)
-        is_further = self._keys.take(found) < hashes
-        found[is_further] = self._keys.searchsorted(hashes[is_further])
-        found[self._keys.take(found) != hashes] = len(self._keys) - 1
-        return found
+        found += self._keys.take(found) < hashes
+        further = np.flatnonzero(self._keys.take(found) < hashes)
+        found[further] = self._keys.searchsorted(hashes[further])
+        return np.where(self._keys.take(found) == hashes, found, len(self._keys) - 1)
 
 
 @dataclass(frozen=True)

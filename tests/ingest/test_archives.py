@@ -19,8 +19,11 @@ from tests.support.programs import require_program, wait_until
 from tests.support.site import Forum, stored
 from webie.ingest.capture import Capture, Damage
 from webie.ingest.citing import find_copies
+from webie.ingest.extracting import Progress, read_captures
+from webie.ingest.pages import Choices
 from webie.ingest.warc_reader import read_warc
 from webie.ingest.warc_writer import ArchiveWriter
+from webie.workers import Workers
 
 THEN = datetime(2020, 5, 4, 6, tzinfo=UTC)
 
@@ -62,6 +65,17 @@ def test_an_archive_gives_the_very_rows_of_its_crawl(home, crawl, cli, monkeypat
     # Only the forum's lists show its reply counts, and an archive keeps no list.
     assert rows() == [row | {"reply_count": None} for row in crawled]
     assert len(cli("extract", "pages", "--format", "jsonl").stdout.splitlines()) == 226
+
+
+def test_workers_read_pages_as_the_writer_does(home, monkeypatch):
+    with Forum(threads=30).write_templates(home) as forum:
+        paths = [f"/thread/{number}" for number in forum.threads]
+        pages = [Capture(forum.url + path[1:], forum.answer(path)[2].encode(), "text/html", THEN) for path in paths]
+    answered, ask = [], Workers._ask
+    monkeypatch.setattr(Workers, "_ask", lambda pool, job: answered.append(ask(pool, job)) or answered[-1])
+    monkeypatch.setattr("webie.ingest.extracting._BATCH_PAGES", 1)
+    alone, shared = (list(read_captures(pages, Choices(), cores, Progress(), pytest.fail)) for cores in (1, 2))
+    assert answered and len(alone) == 30 and shared == alone
 
 
 def test_a_mended_template_recovers_posts_with_no_request(home, database, crawl, cli):

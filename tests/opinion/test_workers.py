@@ -9,16 +9,16 @@ import psutil
 import pytest
 from sqlalchemy import select
 
-from webie.opinion import indexer, workers
+from webie import workers
+from webie.opinion import indexer
 from webie.opinion.events import catch_up_events
-from webie.opinion.workers import FEWEST_JOBS, Workers
 from webie.store.schema import posts
+from webie.workers import FEWEST_JOBS, Workers
 
 UNGUARDED_SCRIPT = """
 import os, time
-from webie.opinion.workers import Workers
-os.cpu_count = lambda: 2
-with Workers() as workers:
+from webie.workers import Workers
+with Workers(2) as workers:
     while not (others := set(workers.start([os.getpid] * 10)()) - {os.getpid()}):
         time.sleep(0.05)
     print(*others, flush=True)
@@ -28,7 +28,7 @@ with Workers() as workers:
 
 @pytest.fixture(autouse=True)
 def two_cores(monkeypatch):
-    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(workers, "usable_cores", lambda: 2)
 
 
 def test_a_few_jobs_start_no_process():

@@ -1,23 +1,17 @@
 """Reading many kept pages on all cores, in order and in bounded memory, and storing their posts."""
 
-import multiprocessing
-import os
-import signal
-import threading
-from collections import Counter, OrderedDict, deque
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field, replace
-from functools import cache
-from itertools import chain, islice
+from functools import partial
+from itertools import chain
 
-from webie.errors import WebieError
 from webie.ingest.capture import Capture, Context, Damage
 from webie.ingest.pages import Choices, PageReader, Result, Verdict
 from webie.ingest.storing import Tally, store_sightings
 from webie.store import Store, bulk
 from webie.store.posts.writer import PagePosts
+from webie.workers import FEWEST_JOBS, Workers, usable_cores
 
 _BATCH_PAGES, _BATCH_BYTES = 50, 2 * 2**20
 _EXPECTED = 100_000  # comment endpoints that another tool's archive may still show
@@ -41,7 +35,7 @@ def read_captures(
     """The posts of each page that has some. `warn` is told of the first pages that gave trouble."""
     reader = PageReader(choices)  # a broken template is reported before any work starts
     expected: OrderedDict[str | None, Context] = OrderedDict()
-    for capture, result in _results(bulk.batches(captures, _BATCH_BYTES, _weight), reader, workers or _cores()):
+    for capture, result in _results(bulk.batches(captures, _BATCH_BYTES, _weight), reader, workers or usable_cores()):
         if isinstance(capture, Capture) and not capture.context:
             # Only its article says what an endpoint is, and another process read that.
             if context := expected.get(capture.url):
@@ -70,50 +64,15 @@ def store_captures(
     return progress, store_sightings(store, read_captures(captures, choices or Choices(), workers, progress, warn))
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _weight(capture: Capture | Damage) -> int:
     return max(len(capture.body) if isinstance(capture, Capture) else 0, _BATCH_BYTES // _BATCH_PAGES)
 
 
-def _results(batches: Iterator[Batch], reader: PageReader, workers: int) -> Iterator[tuple[Capture | Damage, Result]]:
-    first = list(islice(batches, 2))
-    if workers == 1 or len(first) < 2:
-        for batch in chain(first, batches):
-            yield from zip(batch, _read_batch(batch, reader), strict=True)
-        return
-    waiting: deque[tuple[Batch, Future[list[Result]]]] = deque()
-    pool = ProcessPoolExecutor(workers, initializer=_begin_worker)
-    try:
-        for upcoming in chain(first, batches, [[]]):
-            if upcoming:
-                waiting.append((upcoming, pool.submit(_read_in_worker, upcoming, reader.choices)))
-            while len(waiting) > (4 * workers if upcoming else 0):
-                batch, results = waiting.popleft()
-                yield from zip(batch, results.result(), strict=True)
-    except BrokenProcessPool:
-        raise WebieError("A worker died. What was stored is kept, and the same command adds the rest.") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _begin_worker() -> None:
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-_worker_reader = cache(PageReader)
-
-
-def _read_in_worker(batch: Batch, choices: Choices) -> list[Result]:
-    return _read_batch(batch, _worker_reader(choices))
+def _results(batches: Iterator[Batch], reader: PageReader, cores: int) -> Iterator[tuple[Capture | Damage, Result]]:
+    rounds = bulk.batches(batches, max(FEWEST_JOBS, 2 * cores))
+    with Workers(cores) as workers:
+        for some, results in workers.rounds(rounds, lambda some: [partial(_read_batch, each, reader) for each in some]):
+            yield from zip(chain(*some), chain(*results), strict=True)
 
 
 def _read_batch(batch: Batch, reader: PageReader) -> list[Result]:

@@ -1,10 +1,11 @@
 """Importing tables of posts. Every row is read and checked before any is stored."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from itertools import chain, islice
+from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -23,6 +24,7 @@ from webie.text.garbage import collecting_later
 
 _FAULTS_SHOWN = 10
 _ROWS_CHECKED = 200
+_SHOWN = attrgetter("post_id", "parent_id", "floor", "title", "author", "published", "text", "quoted")
 
 
 @dataclass
@@ -65,7 +67,7 @@ def import_posts(
                 has_app_posts |= file.has_app_posts
             if imported.bad and not skip_bad:
                 raise InputError(f"{imported.bad_rows()}\nMend these rows, or leave them out with --skip-bad.")
-            pages = _pages(staged.pages(), orders, imported)
+            pages = (_distinct(page, orders, imported) for page in staged.pages())
             places, now = Places(store, load_library()), fetched_at or utc_now()
             new_batch = partial(ImportBatch, crowds={}, strays=places.strays() if has_app_posts else {})
             with collecting_later():
@@ -126,23 +128,22 @@ def _page_of(entry: Entry) -> str:
     return f"{words}\n{post.published:%Y-%m-%d}" if is_dated else words
 
 
-def _pages(
-    pages: Iterable[Iterable[tuple[int, Entry]]], orders: list[bool], imported: Imported
-) -> Iterator[list[Entry]]:
-    for page in pages:
-        entries: dict[object, Entry] = {}
-        exported: dict[object, int] = {}
-        for at, (file, entry) in enumerate(page):
-            post = entry.post
-            if entry.day_first and orders[file]:
-                post.published = entry.day_first
-            place = post.post_id, post.parent_id, post.floor
-            same = *place, post.title, post.author, post.published, post.text, post.quoted, *post.images
-            # Like rows of one export were told apart by the store; any others are one post, listed again.
-            key = at if entry.is_exported and exported.get(same) == file else same
-            exported.setdefault(same, file)
-            imported.repeats += entries.setdefault(key, entry) is not entry
-        yield list(entries.values())
+def _distinct(page: list[tuple[int, Entry]], orders: list[bool], imported: Imported) -> list[Entry]:
+    """One page's entries, each with its file's reading of its date, and without repeats."""
+    for file, entry in page:
+        if entry.day_first and orders[file]:
+            entry.post.published = entry.day_first
+    if len(page) == 1:
+        return [page[0][1]]
+    entries: dict[object, Entry] = {}
+    exported: dict[object, int] = {}
+    for at, (file, entry) in enumerate(page):
+        same = *_SHOWN(entry.post), *entry.post.images
+        # Like rows of one export were told apart by the store; any others are one post, listed again.
+        key = at if entry.is_exported and exported.get(same) == file else same
+        exported.setdefault(same, file)
+        imported.repeats += entries.setdefault(key, entry) is not entry
+    return list(entries.values())
 
 
 def _sighting(entries: list[Entry], places: Places, now: datetime) -> PagePosts:

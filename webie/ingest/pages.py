@@ -1,6 +1,7 @@
 """The posts of a kept page, under the same keys as the crawl gives them."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -37,6 +38,10 @@ class PageReader:
         self._kind, files = choices.kind, choices.template_files
         self._templates = None if files is None else [Template.load(file) for file in files]
         self._library = load_library() if self._templates is None else Library.of(self._templates)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker loads the templates itself, once."""
+        return _reader_for, (self.choices,)
 
     def read(self, capture: Capture) -> Result:
         try:
@@ -123,3 +128,8 @@ def _own_thread(page: Page) -> str | None:
     """Two articles with no address may share a title."""
     first = page.posts[0]
     return digest(f"{first.title}\n{first.published}", 8).hex() if first.kind == "article" else None
+
+
+@cache
+def _reader_for(choices: Choices) -> PageReader:
+    return PageReader(choices)

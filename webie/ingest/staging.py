@@ -36,11 +36,11 @@ class Staged:
         packed = marshal.dumps((file, _values_of(post), _text(post.published), _text(entry.day_first), times, facts))
         self._edges.append(self._edges[-1] + self._scratch.write(packed))
 
-    def pages(self) -> Iterator[Iterator[tuple[int, Entry]]]:
+    def pages(self) -> Iterator[list[tuple[int, Entry]]]:
         """Thread by thread, in the order of their first rows. Each entry comes with the number of its file."""
         self._firsts.clear()
         rank = self._ranks.__getitem__
-        return (map(self._read, page) for _, page in groupby(sorted(range(len(self._ranks)), key=rank), rank))
+        return ([*map(self._read, page)] for _, page in groupby(sorted(range(len(self._ranks)), key=rank), rank))
 
     def _read(self, number: int) -> tuple[int, Entry]:
         start = self._scratch.seek(self._edges[number])

@@ -2,12 +2,10 @@
 
 import json
 import re
-import tomllib
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from importlib.resources import files
 from typing import Any, cast, get_args
 
 from webie.errors import InputError
@@ -17,8 +15,9 @@ from webie.page import clean_text
 from webie.sheets import Row
 from webie.store.posts.rows import COUNTS
 from webie.text.counts import parse_count
+from webie.text.wordlists import load_words
 
-_WORDS = tomllib.loads(files(__package__).joinpath("columns.toml").read_text(encoding="utf-8"))
+_WORDS = load_words("webie.ingest", "columns.toml")
 COLUMNS: dict[str, list[str]] = _WORDS["columns"]
 _KINDS: dict[str, PostKind] = {word: kind for kind, words in _WORDS["kinds"].items() for word in words}
 _EMPTY = frozenset(["", *_WORDS["cells"]["empty"]])

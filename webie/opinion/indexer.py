@@ -22,12 +22,12 @@ from webie.opinion.index import Entry, Index, add_segment, advance, drop_segment
 from webie.opinion.labels import Verdict, drop_stray_corrections, label_rows, read_judge, save_labels
 from webie.opinion.segments import FACETS, FORMAT, StoredSegment, build_segment
 from webie.opinion.sentiment.features import own_text
-from webie.opinion.workers import Workers
 from webie.store import Store
 from webie.store.bulk import Row, chunks, select_in
 from webie.store.schema import posts
 from webie.store.schema.opinion import index_segments, index_state
 from webie.text.garbage import collecting_later
+from webie.workers import Workers
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # posts done, posts in all
@@ -201,6 +201,7 @@ def _start(connection: Connection, workers: Workers, generation: int, after: int
     return _Pending(generation, after, rows, workers.start(jobs))
 
 
+@collecting_later()
 def _analyse(
     judge: Callable[[list[str]], list[Verdict]], own_texts: list[str], texts: list[str]
 ) -> tuple[list[Verdict], list[Fingerprint | None]]:

@@ -15,7 +15,8 @@ def host_of(url: str | None) -> str:
 
 
 def before_path(url: str) -> str:
-    return "/".join(url.split("/", 3)[:3])
+    end = url.find("/", url.find("/") + 2)
+    return url if end < 0 else url[:end]
 
 
 @lru_cache(maxsize=4096)

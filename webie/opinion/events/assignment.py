@@ -15,12 +15,12 @@ from webie.opinion.events.clusters import Cluster, Clusters, cosine
 from webie.opinion.events.lookup import StoryLookup
 from webie.opinion.events.vectors import OPENING, TERMS, Terms, Vector, read_terms
 from webie.opinion.indexer import Progress
-from webie.opinion.workers import Workers
 from webie.store import Store
 from webie.store.bulk import chunks, insert_columns, select_in
 from webie.store.schema import posts
 from webie.store.schema.events import event_state, event_threads
 from webie.text.garbage import collecting_later
+from webie.workers import Workers
 
 SILENCE = 10 * 86400  # seconds after which a story's next thread starts a new event
 _LONGEST_EVENT = 30 * 86400
@@ -45,21 +45,15 @@ def update_events(store: Store, progress: Progress | None = None, workers: Worke
         done, total = 0, connection.execute(select(func.count()).where(_QUEUED)).scalar_one()
         known = (total and connection.scalar(select(event_state.c.last_id))) or 0
     with workers or Workers() as workers:
-        # Workers read the next batch's terms while one is assigned.
-        batches = _batches(store, workers, total, known)
-        ahead = next(batches, None)
-        while ahead:
-            (rows, terms), ahead = ahead, next(batches, None)
-            done += store.write(partial(_assign_batch, rows=rows, parts=terms()))
+        for rows, parts in workers.rounds(_batches(store, total, known), _reading_jobs):
+            done += store.write(partial(_assign_batch, rows=rows, parts=parts))
             if progress:
                 progress(done, max(done, total))
     return done
 
 
-def _batches(
-    store: Store, workers: Workers, left: int, known: int
-) -> Iterator[tuple[Sequence[Any], Callable[[], list[Terms]]]]:
-    """Rows of OPENINGS from the queue, with a function for their terms."""
+def _batches(store: Store, left: int, known: int) -> Iterator[Sequence[Any]]:
+    """Rows of OPENINGS from the queue."""
     time, thread = event_threads.c.time, event_threads.c.thread
     queued = later = OPENINGS.where(_QUEUED).order_by(time, thread)
     while left > 0:
@@ -68,14 +62,13 @@ def _batches(
             rows = connection.execute(later.limit(min(_FIRST_BATCH + known // 2, _BATCH))).all()
         if not rows:
             return
-        yield rows, workers.start([partial(read_terms, openings_of(some)) for some in chunks(rows, _JOB)])
+        yield rows
         left, known, last = left - len(rows), known + 2 * len(rows), rows[-1]
         later = queued.where(time >= last.time, (time > last.time) | (thread > last.thread))
 
 
-def openings_of(rows: Sequence[Any]) -> list[tuple[str | None, str | None]]:
-    """The titles and texts in rows of OPENINGS."""
-    return [row[-2:] for row in rows]
+def _reading_jobs(rows: Sequence[Any]) -> list[Callable[[], Terms]]:
+    return [partial(read_terms, [row[-2:] for row in some]) for some in chunks(rows, _JOB)]
 
 
 @collecting_later()

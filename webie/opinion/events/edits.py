@@ -7,7 +7,7 @@ from sqlalchemy import func, select, update
 
 from webie.errors import InputError
 from webie.opinion.event_threads import thread_keys
-from webie.opinion.events.assignment import OPENINGS, openings_of
+from webie.opinion.events.assignment import OPENINGS
 from webie.opinion.events.clusters import Cluster, Clusters, find_cluster, of_cluster
 from webie.opinion.events.lookup import KEY_TERMS, StoryLookup
 from webie.opinion.events.vectors import read_terms
@@ -97,7 +97,7 @@ def _recompute(clusters: Clusters, cluster: Cluster) -> None:
     ).one()
     sample = clusters.connection.execute(OPENINGS.where(own).order_by(time.desc()).limit(_SAMPLE)).all()
     cluster.centroid, cluster.threads, cluster.first_time, cluster.last_time = {}, threads, first or 0, last or 0
-    for vector in clusters.background.vectors(read_terms(openings_of(sample))):
+    for vector in clusters.background.vectors(read_terms([(row.title, row.text) for row in sample])):
         cluster.add({term: weight * threads / len(sample) for term, weight in vector.items()}, first, last, threads=0)
     clusters.changed.add(cluster)
     if not cluster.story:

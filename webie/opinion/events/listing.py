@@ -29,12 +29,12 @@ from webie.opinion.segments import UNDATED
 from webie.opinion.subsets import having, in_threads
 from webie.opinion.trends import Point, Step, trend_of
 from webie.opinion.vocabulary import user_words
-from webie.opinion.workers import Workers
 from webie.store import Store
 from webie.store.bulk import select_in
 from webie.store.queries import PostFilter
 from webie.store.schema import posts
 from webie.store.schema.events import event_threads, events
+from webie.workers import Workers
 
 Kind = Literal["event", "story"]
 Sort = Literal["heat", "size", "newest"]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from webie.opinion.ragged import ranks
 from webie.opinion.tokens import Places
 from webie.opinion.vocabulary import rarity, user_words
+from webie.text.garbage import collecting_later
 
 Vector = dict[str, float]  # the heaviest term first
 
@@ -33,6 +34,7 @@ class Terms(NamedTuple):
     weights: NDArray[np.float64]  # by their counts and their rarity in general text
 
 
+@collecting_later()
 def read_terms(openings: Sequence[tuple[str | None, str | None]]) -> Terms:
     """From each one's title and text."""
     vocabulary = user_words()

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from operator import add
 from zlib import crc32
 
 from ahocorasick_rs import AhoCorasick, MatchKind
@@ -21,43 +22,48 @@ _DIGITS = re.compile(r"\d+")
 
 def cue_features(text: str, language: str) -> tuple[list[int], list[int]]:
     """Of a normalized text, hashed: its cue words and the pairs of their kinds; and the facts about the whole."""
-    words, kinds = _find_cues(text, language)
-    pieces = [*map(_hashed, words, kinds), *map(_hashed, kinds, kinds[1:])]
-    facts = [_hashed("bias"), _hashed("length ", len(text).bit_length())]
+    pieces, kinds = _find_cues(text, language)
+    pieces += map(_hashed, map(add, kinds, kinds[1:]))
+    facts = [_hashed("bias"), _hashed(f"length {len(text).bit_length()}")]
     for kind in set(kinds):
-        facts += _steps(kind, min(kinds.count(kind).bit_length(), 3))
+        facts += _counted(kind, kinds.count(kind))
     for name, mark in _MARKS.items():
         if mark in text:
-            facts += _steps(name, min(text.count(mark).bit_length(), 3))
+            facts += _counted(name, text.count(mark))
     if polar := [*filter(_LEANS.__contains__, kinds)]:
         lean = sum(map(_LEANS.__getitem__, polar))
-        facts += _hashed("first ", polar[0]), _hashed("last ", polar[-1])
+        facts += _hashed(f"first {polar[0]}"), _hashed(f"last {polar[-1]}")
         facts += _steps("lean positive" if lean > 0 else "lean negative", min(abs(lean), _MAX_LEAN))
     else:
         facts.append(_hashed("calm"))
     if "contrast" in kinds:
-        facts += [_hashed("after contrast ", kind) for kind in _POLAR if kind in kinds[kinds.index("contrast") :]]
+        facts += [_hashed(f"after contrast {kind}") for kind in _POLAR if kind in kinds[kinds.index("contrast") :]]
     return pieces, facts
 
 
 @cache
-def _hashed(name: str, ending: object = "") -> int:
-    return crc32(f"{name}{ending}".encode())
+def _hashed(name: str) -> int:
+    return crc32(name.encode())
 
 
 @cache
 def _steps(name: str, count: int) -> list[int]:
-    return [_hashed(name, f" {step}") for step in range(count)]
+    return [_hashed(f"{name} {step}") for step in range(count)]
 
 
-def _find_cues(text: str, language: str) -> tuple[list[str], list[str]]:
-    """The cue words and their kinds, which a negation just before one turns."""
+@cache
+def _counted(name: str, count: int) -> list[int]:
+    return _steps(name, min(count.bit_length(), 3))
+
+
+def _find_cues(text: str, language: str) -> tuple[list[int], list[str]]:
+    """The hashed cue words and their kinds, which a negation just before one turns."""
     automaton, entries = _cue_words(language)
     text = _with_edges(text)
     words, kinds = [], []
     negation_end = None
     for number, start, end in automaton.find_matches_as_indexes(text):
-        word, kind = entries[number]
+        word, kind, hashed = entries[number]
         if kind == "negation":
             negation_end = end
         elif negation_end is not None and kind in _OPPOSITE:
@@ -65,8 +71,9 @@ def _find_cues(text: str, language: str) -> tuple[list[str], list[str]]:
             is_near = len(gap) <= _NEGATION_REACH[language]
             if is_near and CLAUSE_ENDS.isdisjoint(gap if language == "zh" else gap.replace(" ", "")):
                 kind = _OPPOSITE[kind]
+                hashed = _hashed(word + kind)
             negation_end = None
-        words.append(word)
+        words.append(hashed)
         kinds.append(kind)
     return words, kinds
 
@@ -77,7 +84,8 @@ def _with_edges(text: str) -> str:
 
 
 @cache
-def _cue_words(language: str) -> tuple[AhoCorasick, list[tuple[str, str]]]:
+def _cue_words(language: str) -> tuple[AhoCorasick, list[tuple[str, str, int]]]:
     lines = data_sections("cues.txt" if language == "zh" else "cues_en.txt")
     kinds = {word.replace("_", " "): kind for kind, line in lines for word in _DIGITS.sub("0", fold(line)).split()}
-    return AhoCorasick(map(_with_edges, kinds), MatchKind.LeftmostLongest), list(kinds.items())
+    entries = [(word, kind, crc32(f"{word}{kind}".encode())) for word, kind in kinds.items()]
+    return AhoCorasick(map(_with_edges, kinds), MatchKind.LeftmostLongest), entries

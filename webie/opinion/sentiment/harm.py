@@ -9,6 +9,7 @@ from typing import NamedTuple
 from webie import config
 from webie.ontology.lexicon import load_lexicon
 from webie.opinion.folding import data_sections, fold
+from webie.text.files import file_version
 from webie.text.words import TermIndex
 
 USER_FILE = "grave_words.txt"
@@ -66,11 +67,11 @@ def _is_denied(harm: Harm, text: str) -> bool:
 
 def harm_words() -> HarmWords:
     path = config.home() / USER_FILE
-    return _load(path, path.stat().st_mtime_ns if path.is_file() else None)
+    return _load(path, file_version(path))
 
 
 @lru_cache(maxsize=1)
-def _load(path: Path, modified: int | None) -> HarmWords:
+def _load(path: Path, version: object) -> HarmWords:
     words: dict[str, tuple[str, str, int]] = {}
     harmless = []
     for heading, line in data_sections("harm_words.txt"):
@@ -80,7 +81,7 @@ def _load(path: Path, modified: int | None) -> HarmWords:
             words |= {phrase: (phrase, kind, int(weight)) for phrase in phrases}
         else:
             harmless += phrases
-    own = () if modified is None else tuple(fold(entry).strip() for entry in load_lexicon(path, optional=True))
+    own = () if version is None else tuple(fold(entry).strip() for entry in load_lexicon(path, optional=True))
     for entry in own:
         if entry.startswith("-"):
             harmless.append(entry[1:].strip())

@@ -14,6 +14,7 @@ from webie import config
 from webie.errors import InputError
 from webie.ml import Floats, Linear
 from webie.opinion.sentiment.features import CUE, CUE_VALUE, features_of, narrow
+from webie.text.files import file_version
 
 Label = Literal["negative", "neutral", "positive"]
 
@@ -84,10 +85,8 @@ def user_model_path() -> Path:
 
 def user_model_time() -> int | None:
     """When the user's model was saved, if they have one."""
-    try:
-        return user_model_path().stat().st_mtime_ns
-    except FileNotFoundError:
-        return None
+    version = file_version(user_model_path())
+    return version[0] if version else None
 
 
 def current_model() -> Model:

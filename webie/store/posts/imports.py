@@ -5,12 +5,11 @@ for another's. Here a post is a stored row only if its id or its words say so.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from itertools import chain, islice
 from operator import itemgetter
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, select
+from sqlalchemy import Connection, select
 
 from webie.store.bulk import Row, select_in
 from webie.store.hosts import Host
@@ -52,13 +51,11 @@ class ImportBatch(PostBatch):
             super().take(page, others, candidates, result)
 
     def _read(self, host: Host, incoming: list[Row]) -> Iterator[Row]:
-        in_threads = select(posts).where(posts.c.host_id == host.id)
-        yield from self._rows(in_threads, posts.c.thread_key, {post["thread_key"] for post in incoming})
-        named = self._with_hash_and_text(host, list(filter(is_named, incoming)))
-        yield from self._rows(select(posts), posts.c.id, named - self._loaded)
-
-    def _rows(self, query: Select[Any], column: ColumnElement[Any], values: Iterable[int]) -> Iterable[Row]:
-        return (in_site_zone(row._mapping) for row in select_in(self._connection, query, column, values))
+        of_host = select(posts.c.id).where(posts.c.host_id == host.id)
+        threads = select_in(self._connection, of_host, posts.c.thread_key, {post["thread_key"] for post in incoming})
+        ids = {row_id for (row_id,) in threads} | self._with_hash_and_text(host, list(filter(is_named, incoming)))
+        rows = select_in(self._connection, select(posts).order_by(posts.c.id), posts.c.id, ids - self._loaded)
+        return (in_site_zone(row._mapping) for row in rows)
 
     def _with_hash_and_text(self, host: Host, incoming: list[Row]) -> set[int]:
         crowds = self._crowds.setdefault(host.site, {})

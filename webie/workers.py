@@ -8,7 +8,7 @@ import os
 import pickle
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -16,22 +16,27 @@ from subprocess import DEVNULL, PIPE, Popen
 from typing import Any, Self, TypeVar
 
 from webie import config
-from webie.text.garbage import collecting_later
 
 T = TypeVar("T")
+Round = TypeVar("Round")
 
 FEWEST_JOBS = 10  # each of about a tenth of a second; fewer are done before a worker has started
-_MOST_WORKERS = 3  # the one writer cannot keep up with more
+_ENOUGH_CORES = 4  # for analysis, whose one writer cannot keep up with more
 _PIPE_BYTES = 2**20
-_SERVE = "import sys; sys.path[:] = sys.argv[1:]; from webie.opinion.workers import serve; serve()"
+_SERVE = "import sys; sys.path[:] = sys.argv[1:]; from webie.workers import serve; serve()"
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Workers:
     """Starts processes when it is first given enough jobs, and ends them with its outermost `with` block."""
 
-    def __init__(self) -> None:
+    def __init__(self, cores: int | None = None) -> None:
+        """The caller's own process counts among the `cores`."""
         is_python = Path(sys.executable or "").name.lower().startswith("py")  # not so within uWSGI or a frozen program
-        count = min((os.cpu_count() or 1) - 1, _MOST_WORKERS) if is_python else 0
+        count = (cores or min(usable_cores(), _ENOUGH_CORES)) - 1 if is_python else 0
         self._threads = ThreadPoolExecutor(count) if count else None  # each talks to one process
         self._processes: dict[int, Popen[bytes]] = {}
         self._depth = 0
@@ -50,7 +55,8 @@ class Workers:
 
     def start(self, jobs: Sequence[Callable[[], T]]) -> Callable[[], list[T]]:
         """Gives a function for the results. Its caller does the jobs that no worker has begun, or that one failed."""
-        if not (self._threads and (self._processes or len(jobs) >= FEWEST_JOBS)):
+        is_ending = not threading.main_thread().is_alive()  # an executor then takes no jobs
+        if is_ending or not (self._threads and (self._processes or len(jobs) >= FEWEST_JOBS)):
             return lambda: [job() for job in jobs]
         futures = [self._threads.submit(self._ask, job) for job in jobs]
 
@@ -62,6 +68,16 @@ class Workers:
             ]
 
         return results
+
+    def rounds(
+        self, rounds: Iterable[Round], jobs_of: Callable[[Round], Sequence[Callable[[], T]]]
+    ) -> Iterator[tuple[Round, list[T]]]:
+        """Each round with its results. Workers do the next one while the caller uses these."""
+        started = ((each, self.start(jobs_of(each))) for each in rounds)
+        ahead = next(started, None)
+        while ahead:
+            (each, results), ahead = ahead, next(started, None)
+            yield each, results()
 
     def _ask(self, job: Callable[[], Any]) -> Any:
         if (thread := threading.get_ident()) not in self._processes:
@@ -80,6 +96,5 @@ def serve() -> None:
     """Answer jobs until the pipe closes or one fails."""
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     while True:
-        with collecting_later():
-            answers.write(pickle.dumps(pickle.load(sys.stdin.buffer)()))
-            answers.flush()
+        answers.write(pickle.dumps(pickle.load(sys.stdin.buffer)()))
+        answers.flush()
