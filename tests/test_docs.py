@@ -15,6 +15,8 @@ import webie
 from tests.support.site import Forum
 from webie.cli.main import main
 from webie.config import LEARNING_HOME
+from webie.learn.audit import CHECKS
+from webie.store.crawl.health import NEXT_STEPS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/*.md"))]
@@ -69,6 +71,11 @@ def test_every_setting_is_listed():
     listed = re.findall(r"(?m)^\|[^|]*", (ROOT / "docs/settings.md").read_text(encoding="utf-8"))
     used = set(re.findall(r"WEBIE_[A-Z_]+", code)) - {LEARNING_HOME}  # a trial passes that one to its own process
     assert set(re.findall(r"WEBIE_[A-Z_]+", "".join(listed))) == used
+
+
+def test_every_cause_and_warning_is_explained():
+    explained = (ROOT / "docs/health.md").read_text(encoding="utf-8")
+    assert [code for code in (*NEXT_STEPS, *CHECKS) if f"`{code}`" not in explained] == []
 
 
 def test_every_command_and_page_is_documented():

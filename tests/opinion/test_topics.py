@@ -3,6 +3,7 @@ from functools import partial
 import pytest
 
 from webie.errors import InputError
+from webie.opinion.inbox import inbox
 from webie.opinion.search import search
 from webie.opinion.topics import Topic, add_topic, edit_topic, list_topics, make_topic, remove_topic, topics_in_file
 from webie.store.crawl.health import RunReport, save_report, site_health
@@ -84,3 +85,13 @@ def test_a_table_of_topics(home, cli):
     assert cli("topics").stdout.startswith("交通: 地铁 OR 公交")
     (home / "topics.csv").write_text("name,query\na,a\nb,(b\n")
     assert "topics.csv:3" in cli("topics", "add", "--file", "topics.csv", code=1).stderr
+
+
+def test_what_an_opening_post_quotes_is_found_and_judged(store, put):
+    report = "江城大学食堂发生食物中毒，多名学生住院"
+    put({"text": "这是真的吗"}, {"text": "同问", "kind": "reply"}, quoted=report)
+    (hit,) = search(store, "食物中毒").hits
+    assert (hit.kind, report in hit.snippet.text) == ("topic", True)
+    add_topic(store, make_topic("江城大学"))
+    (item,) = inbox(store, "江城大学").items
+    assert item.risk.grade == "high"

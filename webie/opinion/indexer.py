@@ -20,7 +20,7 @@ from webie.opinion.fingerprints.linking import Links, link_reposts
 from webie.opinion.fingerprints.shingles import Fingerprint, fingerprints_of
 from webie.opinion.index import Entry, Index, add_segment, advance, drop_segments, read_index, set_live, take_turn
 from webie.opinion.labels import Verdict, drop_stray_corrections, label_rows, read_judge, save_labels
-from webie.opinion.segments import FACETS, FORMAT, StoredSegment, build_segment
+from webie.opinion.segments import FACETS, FORMAT, StoredSegment, build_segment, searched_text
 from webie.opinion.sentiment.features import own_text
 from webie.store import Store
 from webie.store.bulk import Row, chunks, select_in
@@ -37,7 +37,7 @@ _POST_WEIGHT = 50  # added for each post, which keeps a segment's posts countabl
 _JOB_WEIGHT = 100_000
 _PAGE = 1000
 _NEEDED: tuple[str, ...] = ("id", "version", "host_id", "thread_key", "title", "text", "published", "time_precision")
-_NEEDED += (*FACETS, "author", "reply_count", "like_count", "extra")
+_NEEDED += (*FACETS, "author", "reply_count", "like_count", "extra", "quoted")
 _ROWS = select(*(posts.c[name] for name in _NEEDED))
 _PENDING = posts.c.analysed == false()
 _LAST_PENDING = select(posts.c.id).where(_PENDING).order_by(posts.c.id.desc()).limit(1)
@@ -229,7 +229,7 @@ def _read_rows(connection: Connection, ids: list[int]) -> list[Row]:
 
 
 def _weight(rows: Sequence[Row]) -> int:
-    return sum(len(row["text"]) + len(row["title"] or "") + _POST_WEIGHT for row in rows)
+    return sum(len(searched_text(row)) + len(row["title"] or "") + _POST_WEIGHT for row in rows)
 
 
 def _without(index: Index, ids: list[int]) -> dict[Entry, NDArray[np.bool_]]:

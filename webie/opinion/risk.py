@@ -11,6 +11,7 @@ from sqlalchemy import Connection, func, select
 from webie.opinion.heat import post_heat
 from webie.opinion.learning import Neighbours, marked_texts, terms_of_text
 from webie.opinion.query import parse_query
+from webie.opinion.segments import searched_text
 from webie.opinion.sentiment.features import own_text
 from webie.opinion.sentiment.harm import OWN, harm_words
 from webie.opinion.sentiment.model import current_model, user_model_time
@@ -112,10 +113,11 @@ def _assess(connection: Connection, topic: Topic, basis: int, ids: Sequence[int]
     """Rows of `risks` for these posts."""
     if not ids:
         return []
-    query = select(posts.c.id, posts.c.version, posts.c.kind, posts.c.title, posts.c.text).order_by(posts.c.id)
-    rows = connection.execute(query.where(posts.c.id.in_(ids))).mappings().all()
+    query = select(posts.c.id, posts.c.version, posts.c.kind, posts.c.title, posts.c.text, posts.c.quoted)
+    rows = connection.execute(query.where(posts.c.id.in_(ids)).order_by(posts.c.id)).mappings().all()
+    texts = [own_text({**row, "text": searched_text(row)}) for row in rows]
     model, assessed = current_model(), []
-    for row, marked in zip(rows, highlight([own_text(row) for row in rows], parse_query(topic.query)), strict=True):
+    for row, marked in zip(rows, highlight(texts, parse_query(topic.query)), strict=True):
         # With no subject, it is whatever the query found.
         names = topic.names or {marked.text[start:end] for start, end in marked.marks}
         stance = read_stance(marked.text, list(names), model)

@@ -13,6 +13,7 @@ from webie.opinion.index import Index
 from webie.opinion.matching import EVERYTHING, Matches, match, searching
 from webie.opinion.query import Or, Query, parse_query
 from webie.opinion.ranking import by_heat, by_relevance, query_words
+from webie.opinion.segments import searched_text
 from webie.opinion.snippets import Snippet, highlight, shorten
 from webie.store import Store
 from webie.store.posts.rows import in_site_zone
@@ -22,7 +23,7 @@ from webie.store.schema import posts
 MAX_HITS = 10_000
 _NEAR_SHOWN = 10
 _SHOWN = ("id", "kind", "site", "board", "url", "author", "published", "sentiment", "gone_at")
-_ROWS = select(*(posts.c[name] for name in (*_SHOWN, "title", "text", "utc_offset", "time_precision"))).where(
+_ROWS = select(*(posts.c[name] for name in (*_SHOWN, "title", "text", "quoted", "utc_offset", "time_precision"))).where(
     posts.c.id.in_(bindparam("ids", expanding=True))
 )
 
@@ -102,7 +103,7 @@ def read_hits(connection: Connection, ids: Sequence[int], query: Query) -> list[
     """These posts in this order, with the query's words marked."""
     by_id = {row["id"]: in_site_zone(row) for row in connection.execute(_ROWS, {"ids": ids}).mappings()} if ids else {}
     rows = [by_id[row_id] for row_id in ids if row_id in by_id]
-    marked = highlight([row[name] or "" for row in rows for name in ("title", "text")], query)
+    marked = highlight([field or "" for row in rows for field in (row["title"], searched_text(row))], query)
     return [
         Hit(**{name: row[name] for name in _SHOWN}, precision=row["time_precision"], title=title, snippet=shorten(text))
         for row, title, text in zip(rows, marked[0::2], marked[1::2], strict=True)

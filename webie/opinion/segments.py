@@ -141,11 +141,17 @@ class Segment:
         return rows_of_slots(self.columns["length"])
 
 
+def searched_text(post: Mapping[Any, Any]) -> str:
+    """A reply quotes a post that is found by itself, but what an opening post quotes is stored nowhere else."""
+    text: str = post["text"]
+    return f"{text}\n{post['quoted']}" if post.get("quoted") and post["kind"] != "reply" else text
+
+
 def build_segment(number: int, posts: Sequence[Mapping[str, Any]]) -> tuple[StoredSegment, list[bytes]]:
     """The segment of these rows of `posts`, and the buckets of its lists."""
     posts = sorted(posts, key=lambda post: (_time_of(post), post["id"]))
     # No query holds a NUL, so no match runs from one field into the next.
-    fields = [f"{post[name] or ''}\0" for post in posts for name in ("title", "text")]
+    fields = [f"{field or ''}\0" for post in posts for field in (post["title"], searched_text(post))]
     keys, offsets, _ = tokenize("".join(fields))
     sizes = np.diff(offsets.searchsorted([0, *accumulate(map(len, fields))]))
     threads, own_thread = np.unique([thread_of(post) for post in posts], return_inverse=True)
