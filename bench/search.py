@@ -18,6 +18,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from functools import partial
+from itertools import product
+from operator import eq
 from pathlib import Path
 from urllib.parse import quote
 from urllib.request import ProxyHandler, build_opener
@@ -31,6 +33,10 @@ from tests.support.mariadb import MariaDB
 from tests.support.programs import free_port, is_listening, wait_until
 from webie.opinion.alerts import send_alerts
 from webie.opinion.events import find_events
+from webie.opinion.holdings import holdings
+from webie.opinion.indexer import rebuild
+from webie.opinion.search import search
+from webie.opinion.trends import trend
 from webie.store import Store, open_store
 from webie.store.posts.writer import save_posts
 from webie.store.queries import PostFilter
@@ -186,6 +192,21 @@ def measure_writing(url: str, texts: list[str]) -> None:
         print(f"{20_000 / (time.perf_counter() - start):,.0f} posts written a second")
 
 
+def check(url: str, texts: list[str]) -> None:
+    """Compare the answers with those after all posts are really indexed. Use a small store."""
+    asked = ["", *TOPICS.values(), *(own[0] for own in queries(texts).values())]
+    filters = [PostFilter(), PostFilter(since=utc_now() - timedelta(days=3), until=utc_now(), sentiments=["negative"])]
+
+    def answers() -> list[object]:
+        calls = product((search, partial(search, sort="hottest"), trend), asked, filters, (False, True))
+        return [holdings(store), *(ask(store, query, where, threads=whole) for ask, query, where, whole in calls)]
+
+    with open_store(url) as store:
+        grown = answers()
+        rebuild(store)
+        print(f"{sum(map(eq, grown, answers()))} of {len(grown)} answers are the same")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path, required=True)
@@ -194,12 +215,15 @@ def main() -> None:
     parser.add_argument("--posts", type=int, default=100_000, help=f"a multiple of {SEED}")
     parser.add_argument("--only", default="", help="a pattern for the names of the rows to time")
     parser.add_argument("--writing", action="store_true", help="time the storing of 20,000 posts instead")
+    parser.add_argument("--check", action="store_true", help="compare it with a really indexed store instead")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     texts = real_texts(arguments.corpus)
     with grown_store(arguments.folder.resolve(), arguments.database, arguments.posts, texts) as (url, servers):
         if arguments.writing:
             measure_writing(url, texts)
+        elif arguments.check:
+            check(url, texts)
         else:
             measure(url, servers, texts, arguments.only)
 

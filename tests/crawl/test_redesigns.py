@@ -129,8 +129,8 @@ def test_the_repair_is_withdrawn_when_the_markup_is_restored(forum, home, crawl)
     crawl(forum.url)
     forum.rewrite = lambda page: page.replace('class="post"', 'class="v2"')
     assert "no longer fits" in crawl(forum.url, "--full")
-    assert repair_diffs("town")
+    assert repair_diffs(["town"])["town"]
     forum.rewrite = str
     assert "redesign" not in crawl(forum.url, "--full")
-    assert not repair_diffs("town")
+    assert not repair_diffs(["town"])["town"]
     assert stored() == forum.truth

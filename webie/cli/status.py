@@ -49,11 +49,11 @@ def command(sites: tuple[str, ...], as_json: bool) -> None:
         return
     rows = [(name, *_holding_cells(held.get(name)), *_health_cells(health.get(name))) for name in names]
     echo_columns([_HEADINGS, *rows])
-    for name in names:
+    for name, diffs in repair_diffs(names).items():
         if entry := health.get(name):
             for line in _remarks(entry):
                 click.echo(f"\n{entry.name}: {harmless(line)}")
-            for diff in repair_diffs(name):
+            for diff in diffs:
                 click.echo(f"\n{entry.name}: a learned layout stands in for its template. To keep it, add:\n{diff}")
 
 

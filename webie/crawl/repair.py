@@ -4,6 +4,7 @@ import copy
 import difflib
 import logging
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -272,11 +273,11 @@ def _repair_name(site: str, module: str) -> str:
     return _file_name(f"{site}.repair.{module}")
 
 
-def repair_diffs(site: str) -> list[str]:
-    """Each repair learned for a site, as the lines that it would add to the template that failed."""
-    folder = config.home() / "parse_templates" / "learned"
-    diffs = map(_diff, sorted(folder.glob(f"{_repair_name(site, '')}*.xml")))
-    return list(dict.fromkeys(filter(None, diffs)))
+def repair_diffs(sites: Iterable[str]) -> dict[str, list[str]]:
+    """Each repair learned for these sites, as the lines that it would add to the template that failed."""
+    paths = sorted((config.home() / "parse_templates" / "learned").glob("*.repair*.xml"))
+    own = {site: [path for path in paths if path.name.startswith(_repair_name(site, ""))] for site in sites}
+    return {site: list(dict.fromkeys(filter(None, map(_diff, files)))) for site, files in own.items()}
 
 
 def _diff(path: Path) -> str:

@@ -16,12 +16,15 @@ from webie.store.schema import posts
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _COUNTED = select(
-    posts.c.site, func.count(), func.count(case((posts.c.kind != "reply", 1))), func.max(posts.c.published)
+    posts.c.site,
+    func.count(),
+    func.count(case((posts.c.kind != "reply", 1))),
+    func.count(posts.c.gone_at),
+    func.max(posts.c.published),
 ).group_by(posts.c.site)
-_GONE = select(posts.c.site, func.count()).where(posts.c.gone_at.is_not(None)).group_by(posts.c.site)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Holding:
     """What the store holds of one site."""
 
@@ -42,17 +45,19 @@ def holdings(store: Store) -> list[Holding]:
         rest: dict[str, list[Any]] = {
             site: own for site, *own in connection.execute(_COUNTED.where(is_pending) if last else _COUNTED)
         }
-        gone = dict(connection.execute(_GONE).all())
-    counts, threads = indexed.count_by("site"), having(indexed, "kind", "article", "topic").count_by("site")
+        removed = connection.scalars(select(posts.c.id).where(posts.c.gone_at.is_not(None))).all()
+    counts = [
+        own.count_by("site")
+        for own in (indexed, having(indexed, "kind", "article", "topic"), among_ids(indexed, removed))
+    ]
     latest = np.full(len(NAMES["site"]), UNDATED)
     for segment, rows in indexed.parts:
         np.maximum.at(latest, segment.take("site", rows), segment.take("time", rows))
     seconds = zip(NAMES["site"], latest.tolist(), strict=False)
     times = {site: _EPOCH + timedelta(seconds=time) for site, time in seconds if time != UNDATED}
     found = []
-    for site in sorted(counts.keys() | rest.keys()):
-        more, opened, newest = rest.get(site) or [0, 0, None]
-        newest = max(filter(None, (newest, times.get(site))), default=None)
-        sizes = {"posts": counts.get(site, 0) + more, "threads": threads.get(site, 0) + opened}
-        found.append(Holding(site=site, gone=gone.get(site, 0), newest=newest, **sizes))
+    for site in sorted(counts[0].keys() | rest.keys()):
+        *more, newest = rest.get(site) or [0, 0, 0, None]
+        size, threads, gone = (own.get(site, 0) + count for own, count in zip(counts, more, strict=True))
+        found.append(Holding(site, size, threads, gone, max(filter(None, (newest, times.get(site))), default=None)))
     return found

@@ -11,7 +11,7 @@ from webie.opinion.index import Index
 from webie.opinion.marks import Marks, marks_of
 from webie.opinion.matching import Matches, match, searching
 from webie.opinion.query import parse_query
-from webie.opinion.ranking import by_heat
+from webie.opinion.ranking import hottest_ids
 from webie.opinion.reposts.spread import originals_of
 from webie.opinion.risk import Risk, risks_of
 from webie.opinion.search import Hit, read_hits
@@ -70,7 +70,7 @@ def inbox(
         originals = originals_of(connection, ids)
         ranks: dict[int, float] = {}
         if sort == "heat":
-            ranks = {post: -rank for rank, post in enumerate(by_heat(index, among_ids(shown, ids)).best_ids(len(ids)))}
+            ranks = {post: -rank for rank, post in enumerate(hottest_ids(index, among_ids(shown, ids), len(ids)))}
     risks = risks_of(store, topic, ids) if sort == "risk" else {}
     ranks |= {post: risk.score for post, risk in risks.items()}
     groups = defaultdict(list)

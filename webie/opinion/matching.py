@@ -1,5 +1,6 @@
 """Which posts match a query and a filter. Search, trends, topics and export all start here."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -40,6 +41,10 @@ class Matches:
     def column(self, name: str) -> NDArray[np.int64]:
         """`id`, `time` (Unix seconds, or UNDATED), `thread`, `heat`, `replies` or a facet's codes, in one order."""
         return np.concatenate([np.empty(0, np.int64), *(segment.values(name, rows) for segment, rows in self.parts)])
+
+    def ids_in_order(self) -> Sequence[int]:
+        """As stored. A list of millions would take five times the memory."""
+        return array("q", np.sort(self.column("id")).tobytes())
 
     def count_by(self, facet: str, limit: int | None = None) -> dict[Any, int]:
         """Posts by `site`, `board`, `kind`, `sentiment` or `spam`: the largest count first, and equal ones by name."""
@@ -233,4 +238,4 @@ def matching_rows(
     store: Store, query: str = "", where: PostFilter | None = None, *, threads: bool = False
 ) -> Iterator[RowMapping]:
     """The whole rows of any number of matching posts, in the order stored."""
-    return rows_by_id(store, np.sort(find(store, query, where, threads=threads).column("id")).tolist())
+    return rows_by_id(store, find(store, query, where, threads=threads).ids_in_order())

@@ -15,7 +15,7 @@ from webie.opinion.keysets import KeySet
 from webie.opinion.matching import Evaluation, Matches, evaluations, highest, match
 from webie.opinion.query import And, Not, Or, Query, Term, literal, terms_of
 from webie.opinion.ragged import run_starts
-from webie.opinion.subsets import having, in_both
+from webie.opinion.subsets import having, in_both, kept
 from webie.opinion.tokens import Places
 from webie.text.words import cut, stop_words
 
@@ -43,32 +43,36 @@ class Ranking:
             return []
         # The best of so many parts are enough posts, so no lower score can be among the first.
         least = np.sort([own.max() for own in self.scores])[-count] if count <= len(self.scores) else -np.inf
-        kept = [(own >= least).nonzero()[0] for own in self.scores]
-        top = Matches([(segment, rows[at]) for (segment, rows), at in zip(self.matches.parts, kept, strict=True)])
-        scores = np.concatenate([own[at] for own, at in zip(self.scores, kept, strict=True)])
+        tops = [(own >= least).nonzero()[0] for own in self.scores]
+        top = Matches([(segment, rows[at]) for (segment, rows), at in zip(self.matches.parts, tops, strict=True)])
+        scores = np.concatenate([own[at] for own, at in zip(self.scores, tops, strict=True)])
         return highest(count, scores, top.column("time"), top.column("id"))
 
 
-def by_heat(index: Index, matches: Matches) -> Ranking:
+def hottest_ids(index: Index, matches: Matches, count: int) -> list[int]:
     """A thread's stored replies count for its opening post, where the site shows fewer or gives no number."""
     openings = having(matches, "kind", "article", "topic")
-    threads, stored = openings.column("thread"), np.zeros(len(openings), np.float32)
-    if len(threads):
-        # No reply is both stored and dated before the post that it answers.
-        first, earliest = int(openings.column("id").min()), int(openings.column("time").min())
-        later = [entry for entry in index.entries if entry.last_post >= first or entry.latest >= earliest]
-        wanted, places = np.unique(threads, return_inverse=True)
-        known, totals = KeySet(wanted), np.zeros(len(wanted), np.float32)
-        for segment in map(index.segment, later):
-            found = known.holds(own := segment.columns["threads"])
-            totals[wanted.searchsorted(own[found])] += segment.stored_replies[found]
-        stored = np.maximum(totals[places] - openings.column("replies"), 0)
-    scores, done = [], 0
-    for segment, rows in matches.parts:
-        scores.append(segment.take("heat", rows).copy())
-        opens = (~segment.among("kind", ["reply"], rows)).nonzero()[0]
-        scores[-1][opens] += stored[done : (done := done + len(opens))]
-    return Ranking(matches, scores)
+    if not (count and openings.parts):
+        return highest(count, *map(matches.column, ("heat", "time", "id")))
+    # No reply is both stored and dated before the post that it answers.
+    first, earliest = int(openings.column("id").min()), int(openings.column("time").min())
+    later = [index.segment(entry) for entry in index.entries if entry.last_post >= first or entry.latest >= earliest]
+    threads = np.concatenate([segment.columns["threads"] for segment in later])
+    replies = np.concatenate([segment.stored_replies for segment in later])
+    own, shown, heat = map(openings.column, ("thread", "replies", "heat"))
+    # Replies in the same segment are too few, and those of all threads with the same low bits too many.
+    beside = np.concatenate([each.stored_replies.take(each.take("thread", rows)) for each, rows in openings.parts])
+    least = np.sort(heat + np.maximum(beside - shown, 0))[-count] if count <= len(heat) else 0
+    low_bits = (1 << len(threads).bit_length()) - 1
+    most = np.bincount(threads & low_bits, replies, low_bits + 1).take(own & low_bits)
+    likely = np.flatnonzero(heat + np.maximum(most - shown, 0) >= least)
+    wanted, places = np.unique(own[likely], return_inverse=True)
+    found = KeySet(wanted).holds(threads)
+    stored = np.bincount(wanted.searchsorted(threads[found]), replies[found], len(wanted))[places]
+    heats = heat[likely] + np.maximum(stored - shown[likely], 0)
+    others = kept(matches, lambda each, rows: (each.take("heat", rows) >= least) & each.among("kind", ["reply"], rows))
+    rest = (np.append(openings.column(name)[likely], others.column(name)) for name in ("time", "id"))
+    return highest(count, np.append(heats, others.column("heat")), *rest)
 
 
 def by_relevance(index: Index, query: Query, within: Matches, *, threads: bool = False) -> Ranking:
@@ -94,13 +98,13 @@ def by_relevance(index: Index, query: Query, within: Matches, *, threads: bool =
         if len(rows) < len(scores):
             scores, is_exact = scores.take(rows), is_exact.take(rows)
         least = max(least, _NEAR * float(scores.max()))
-        kept = ((scores >= least) | is_exact).nonzero()[0]
-        found.append((index.segment(each.entry), rows.take(kept), scores.take(kept), is_exact.take(kept)))
+        near = ((scores >= least) | is_exact).nonzero()[0]
+        found.append((index.segment(each.entry), rows.take(near), scores.take(near), is_exact.take(near)))
     parts, ranks = [], []
     for segment, rows, scores, is_exact in found:
-        if len(kept := ((scores >= least) | is_exact).nonzero()[0]):
-            parts.append((segment, rows.take(kept)))
-            ranks.append(scores.take(kept))
+        if len(near := ((scores >= least) | is_exact).nonzero()[0]):
+            parts.append((segment, rows.take(near)))
+            ranks.append(scores.take(near))
     return Ranking(Matches(parts), ranks)
 
 

@@ -12,7 +12,7 @@ from webie.model import PostKind, Precision, Sort
 from webie.opinion.index import Index
 from webie.opinion.matching import EVERYTHING, Matches, match, searching
 from webie.opinion.query import Or, Query, parse_query
-from webie.opinion.ranking import by_heat, by_relevance, query_words
+from webie.opinion.ranking import by_relevance, hottest_ids, query_words
 from webie.opinion.segments import searched_text
 from webie.opinion.snippets import Snippet, highlight, shorten
 from webie.store import Store
@@ -93,7 +93,7 @@ def page_of(
         matches, ids = ranking.matches, ranking.best_ids(offset + limit)
         query = Or((query, *query_words(query)))
     elif sort == "hottest":
-        ids = by_heat(index, matches).best_ids(offset + limit)
+        ids = hottest_ids(index, matches, offset + limit)
     else:
         ids = matches.first_ids(offset + limit, oldest=sort == "oldest")
     return Results(len(matches), read_hits(index.connection, ids[offset:], query))

@@ -103,6 +103,8 @@ class Segment:
         return self.columns["threads"].take(self.take(name, rows)) if name == "thread" else self.take(name, rows)
 
     def in_threads(self, wanted: KeySet, rows: Places) -> Mask:
+        if len(rows) < len(self.columns["threads"]):  # look up whichever are fewer
+            return wanted.holds(self.values("thread", rows))
         held = wanted.holds(self.columns["threads"])
         return held.take(self.take("thread", rows)) if held.any() else np.zeros(len(rows), bool)
 

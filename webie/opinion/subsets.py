@@ -14,19 +14,19 @@ from webie.store.queries import PostFilter
 
 
 def having(matches: Matches, facet: str, *names: str | bool | None) -> Matches:
-    return _kept(matches, lambda segment, rows: segment.among(facet, names, rows))
+    return kept(matches, lambda segment, rows: segment.among(facet, names, rows))
 
 
 def during(matches: Matches, part: PostFilter) -> Matches:
     """Of the posts that a filter found, those in one `part` of it."""
     first = part.since.timestamp() if part.since and part.midnight else -inf
     last = part.until.timestamp() if part.until else inf
-    return _kept(matches, lambda segment, rows: ((times := segment.take("time", rows)) >= first) & (times < last))
+    return kept(matches, lambda segment, rows: ((times := segment.take("time", rows)) >= first) & (times < last))
 
 
 def in_threads(matches: Matches, threads: ArrayLike) -> Matches:
     wanted = KeySet(threads)
-    return _kept(matches, lambda segment, rows: segment.in_threads(wanted, rows))
+    return kept(matches, lambda segment, rows: segment.in_threads(wanted, rows))
 
 
 def among_ids(matches: Matches, ids: ArrayLike, *, invert: bool = False) -> Matches:
@@ -34,7 +34,7 @@ def among_ids(matches: Matches, ids: ArrayLike, *, invert: bool = False) -> Matc
     if not np.size(ids):
         return matches if invert else Matches([])
     wanted = KeySet(ids)
-    return _kept(matches, lambda segment, rows: wanted.holds(segment.take("id", rows)) != invert)
+    return kept(matches, lambda segment, rows: wanted.holds(segment.take("id", rows)) != invert)
 
 
 def in_both(matches: Matches, others: Matches, *, invert: bool = False) -> Matches:
@@ -48,9 +48,9 @@ def in_both(matches: Matches, others: Matches, *, invert: bool = False) -> Match
         mask[rows_of[segment.number]] = not invert
         return mask.take(rows)
 
-    return _kept(matches, keep)
+    return kept(matches, keep)
 
 
-def _kept(matches: Matches, keep: Callable[[Segment, Places], Mask]) -> Matches:
+def kept(matches: Matches, keep: Callable[[Segment, Places], Mask]) -> Matches:
     masks = ((segment, rows, keep(segment, rows)) for segment, rows in matches.parts)
     return Matches([(segment, rows if mask.all() else rows[mask]) for segment, rows, mask in masks if mask.any()])

@@ -91,7 +91,7 @@ def stream_rows(store: Store, table: Table, *conditions: ColumnElement[Any]) -> 
 def rows_by_id(store: Store, ids: Sequence[int]) -> Iterator[RowMapping]:
     """The whole rows of those of these posts that are stored, in this order."""
     for some in chunks(ids, _PAGE // 2):
-        found = {row["id"]: row for row in stream_rows(store, posts, posts.c.id.in_(some))}
+        found = {row["id"]: row for row in stream_rows(store, posts, posts.c.id.in_(list(some)))}
         yield from (found[post] for post in some if post in found)
 
 

@@ -139,9 +139,7 @@ class Clusters:
         self.changed, self._merged, self._last_stored = set(), [], self.last_id
 
     def prefetch(self, numbers: Iterable[int]) -> None:
-        if unread := {number for number in numbers if number not in self._read}:
-            rows = select_in(self.connection, _CLUSTERS, events.c.id, unread)
-            self._read |= {cluster.id: cluster for cluster in map(_cluster_of, rows)}
+        self._read |= read_clusters(self.connection, {number for number in numbers if number not in self._read})
 
 
 def find_cluster(connection: Connection, number: int) -> Cluster:
@@ -150,6 +148,10 @@ def find_cluster(connection: Connection, number: int) -> Cluster:
     if row is None:
         raise InputError(f"No event or story has the id {number}. `webie events` shows ids.")
     return find_cluster(connection, row.merged_into) if row.merged_into else _cluster_of(row)
+
+
+def read_clusters(connection: Connection, numbers: Iterable[int]) -> dict[int, Cluster]:
+    return {row.id: _cluster_of(row) for row in select_in(connection, _CLUSTERS, events.c.id, numbers)}
 
 
 def of_cluster(cluster: Cluster) -> ColumnElement[bool]:

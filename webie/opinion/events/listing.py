@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from heapq import nlargest
+from itertools import chain
 from math import log1p
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple, get_args
@@ -15,22 +16,23 @@ from sqlalchemy import ColumnElement, Connection, select, true
 from webie.errors import InputError
 from webie.opinion.event_threads import IS_DROPPED, THREADS, stories
 from webie.opinion.events.assignment import OPENINGS, update_events
-from webie.opinion.events.clusters import Cluster, find_cluster, of_cluster
+from webie.opinion.events.clusters import Cluster, find_cluster, of_cluster, read_clusters
 from webie.opinion.fingerprints.linking import oldest_first
 from webie.opinion.headlines import headline_of
 from webie.opinion.heat import spread_heat
 from webie.opinion.index import Index
 from webie.opinion.indexer import Progress, catch_up
+from webie.opinion.keysets import KeySet
 from webie.opinion.matching import EVERYTHING, Matches, highest, match, searching
 from webie.opinion.query import Query, parse_query
-from webie.opinion.reposts.spread import count_copies
+from webie.opinion.reposts.spread import originals_of
 from webie.opinion.search import Hit, read_hits
 from webie.opinion.segments import UNDATED
 from webie.opinion.subsets import having, in_threads
 from webie.opinion.trends import Point, Step, trend_of
 from webie.opinion.vocabulary import user_words
 from webie.store import Store
-from webie.store.bulk import select_in
+from webie.store.bulk import chunks, select_in
 from webie.store.queries import PostFilter
 from webie.store.schema import posts
 from webie.store.schema.events import event_threads, events
@@ -201,7 +203,7 @@ def get_event(store: Store, number: int, *, zone: tzinfo | None = None) -> Event
 def event_among(index: Index, number: int, own: Matches, zone: tzinfo | None = None) -> Event:
     """The same, counting only these of its posts."""
     threads = [thread for thread, _ in _threads(index.connection, own)[0]]
-    return _event(index.connection, number, threads, own, EVERYTHING, zone)
+    return _describe(index.connection, {find_cluster(index.connection, number).id: threads}, own, EVERYTHING, zone)[0]
 
 
 def story_events(store: Store, number: int, *, zone: tzinfo | None = None) -> list[Event]:
@@ -220,7 +222,7 @@ def timeline_among(
         if not is_dropped:
             grouped[event].append(thread)
     hottest = sorted(grouped, key=lambda event: -_heat(grouped[event]))[:limit]
-    in_order = sorted((find_cluster(index.connection, event) for event in hottest), key=attrgetter("first_time", "id"))
+    in_order = sorted(read_clusters(index.connection, hottest).values(), key=attrgetter("first_time", "id"))
     listed = _describe(index.connection, {event.id: grouped[event.id] for event in in_order}, own, EVERYTHING, zone)
     return listed, len(grouped)
 
@@ -264,56 +266,70 @@ _RANKS: dict[Sort, Callable[[list[_Thread]], int]] = {
 def _describe(
     connection: Connection, grouped: dict[int, list[_Thread]], matches: Matches, query: Query, zone: tzinfo | None
 ) -> list[Event]:
+    """These events or stories with these of their threads. What they all need is read together."""
     matches = in_threads(matches, [thread.key for threads in grouped.values() for thread in threads])
-    return [_event(connection, number, threads, matches, query, zone) for number, threads in grouped.items()]
+    own = {number: in_threads(matches, [thread.key for thread in threads]) for number, threads in grouped.items()}
+    clusters = read_clusters(connection, grouped)
+    firsts = _first_posts(connection, [(clusters[number], own[number]) for number in grouped], query)
+    main = {number: nlargest(_MAIN_THREADS, threads, attrgetter("heat")) for number, threads in grouped.items()}
+    keys = [thread.key for threads in main.values() for thread in threads]
+    openings = {row.thread: row for row in select_in(connection, OPENINGS, event_threads.c.thread, keys)}
+    copies = KeySet(list(originals_of(connection, matches.column("id").tolist())))
+
+    def event(cluster: Cluster, threads: list[_Thread], own: Matches, first: Hit, outlet: str) -> Event:
+        trend = trend_of(own, PostFilter(), zone=zone)
+        latest = max((thread.latest for thread in threads), default=UNDATED)
+        lines = [(openings[thread.key], thread.heat) for thread in main[cluster.id] if thread.key in openings]
+        return Event(
+            id=cluster.id,
+            kind="event" if cluster.story else "story",
+            story=cluster.story or cluster.id,
+            label=cluster.title or _title(cluster, lines) or headline_of(first.title.text, first.snippet.text),
+            terms=list(cluster.heaviest(_TERMS)),
+            heat=_heat(threads),
+            size=len(own),
+            threads=len(threads),
+            copies=int(copies.holds(own.column("id")).sum()),
+            negative=own.count_by("sentiment").get("negative", 0),
+            sites=trend.sites,
+            first=first,
+            outlet=outlet,
+            last=_EPOCH + timedelta(seconds=latest) if latest != UNDATED else None,
+            step=trend.step,
+            timeline=trend.points,
+            ids=own.first_ids(_LISTED, oldest=True),
+            dropped=cluster.dropped,
+        )
+
+    return [event(clusters[number], threads, own[number], *firsts[number]) for number, threads in grouped.items()]
 
 
-def _event(
-    connection: Connection, number: int, threads: list[_Thread], matches: Matches, query: Query, zone: tzinfo | None
-) -> Event:
-    cluster, own = find_cluster(connection, number), in_threads(matches, [thread.key for thread in threads])
-    trend = trend_of(own, PostFilter(), zone=zone)
-    first, outlet = _first_post(connection, cluster, own, query)
-    latest = max((thread.latest for thread in threads), default=UNDATED)
-    return Event(
-        id=cluster.id,
-        kind="event" if cluster.story else "story",
-        story=cluster.story or cluster.id,
-        label=cluster.title
-        or _title(connection, cluster, threads)
-        or headline_of(first.title.text, first.snippet.text),
-        terms=list(cluster.heaviest(_TERMS)),
-        heat=_heat(threads),
-        size=len(own),
-        threads=len(threads),
-        copies=count_copies(connection, own).total(),
-        negative=own.count_by("sentiment").get("negative", 0),
-        sites=trend.sites,
-        first=first,
-        outlet=outlet,
-        last=_EPOCH + timedelta(seconds=latest) if latest != UNDATED else None,
-        step=trend.step,
-        timeline=trend.points,
-        ids=own.first_ids(_LISTED, oldest=True),
-        dropped=cluster.dropped,
-    )
-
-
-def _first_post(connection: Connection, cluster: Cluster, own: Matches, query: Query) -> tuple[Hit, str]:
+def _first_posts(
+    connection: Connection, clusters: list[tuple[Cluster, Matches]], query: Query
+) -> dict[int, tuple[Hit, str]]:
+    """Each one's first post and its outlet."""
     earliest = select(posts.c.id).select_from(event_threads.join(posts, posts.c.id == event_threads.c.post))
-    earliest = earliest.where(of_cluster(cluster), posts.c.spam.is_not(True)).order_by(event_threads.c.time)
-    if not (ids := [*connection.scalars(earliest.limit(_EARLIEST)), *own.first_ids(1, oldest=True)]):
-        raise InputError(f"All the posts of event {cluster.id} are spam, or have been deleted.")
-    (first,) = read_hits(connection, oldest_first(connection, ids)[:1], query)
-    return first, connection.scalar(select(posts.c.source).where(posts.c.id == first.id)) or first.site
+    earliest = earliest.where(posts.c.spam.is_not(True)).order_by(event_threads.c.time).limit(_EARLIEST)
+    early = {
+        cluster.id: [*connection.scalars(earliest.where(of_cluster(cluster))), *own.first_ids(1, oldest=True)]
+        for cluster, own in clusters
+    }
+    ranks = {post: rank for rank, post in enumerate(oldest_first(connection, {*chain(*early.values())}))}
+    firsts = {}
+    for number, ids in early.items():
+        if not (stored := ranks.keys() & ids):
+            raise InputError(f"All the posts of event {number} are spam, or have been deleted.")
+        firsts[number] = min(stored, key=ranks.__getitem__)
+    hits = {hit.id: hit for some in chunks([*firsts.values()]) for hit in read_hits(connection, some, query)}
+    outlets = dict(select_in(connection, select(posts.c.id, posts.c.source), posts.c.id, hits))
+    return {number: (hits[post], outlets[post] or hits[post].site) for number, post in firsts.items()}
 
 
-def _title(connection: Connection, cluster: Cluster, threads: list[_Thread]) -> str:
+def _title(cluster: Cluster, openings: list[tuple[Any, float]]) -> str:
     """Of the main threads' headlines, the one nearest to the centroid. Attention counts too, and copies add theirs."""
-    main = {thread.key: thread for thread in sorted(threads, key=lambda thread: -thread.heat)[:_MAIN_THREADS]}
     heats: dict[tuple[str, bool], float] = defaultdict(float)
-    for row in select_in(connection, OPENINGS, event_threads.c.thread, main):
-        heats[headline_of(row.title, row.text), bool(row.title)] += main[row.thread].heat
+    for row, heat in openings:
+        heats[headline_of(row.title, row.text), bool(row.title)] += heat
     keywords = user_words().keywords
 
     def score(line: tuple[str, bool]) -> float:

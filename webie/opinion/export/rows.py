@@ -7,7 +7,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from sqlalchemy import exists, false, select
+from sqlalchemy import exists, false, func, select
 
 from webie.errors import StoreError
 from webie.opinion.event_threads import events_of
@@ -19,6 +19,7 @@ from webie.store.schema.events import event_threads
 
 logger = logging.getLogger("webie")
 _PAGE = 1000
+_SCANNED = 200_000  # posts; among more, the index finds a filter's sooner than the database does
 _openings = posts.alias()
 _IN_QUEUED_THREAD = (
     event_threads.c.event.is_(None),
@@ -41,9 +42,21 @@ def select_rows(
     """The matching rows of `posts`, and the names of the columns of analysis that they have."""
     where = where or PostFilter()
     analyse_new_posts(store, where if ids is None else PostFilter())
-    if ids is None and (query or where.sentiments or topic is not None or event is not None):
+    if ids is None and (
+        query or where.sentiments or topic is not None or event is not None or _spares_scan(store, where)
+    ):
         ids = matching_ids(store, query, where, threads, topic, event)
     return read_rows(store, where, ids, topic), ["event", "story", "spam", *["risk"] * (topic is not None)]
+
+
+def _spares_scan(store: Store, where: PostFilter) -> bool:
+    """Whether the index is worth loading for this filter, and needs no catching up."""
+    with store.reading() as connection:
+        if where == PostFilter() or (connection.scalar(select(func.max(posts.c.id))) or 0) <= _SCANNED:
+            return False
+    from webie.opinion.indexer import pending_count
+
+    return not pending_count(store)
 
 
 def analyse_new_posts(store: Store, where: PostFilter, progress: Callable[[int, int], None] | None = None) -> None:
@@ -62,7 +75,7 @@ def analyse_new_posts(store: Store, where: PostFilter, progress: Callable[[int, 
 
 def matching_ids(
     store: Store, query: str, where: PostFilter, threads: bool, topic: str | None, event: int | None
-) -> list[int]:
+) -> Sequence[int]:
     from webie.opinion.events import event_matches
     from webie.opinion.matching import match, searching
     from webie.opinion.query import parse_query
@@ -74,7 +87,7 @@ def matching_ids(
         matches = match(index, parse_query(query), where, threads=threads)
         matches = in_both(matches, saved[0].match(index, where)) if saved else matches
         matches = matches if event is None else event_matches(index, event, matches)
-    return sorted(matches.column("id").tolist())
+    return matches.ids_in_order()
 
 
 def read_rows(store: Store, where: PostFilter, ids: Sequence[int] | None, topic: str | None) -> Iterator[Row]:

@@ -1,19 +1,14 @@
 """Charts as SVG for an HTML page. They hold no script and no style: the page includes `chart_css()` once."""
 
-import sys
 from collections.abc import Callable, Sequence
 from importlib.resources import files
 from math import ceil, log10
-from typing import Any
 
-import pygal
+from jinja2 import Environment
 from markupsafe import Markup
 
 from webie.opinion.trends import Point, Step
 from webie.opinion.wording import words_in
-
-# pygal adds an import hook for its map plugins. It lacks `find_spec`, which breaks programs that walk the hooks.
-sys.meta_path[:] = [hook for hook in sys.meta_path if type(hook) is not pygal.PluginImportFixer]
 
 Link = Callable[[Point, str | None], str | None]
 
@@ -22,8 +17,21 @@ SERIES = tuple(COLOURS)  # from the axis up
 TIME_FORMATS = {"hour": "%m-%d %H:%M", "day": "%Y-%m-%d", "week": "%Y-%m-%d", "month": "%Y-%m", "year": "%Y"}
 _AXIS_FORMATS = TIME_FORMATS | {"hour": "%H:%M", "day": "%m-%d"}
 _LABEL_MARGIN, _CHARACTER_WIDTH = 55, 5
-_BARE = {"js": (), "css": (), "show_legend": False, "disable_xml_declaration": True, "no_data_text": ""}
-_NEEDLESS = ("script", "style", "desc", "defs")
+_MARGIN, _AXIS_HEIGHT, _DIGIT_WIDTH = 10, 22, 7
+_BAR = 0.85  # of the width that a point has
+_CHART = Environment(autoescape=True, trim_blocks=True).from_string(
+    """<svg class="chart" viewBox="0 0 {{ width }} {{ height }}">
+{% for tick, y in ticks %}
+<g class="y"><path d="M{{ left }} {{ y }}H{{ right }}"/><text x="{{ left - 6 }}" y="{{ y + 4 }}">{{ tick }}</text></g>
+{% endfor %}
+{% for label, x in labels %}<text class="x" x="{{ x }}" y="{{ height - 6 }}">{{ label }}</text>{% endfor %}
+{% for series, box, title, address in pieces %}
+<g class="color-{{ series }}">{% if address %}<a xlink:href="{{ address }}">{% endif %}
+<rect x="{{ box[0] }}" y="{{ box[1] }}" width="{{ box[2] }}" height="{{ box[3] }}"><title>{{ title }}</title></rect>
+{%- if address %}</a>{% endif %}</g>
+{% endfor %}
+</svg>"""
+)
 
 
 def chart_css() -> str:
@@ -47,30 +55,31 @@ def volume_chart(
     points: Sequence[Point], step: Step, language: str, link: Link | None = None, width: int = 900, height: int = 240
 ) -> Markup:
     """Bars stacked by sentiment. `link` gives the address of each piece."""
-    words = words_in(language)
-    chart = pygal.StackedBar(**_BARE, width=width, height=height, margin=10, spacing=6, truncate_label=-1)
-    labels = axis_labels(points, step)
-    every = ceil(sum(_LABEL_MARGIN + _CHARACTER_WIDTH * len(label) for label in labels) / width)
-    chart.x_labels = [label if at % every == 0 else "" for at, label in enumerate(labels)]
-    chart.y_labels = ticks(max((point.total for point in points), default=0))
-    for sentiment in SERIES:
-        name, values = words[sentiment or "unlabelled"], []
-        for point in points:
-            count = count_of(point, sentiment)
-            label = f"{point.start.strftime(TIME_FORMATS[step])} {name} {count:,}"
-            value: dict[str, object] = {"value": count or None, "tooltip": label}
-            if count and link and (address := link(point, sentiment)):
-                value["xlink"] = {"href": address, "target": "_self"}
-            values.append(value)
-        chart.add(name, values)
-    return _svg(chart)
+    words, labels = words_in(language), axis_labels(points, step)
+    marks = ticks(max((point.total for point in points), default=0))
+    left, right, floor = _MARGIN + _DIGIT_WIDTH * len(f"{marks[-1]:,}"), width - _MARGIN, height - _AXIS_HEIGHT
+    slot, scale, pieces = (right - left) / max(len(points), 1), (floor - _MARGIN) / marks[-1], []
+    for at, point in enumerate(points):
+        x, top = left + (at + (1 - _BAR) / 2) * slot, float(floor)
+        for series, sentiment in enumerate(SERIES):
+            if count := count_of(point, sentiment):
+                top -= count * scale
+                box = [round(size, 2) for size in (x, top, _BAR * slot, count * scale)]
+                title = f"{point.start.strftime(TIME_FORMATS[step])} {words[sentiment or 'unlabelled']} {count:,}"
+                pieces.append((series, box, title, link and link(point, sentiment)))
+    every = ceil(sum(_LABEL_MARGIN + _CHARACTER_WIDTH * len(label) for label in labels) / width) or 1
+    axes = {
+        "ticks": [(f"{mark:,}", round(floor - mark * scale)) for mark in marks],
+        "labels": [(label, round(left + (at + 0.5) * slot)) for at, label in enumerate(labels)][every // 2 :: every],
+    }
+    return Markup(_CHART.render(axes, width=width, height=height, left=left, right=right, pieces=pieces))
 
 
 def sparkline(points: Sequence[Point], width: int = 140, height: int = 32) -> Markup:
     """The outline of the totals, to stand in a line of text."""
     most, step = max([1, *(point.total for point in points)]), width / max(len(points), 1)
     bars = "".join(
-        f"M{at * step:.1f} {height}v{-height * point.total / most:.1f}h{0.85 * step:.2f}V{height}"
+        f"M{at * step:.1f} {height}v{-height * point.total / most:.1f}h{_BAR * step:.2f}V{height}"
         for at, point in enumerate(points)
         if point.total
     )
@@ -82,19 +91,3 @@ def ticks(most: int) -> list[int]:
     unit = 10 ** int(log10(max(most / 4, 1)))
     size = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor * 4 >= most)
     return list(range(0, max(most, 1) + size, size))
-
-
-def _svg(chart: Any) -> Markup:
-    def trim(root: Any) -> Any:
-        for node in list(root.iter()):
-            node.attrib.pop("style", None)
-            for child in list(node):
-                is_name = child.tag == "title" and (node is root or "guides" in node.get("class", ""))
-                if is_name or child.tag in _NEEDLESS or not isinstance(child.tag, str):
-                    node.remove(child)
-        root.attrib.pop("id")
-        root.set("class", "chart")
-        return root
-
-    chart.add_xml_filter(trim)
-    return Markup(chart.render())

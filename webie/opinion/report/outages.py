@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from webie.store import Store
+from webie.store.bulk import select_in
 from webie.store.crawl.health import last_runs, start_health
 from webie.store.schema import runs
 
@@ -25,12 +26,11 @@ class Outage:
 def outages(store: Store, since: datetime, until: datetime) -> list[Outage]:
     """Those in trouble, those that failed in the period, and those that were crawled before it and not since."""
     starts = [start for start in start_health(store) if start.state not in ("paused", "retired")]
-    is_bad = runs.c.finished_at >= since, runs.c.started_at <= until, ~runs.c.ok | runs.c.cause.is_not(None)
-    last_bad = select(func.max(runs.c.id).label("id")).where(*is_bad).group_by(runs.c.start_url).subquery()
+    is_bad = runs.c.finished_at >= since, ~runs.c.ok | runs.c.cause.is_not(None)
+    begun = select(*runs.c["start_url", "cause", "detail", "finished_at"]).where(runs.c.started_at <= until)
     with store.reading() as connection:
-        failed = {
-            run.start_url: run for run in connection.execute(select(runs).join(last_bad, last_bad.c.id == runs.c.id))
-        }
+        ids = connection.scalars(select(runs.c.id).where(*is_bad)).all()  # which an index gives by itself
+        failed = {run.start_url: run for run in select_in(connection, begun.order_by(runs.c.id), runs.c.id, ids)}
         finished = {site: run.finished_at for site, run in last_runs(connection, runs.c["site", "finished_at"]).items()}
     found = []
     for start in starts:

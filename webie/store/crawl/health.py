@@ -2,20 +2,20 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timedelta
 from statistics import median
 from typing import Any, Literal, get_args
 
-from sqlalchemy import Column, ColumnElement, Connection, bindparam, insert, select
+from sqlalchemy import Column, ColumnElement, Connection, bindparam, func, insert, select
 
 from webie.model import SiteWarning
 from webie.store.bulk import insert_rows, select_in
 from webie.store.crawl.watchlist import Watched, read_sites
 from webie.store.database import Store
 from webie.store.posts.identity import key_of
-from webie.store.schema import health, hosts, posts, runs, utc_now
+from webie.store.schema import health, hosts, posts, runs, utc_now, watched
 
 Cause = Literal[
     "blocked",
@@ -57,6 +57,8 @@ _READING_RUNS = (
     .order_by(runs.c.id.desc())
     .limit(_RUNS_REMEMBERED)
 )
+_ITS_SITE = func.coalesce(watched.c.site, watched.c.claim)
+_ITS_URL = func.coalesce(watched.c.start_url, watched.c.address)
 _LEAST_OVERDUE = timedelta(minutes=20)  # a visit itself may take this long
 _FORGOTTEN = timedelta(days=7)  # an unwatched address that was left this long before its site's last visit
 
@@ -191,11 +193,14 @@ def last_finish(connection: Connection, site: str) -> datetime | None:
     return connection.execute(query.limit(1)).scalar()
 
 
-def start_health(store: Store) -> list[StartHealth]:
-    """Each address that has been crawled or is watched, the worst first."""
+def start_health(store: Store, sites: Collection[str] | None = None) -> list[StartHealth]:
+    """Each address that has been crawled or is watched, the worst first. `sites` spares reading most of the others."""
     with store.reading() as connection:
-        starts = {start.start_url: start for start in _read_health(connection)}
-        for site in read_sites(connection):
+        listed = [] if sites is None else [_ITS_SITE.in_(sites)]
+        urls = [] if sites is None else connection.scalars(select(_ITS_URL).where(*listed)).all()
+        crawled = [] if sites is None else [health.c.site.in_(sites) | health.c.start_url.in_(urls)]
+        starts = {start.start_url: start for start in _read_health(connection, *crawled)}
+        for site in read_sites(connection, *(each | _ITS_URL.in_(starts) for each in listed)):
             url = site.start_url or site.address
             start = starts.get(url) or StartHealth(start_url=url, site=site.site or site.claim, state="new")
             starts[url] = _as_watched(start, site)
@@ -207,6 +212,14 @@ def start_health(store: Store) -> list[StartHealth]:
         s for s in starts.values() if s.watched or not s.checked_at or latest[s.site] - s.checked_at < _FORGOTTEN
     )
     return sorted(current, key=lambda start: (_WORST_FIRST.index(start.state), start.start_url))
+
+
+def doubtful_sites(store: Store) -> set[str]:
+    """Those that may be in trouble: their last visit found some, or they are late, or have had no visit yet."""
+    is_late = (watched.c.next_visit < utc_now() - _LEAST_OVERDUE) | watched.c.last_visit.is_(None)
+    with store.reading() as connection:
+        troubled = connection.scalars(select(health.c.site).where(health.c.state.in_(["failing", "warning"]))).all()
+        return {*troubled, *connection.scalars(select(_ITS_SITE).where(is_late))}
 
 
 def _as_watched(start: StartHealth, site: Watched) -> StartHealth:
@@ -231,7 +244,7 @@ def last_runs(
 def site_health(store: Store, site: str | None = None) -> list[Health]:
     """Each site that has been crawled, by name; or only this one."""
     by_site: dict[str, list[StartHealth]] = defaultdict(list)
-    for start in start_health(store):
+    for start in start_health(store, [site] if site else None):
         if start.checked_at and site in (None, start.site):
             by_site[start.site].append(start)
     own = [health.c.site == site] if site else []

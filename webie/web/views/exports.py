@@ -68,8 +68,8 @@ def posts(
     else:
         with searching(store) as index:
             own = event_matches(index, event, without_spam(selection).match(index)) if event else selection.match(index)
+        _check_size(len(own), _MOST_POSTS)
         ids = own.first_ids(len(own), oldest=selection.params.order == "oldest")
-    _check_size(len(ids), _MOST_POSTS)
     topic, words, names = selection.params.topic or None, words_for(request), site_names(store)
     columns = _OF_POSTS + " risk" * bool(topic)
 

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
+from sqlalchemy import exists, select
 
+from webie.store.schema import posts, watched
 from webie.web.rendering import render
 from webie.web.selection import Selected
 from webie.web.views.alerts import alert_ids, alerts_numbered
-from webie.web.views.sites import filtered, site_rows, welcome_page
+from webie.web.views.sites import filtered, site_rows, troubled_rows, welcome_page
 from webie.web.views.trends import volume
 
 pages, api = APIRouter(), APIRouter()
@@ -36,12 +38,14 @@ def counts(selection: Selected) -> Counts:
 
 @pages.get("/")
 def overview(request: Request, selection: Selected) -> HTMLResponse:
-    store, sites = selection.store, site_rows(request)
-    if not (sites or request.app.state.indexer.total):
+    store = selection.store
+    with store.reading() as connection:
+        is_used = any(connection.scalar(select(exists().select_from(table))) for table in (posts, watched))
+    if not (is_used or site_rows(request)):
         return welcome_page(request)
     selection = selection.recent()
     today = selection.changed(since="24h", until="", midnight=False)
-    sites = filtered(sites, selection.params.group)
+    sites = filtered(troubled_rows(request), selection.params.group)
     return render(
         request,
         "overview",
@@ -49,7 +53,7 @@ def overview(request: Request, selection: Selected) -> HTMLResponse:
         today=today.params,
         today_total=len(today.find()),
         alerts=alerts_numbered(store, alert_ids(selection)[:_ALERTS_SHOWN]),
-        troubled=sum(site.is_in("trouble") for site in sites),
+        troubled=len(sites),
         overdue=sum(site.state == "overdue" for site in sites),
         **volume(selection),
     )

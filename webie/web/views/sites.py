@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal, get_args
 
+import orjson
 from fastapi import APIRouter, Body, Depends, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.encoders import jsonable_encoder
@@ -21,7 +22,7 @@ from webie.model import SiteWarning
 from webie.opinion.search import search
 from webie.opinion.topics import check_name
 from webie.store import Store
-from webie.store.crawl.health import Cause, Health, StartHealth, site_health, start_health
+from webie.store.crawl.health import Cause, Health, StartHealth, doubtful_sites, site_health, start_health
 from webie.store.queries import PostFilter
 from webie.store.schema import utc_now
 from webie.templates import load_library
@@ -109,7 +110,7 @@ def _for_caller(request: Request, answer: Any) -> JSONResponse:
             return [shown(key, each) for each in value]
         return for_role(request.state.role, value) if value and key in _MESSAGES else value
 
-    return JSONResponse(shown("", jsonable_encoder(answer)))
+    return JSONResponse(shown("", orjson.loads(orjson.dumps(answer, default=jsonable_encoder))))
 
 
 @api.get("", response_model=list[SiteState])
@@ -120,9 +121,11 @@ def sites(request: Request, store: CurrentStore) -> JSONResponse:
     watched = defaultdict(list)
     for entry in watched_sites(store):
         watched[entry.site or entry.name].append(entry)
+    names = {*filter(None, held), *health, *watched}
+    repairs = repair_diffs(names)
     states = [
-        SiteState(name, held.get(name, 0), today.get(name, 0), health.get(name), watched[name], repair_diffs(name))
-        for name in {*filter(None, held), *health, *watched}
+        SiteState(name, held.get(name, 0), today.get(name, 0), health.get(name), watched[name], repairs[name])
+        for name in names
     ]
     states.sort(key=lambda state: (not (state.health and state.health.in_trouble), -state.posts, state.name))
     return _for_caller(request, states)
@@ -138,6 +141,13 @@ def site_rows(request: Request) -> list[SiteRow]:
     return sorted(
         rows, key=lambda row: (not row.is_in("trouble"), row.state not in ("trying", "new"), not row.watched, row.name)
     )
+
+
+def troubled_rows(request: Request) -> list[SiteRow]:
+    """Without their counts of posts."""
+    store, trials = request.app.state.store, request.app.state.trials
+    rows = (_row_of(start, trials) for start in start_health(store, doubtful_sites(store)))
+    return [row for row in rows if row.is_in("trouble")]
 
 
 def _row_of(start: StartHealth, trials: SiteTrials) -> SiteRow:
@@ -307,4 +317,5 @@ def site_page(request: Request, store: CurrentStore, address: str) -> HTMLRespon
         raise HTTPException(404, f"{address} is not on the list of sites.")
     health = next(iter(site_health(store, row.site)), None)
     latest = search(store, where=PostFilter(sites=[row.site]), limit=_LATEST_POSTS).hits
-    return _render(request, "site", everything, row=row, health=health, repairs=repair_diffs(row.site), latest=latest)
+    repairs = repair_diffs([row.site])[row.site]
+    return _render(request, "site", everything, row=row, health=health, repairs=repairs, latest=latest)
