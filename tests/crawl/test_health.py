@@ -293,7 +293,8 @@ def test_a_post_between_two_readings_of_the_front_page_is_found(forum, home, cra
         return (
             200,
             {},
-            f'<table><tr class="row"><td><a href="/board/chat">版</a><td class="replies">{thread.id}</table>',
+            f'<table><tr class="row"><td><a href="/board/chat">版</a><td class="replies">{thread.id}'
+            f'<td class="last">{thread.posts[0]["time"]:%Y-%m-%d %H:%M}</table>',
         )
 
     forum.routes["/home"] = second_front

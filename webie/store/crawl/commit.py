@@ -141,6 +141,7 @@ def _judge(result: PageResult, outcome: Stored) -> PageState:
 
 def make_starts_due(connection: Connection, source: Source, starts: list[Link]) -> list[PageState]:
     plan = RecrawlPlanner(source, load_pages(connection, source, {link.series_key for link in starts}), utc_now())
+    source.start_key = starts[0].page_key
     for link in starts:
         plan.start(link)
     save_pages(connection, plan.changed.values())

@@ -76,6 +76,7 @@ class Source:
     is_new: bool = False
     site: str = ""  # its label
     rereading_since: datetime = field(default_factory=utc_now)  # a full crawl or a reread may take several runs
+    start_key: int | None = None  # of the page that the visit fetched first
     lists_read: set[int] = field(default_factory=set)
     requested: set[int] = field(default_factory=set)  # pages that are asked for and not yet committed
     has_skipped_boards: bool = False

@@ -98,7 +98,7 @@ class RecrawlPlanner:
             if link.route.role == "probe":
                 self._follow_probe(link, depth)
             elif link.series_key != page.series_key:
-                self._follow_board(link, depth)
+                self._follow_board(link, depth, is_on_start=page.page_key == self._source.start_key)
             elif link not in later:
                 self._add(link, page.priority)
 
@@ -238,15 +238,15 @@ class RecrawlPlanner:
                     known.url = link.url  # a cursor moves as posts come
                     self._make_due(known, priority)
 
-    def _follow_board(self, link: Link, depth: int) -> None:
+    def _follow_board(self, link: Link, depth: int, *, is_on_start: bool) -> None:
         is_first = (link.route.page or 0) <= 1
         if not is_first and self._source.since:
             return
         priority = _priority(depth if is_first else depth + 2, None)
         known = self._add(link, priority)
         if known and known.page_key in self._source.lists_read:
-            # If it may have changed since it was read, the next visit must see that.
-            if link.row and (span := bounds(link.row)) and span[1] < self._source.started:
+            # Only the start is surely older than that reading. A later row may show a change for the next visit to see.
+            if link.row and is_on_start:
                 self._note(known, link.row)
             return
         if known and is_first and not self._is_quiet(known, link.row):
