@@ -278,8 +278,7 @@ def read_blocks(
     while True:
         for node in nodes:
             if type(node) is Text:
-                text = (data := node.data).strip()
-                if not text or (
+                if not (text := (data := node.data).strip()) or (
                     ("  " in text or not text.isprintable()) and not (text := clean_text(" ".join(text.split())))
                 ):
                     if line:

@@ -32,7 +32,7 @@ DOUBTED = BOILERPLATE | COLUMN | COMMENT | CRUMBS | CAPTION | HIDDEN
 PARAGRAPHS = frozenset("p li ul ol dl dd dt blockquote pre h1 h2 h3 h4 h5 h6 tr tbody".split())
 _RESPONSES = pattern(rf"\W*{any_of('responses')}\W*")
 _DIGIT = re.compile(r"\d")
-_PUNCTUATION = re.compile(r"[，。！？；、…।،]|[.,!?;](?:\s|$|[\"”’)])")
+_PUNCTUATION = re.compile(r"[，。！？；、…।،.,!?;](?:(?<![.,!?;])|[\s\"”’)]|$)")
 
 
 def prose_in(line: Line) -> float:

@@ -5,6 +5,7 @@ import re
 from webie.auto.weights import tables
 from webie.auto.words import any_of, mentions, pattern
 from webie.text.normalize import size_of, squeeze
+from webie.text.times.words import CJK
 
 W, L = tables("trim")
 _ASCII_LEGAL = re.compile(any_of("legal", only_ascii=True))
@@ -22,7 +23,6 @@ _ENDING = pattern(rf"\W*{any_of('endings', 'responses')}\W*")
 _TRAILING_CREDIT = pattern(
     rf"(?:[(（【\[]\s?{any_of('editor')}\s?[:：][^()（）]{{1,30}}[)）】\]]|{any_of('last_words')})$"
 )
-_ASIAN = re.compile("[\u3040-\ud7af]")
 
 
 def is_legal(line: str) -> bool:
@@ -30,7 +30,7 @@ def is_legal(line: str) -> bool:
     if len(line) >= L.longest_notice:
         return False
     return bool(
-        mentions("legal", line) if not line.isascii() and _ASIAN.search(line) else _ASCII_LEGAL.search(line.lower())
+        mentions("legal", line) if not line.isascii() and CJK.search(line) else _ASCII_LEGAL.search(line.lower())
     )
 
 
@@ -85,7 +85,7 @@ def _is_excerpt(lines: list[str], at: int) -> bool:
 
 def _opens(line: str, title_key: str) -> bool:
     size = size_of(line)
-    if title_key and len(line) < L.longest_title and squeeze(line) == title_key:
+    if len(title_key) <= len(line) < L.padded_title * len(title_key) and squeeze(line) == title_key:
         return True
     if size < L.short and (_CREDIT.match(line) or _BYLINE.match(line) or _DATE_AND_MORE.search(line)):
         return True

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from webie.auto.records.teasers import find_teasers, look
@@ -18,16 +18,36 @@ W, L = tables("outline")
 Zone = Literal["own", "teaser", "navigation"]
 
 
-@dataclass(slots=True)
+@dataclass
 class Outline:
     """How a page's text is shared out."""
 
+    title: str
     zones: list[Zone]  # by line
     own: list[Line]
-    dates: list[Line]  # those of them that may date a post
+    teased: list[Line]
     teasers: int
-    teaser_size: int
-    dated_teasers: int
+
+    @property
+    def teaser_size(self) -> int:
+        return sum(line.size for line in self.teased)
+
+    @property
+    def dated_teasers(self) -> int:
+        return self._listed.total()
+
+    @cached_property
+    def dates(self) -> list[Line]:
+        """Its own lines that may date a post."""
+        dates = post_dates(self.own, self.title)
+        # A row with an unusual headline is missed as a teaser, but its time looks like those of the others.
+        looks = Counter(look(line[0].element) for line in dates)
+        missed = {mark for mark, count in looks.items() if self._listed[mark] > L.rows_per_missed_row * count + 1}
+        return [line for line in dates if look(line[0].element) not in missed]
+
+    @cached_property
+    def _listed(self) -> Counter[tuple[str, ...]]:
+        return Counter(look(line[0].element) for line in self.teased if has_date(line))
 
 
 def unlinked_size(line: Line) -> float:
@@ -86,12 +106,7 @@ def outline_of(html: Html) -> Outline:
     own, teased = (
         [line for line, zone in zip(page.lines, zones, strict=True) if zone == name] for name in ("own", "teaser")
     )
-    # A row with an unusual headline is missed as a teaser, but its time looks like those of the others.
-    listed = Counter(look(line[0].element) for line in teased if has_date(line))
-    dates = post_dates(own, html.title)
-    looks = Counter(look(line[0].element) for line in dates)
-    dates = [line for line in dates if listed[mark := look(line[0].element)] <= L.rows_per_missed_row * looks[mark] + 1]
-    return Outline(zones, own, dates, len(rows), sum(line.size for line in teased), listed.total())
+    return Outline(html.title, zones, own, teased, len(rows))
 
 
 def _navigation(page: PageBlocks, title: str) -> list[Block]:

@@ -49,8 +49,10 @@ def is_evident_list(html: Html) -> bool:
     if _declares_post(html):
         return False
     outline = outline_of(html)
-    most = min(_room(outline) * W.room_in_evident_list, outline.teaser_size * W.prose_in_evident_list)
-    return outline.teasers > 1 and not outline.dates and prose_size(outline.own) < most
+    prose = prose_size(outline.own)
+    if outline.teasers <= 1 or prose >= outline.teaser_size * W.prose_in_evident_list:
+        return False
+    return prose < _room(outline) * W.room_in_evident_list and not outline.dates
 
 
 def is_teased(html: Html, numbers: Sequence[int]) -> bool:

@@ -31,6 +31,7 @@ _DAY_ON_TOP = re.compile(r"^(\d\d?) (\d{4})[-/. ](\d\d?)(?![\d:/.-])")
 _POSTED_AT = re.compile(r"(?i)\bby .{1,40} (?:at|@) (\d\d?:\d\d(?: ?[ap]m)?)")
 _ATTRIBUTES = """title data-tooltip data-original-title data-title data-tippy-content aria-label
     datetime content data-time data-timestamp data-date data-created-at""".split()
+_ATTRIBUTE_SET = frozenset(_ATTRIBUTES)
 _TIME_TAGS = frozenset(("time", "abbr", "relative-time"))
 _FIELDS = ("year", "month", "day", "hour", "minute", "second")
 _Column = dict[int, "DateCandidate"]  # by the number of each post
@@ -106,7 +107,7 @@ class DateReader:
                 yield from islice(self.in_attributes(block), 1)
 
     def in_attributes(self, block: Block) -> Iterator[DateCandidate]:
-        for name in _ATTRIBUTES if block.tag else ():
+        for name in () if _ATTRIBUTE_SET.isdisjoint(block.element.attrs) else _ATTRIBUTES:
             if (value := block.element.attr(name)) and L.shortest_value <= len(value) < L.longest_value:
                 moments = self.times_in(value)
                 if moments and not moments[0].relative:
@@ -235,7 +236,8 @@ def _may_carry_time(block: Block) -> bool:
 
 def _is_quoted(block: Block) -> bool:
     """A <blockquote> with a numbered id is a comment, not a quotation."""
-    return any(above.tag == "blockquote" and not above.is_numbered for above in block.ancestors(L.quote_levels))
+    around = block.ancestors(L.quote_levels) if block.element.closest("blockquote") else ()
+    return any(above.tag == "blockquote" and not above.is_numbered for above in around)
 
 
 def _post_date_score(date: DateCandidate) -> float:

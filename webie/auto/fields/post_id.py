@@ -16,7 +16,7 @@ _ENTRY_ID = re.compile(r"(?:post|entry|article|node)-(\d{1,20})")
 _ID_ATTRIBUTES = ("id", "name", "data-post-id", "data-pid", "data-comment-id", "data-cid", "data-id")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Number:
     """An id or a floor, and where it was read."""
 
@@ -38,10 +38,8 @@ def post_ids(page: PageBlocks, bodies: dict[Block, Block]) -> dict[Block, Number
     for box, body in bodies.items():
         opening = [block for block in page.within(box)[: L.opening_blocks] if block.tag not in ("", "img")]
         spine = [block for block in body.ancestors(L.body_levels) if box.holds(block) and block.id]
-        for block, name in (
-            *((each, name) for each in opening for name in _ID_ATTRIBUTES),
-            *((each, "id") for each in spine[::-1]),
-        ):
+        places = [(block, name) for block in opening for name in _ID_ATTRIBUTES if block.element.attr(name)]
+        for block, name in places + [(block, "id") for block in reversed(spine)]:
             if (match := _NUMBERED.fullmatch(block.attr(name))) and not roles_of(match[1]) & (ICON | USER_FACT):
                 columns[name, match[1]].setdefault(box, Number(match[2], block, name))
     usable = [

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 
+from webie.auto.fields.author.names import HAS_HAN
 from webie.auto.weights import tables
 from webie.page.blocks import Block, Line, PageBlocks
 
 W, L = tables("surroundings")
-_HAN = re.compile("[\u4e00-\u9fff]")
 _KANA = re.compile("[\u3040-\u30ff]")
 
 
@@ -37,7 +37,7 @@ class Surroundings:
                     self.nearness[number] = max(self.nearness.get(number, 0), nearness - fade * step)
         sample = "".join(line.text[: L.sample_width] for line in page.lines[text.start : text.start + L.sample_lines])
         shares = (title, W.han_in_title), (sample, W.han_in_text)
-        in_han = any(len(_HAN.findall(part)) > len(part) * share for part, share in shares)
+        in_han = any(sum(map(len, HAS_HAN.findall(part))) > len(part) * share for part, share in shares)
         self.is_chinese = in_han and not _KANA.search(sample + title)
 
     def is_prose(self, number: int) -> bool:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 from webie.auto.fields.author.names import HAS_HAN, blog_owner
@@ -28,7 +29,7 @@ _HEADINGS = {"h1": W.h1, "h2": W.h2, "h3": W.h3, "h4": W.h4, "h5": W.h5, "h6": W
 _Span = tuple[Block, range, str, float]  # a block, its lines, its text, and what its markup is worth
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Headline:
     """A candidate for the title."""
 
@@ -56,9 +57,12 @@ class TitleHints:
         self._all = "\n".join([*self.titles, SEPARATOR.split(tab)[0]])
         self._opening = self._all[: 2 * L.telling_edge] or "\n"
         self._wholes = {squeeze(title) for title in stated}
-        self._shingles = [_shingles(core) for core in self.cores]
         self._first, *rest = map(squeeze, SEPARATOR.split(tab))
         self.sites |= set(rest) - self.cores
+
+    @cached_property
+    def _shingles(self) -> list[set[str]]:
+        return [_shingles(core) for core in self.cores]
 
     def _mastheads(self, page: PageBlocks) -> Iterator[str]:
         """The site's name, in a link to its front page."""

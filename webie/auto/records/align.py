@@ -3,14 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 
 from webie.auto.weights import tables
 from webie.page.blocks import Block
-from webie.page.roles import (
-    TEXT,
-)
+from webie.page.roles import TEXT
 
 W, L = tables("align")
+_Names = tuple[str, ...]  # those of one block
 
 
 @dataclass(slots=True, eq=False)
@@ -75,36 +76,47 @@ def _columns(rows: dict[int, list[Block]]) -> list[dict[int, Block]]:
         return [{number: children[0] for number, children in rows.items()}]
     if len(widths) == 1 and not _shifted(rows):
         return [dict(zip(rows, column, strict=True)) for column in zip(*rows.values(), strict=True)]
-    spread = Counter(
-        name for children in rows.values() for name in {name for child in children for name in _names(child)}
-    )
-    repeats = Counter(name for children in rows.values() for child in children for name in _names(child))
+    named = {
+        number: tuple([_names(child.classes, child.id_stem) for child in children]) for number, children in rows.items()
+    }
+    layouts = Counter(named.values())  # most posts have one of a few
+    spread: Counter[str] = Counter()
+    repeats: Counter[str] = Counter()
+    for layout, count in layouts.items():
+        for name, times in Counter(chain.from_iterable(layout)).items():
+            spread[name] += count
+            repeats[name] += count * times
+    keys = {layout: _column_keys(layout, spread, repeats, len(rows)) for layout in layouts}
     columns: dict[Hashable, dict[int, Block]] = defaultdict(dict)
     for number, children in rows.items():
-        seen: dict[str, int] = {}
-        names = [max(_names(child), key=lambda name: (spread[name], -repeats[name]), default="") for child in children]
-        if (
-            len(own := set(names) - {""}) == 1
-            and names.count(turn := own.pop()) > 1
-            and spread[turn] < W.most_rows * len(rows)
-        ):
-            names = [name and "*" for name in names]  # one class on all rows only tells odd posts from even ones
-        for child, name in zip(children, names, strict=True):
-            seen[name] = place = seen.get(name, 0) + 1
-            columns[name, place][number] = child
+        for child, key in zip(children, keys[named[number]], strict=True):
+            columns[key][number] = child
     return list(columns.values())
 
 
-def _names(block: Block) -> list[str]:
+def _column_keys(layout: Sequence[_Names], spread: Counter[str], repeats: Counter[str], rows: int) -> list[Hashable]:
+    """For each child of a box, the name that most boxes share, and its place among those of that name."""
+    names = [max(own, key=lambda name: (spread[name], -repeats[name]), default="") for own in layout]
+    if (
+        len(used := set(names) - {""}) == 1
+        and names.count(turn := used.pop()) > 1
+        and spread[turn] < W.most_rows * rows
+    ):
+        names = [name and "*" for name in names]  # one class on all rows only tells odd posts from even ones
+    return [(name, names[:place].count(name)) for place, name in enumerate(names)]
+
+
+@lru_cache(maxsize=1024)
+def _names(classes: str, id_stem: str) -> _Names:
     """Posts take turns at row1 and row2, so a class also counts without its number."""
-    names = block.classes.split()
+    names = classes.split()
     names += [name[:-1] for name in names if name[-1] in "012"]
-    return [*names, f"#{block.id_stem}"] if block.id else names
+    return (*names, f"#{id_stem}") if id_stem else tuple(names)
 
 
 def _shifted(rows: dict[int, list[Block]]) -> bool:
     """Whether some class stands at different positions in different boxes."""
-    layouts = {tuple(child.classes for child in children) for children in rows.values()}
+    layouts = {tuple([child.classes for child in children]) for children in rows.values()}
     places: dict[str, list[int]] = {}
     for layout in layouts:
         for name in set(layout):

@@ -9,7 +9,7 @@ from webie.model import Call
 from webie.page.dynamic.calls import is_action
 from webie.page.dynamic.scripts import HEADLINE, anchor
 from webie.page.dynamic.words import pattern
-from webie.page.links import Resolver, hrefs
+from webie.page.links import Resolver
 from webie.page.render import is_hidden, text_of
 from webie.page.roles import ASIDE, COLUMN, LEGAL, roles_of
 from webie.page.tree import Element, Html, Node
@@ -24,6 +24,7 @@ _LONGEST_ROW = 200
 _STATIC = re.compile(r"(?i)[^?]*\.(?:pdf|docx?|wps|rtf)")  # a file, whatever its name says
 _EMBEDS = "iframe[src], embed[src], object[data]"
 _FILE_MARKS = ".pdf .doc .wps .rtf .ofd .xls .et .ppt .zip .rar .7z down attach file".split()
+_FILE_LINKS = f"a:is({', '.join(f'[href*={mark!r} i]' for mark in _FILE_MARKS)})"
 
 
 class Part(NamedTuple):
@@ -67,10 +68,7 @@ def _embedded(element: Element, html: Html, resolve: Resolver) -> Part | None:
 def _attachments(html: Html) -> Iterator[Part]:
     """The links to files. One to a download script shows its file's name."""
     resolve, is_file = Resolver(html.base_url), pattern("file", "attachment").search
-    # Each mark slows the selector, and a page has few of them or none.
-    addresses = " ".join(hrefs(html)).lower()
-    marks = ", ".join(f"a[href*={mark!r} i]" for mark in _FILE_MARKS if mark in addresses)
-    for link in html.root.select(marks) if marks else ():
+    for link in html.root.select(_FILE_LINKS):
         href = link.attr("href") or ""
         if is_file(named := f"{href} {link.text}") and (url := resolve(href)):
             yield Part(link, url, pattern("file", "document").search(named) is not None)

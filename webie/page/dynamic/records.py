@@ -15,6 +15,7 @@ _MOST_VALUES = 200_000  # looked at in one answer
 _SAMPLE = 20  # records from which the keys are chosen
 _FEWEST_ALIKE = 3
 _DEPTH = 12
+_CONTAINERS = (dict, list)
 _EPOCH = re.compile(r"1\d{9}(?:\d{3})?")
 _JSON_START = re.compile(r"[{\[]")
 _DECODER = json.JSONDecoder(strict=False)
@@ -50,7 +51,7 @@ def value_at(value: Any, path: Path) -> Any:
 
 def containers(data: Any) -> Iterator[tuple[Path, Any]]:
     """Each object and array, the outer ones first."""
-    waiting: list[tuple[Path, Any]] = [((), data)] * isinstance(data, dict | list)
+    waiting: list[tuple[Path, Any]] = [((), data)] * isinstance(data, _CONTAINERS)
     seen = set()  # Nuxt's state may refer to itself
     for path, value in waiting:
         if id(value) in seen:
@@ -59,7 +60,7 @@ def containers(data: Any) -> Iterator[tuple[Path, Any]]:
         yield path, value
         if len(path) < _DEPTH and len(waiting) < _MOST_VALUES:
             inside = value.items() if isinstance(value, dict) else enumerate(value)
-            waiting += [((*path, key), each) for key, each in inside if each and isinstance(each, dict | list)]
+            waiting += [((*path, key), each) for key, each in inside if each and isinstance(each, _CONTAINERS)]
 
 
 def _is_time(value: Any) -> bool:

@@ -36,6 +36,7 @@ _FILLS = re.compile(r"""\.(?:innerHTML|innerText|textContent)\s*\+?=(?!=)|\.(?:h
 # Adverts, counters, clocks and greetings.
 _NOT_CONTENT = re.compile(
     r"(?:<|%3C|x3C)\\?/?(?:scr|SCR|link|style|object|ins|iframe[^>]*//)|Date\(\)|random|ookie|screen\.|navigator\.|ad_"
+    r"|createElement|s_code"
 )
 _PAGER_NAMES = ("PageHTML", "ountPage", "ageCount", "otalPage")  # whatever the case of the first letter
 _PAGER_LABEL = re.compile("[下后]一?[页頁]")

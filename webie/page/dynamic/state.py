@@ -49,10 +49,11 @@ def apply_state(html: Html, *, bare: bool) -> None:
         return
     if not (states := [state for pair in scripts.items() for state in _states(html, *pair, bare) if state]):
         return
-    states += [json_in(value) for state in states for value in _strings(state) if value.startswith('{"')]
-    shown = text_of(html.body)
-    if found := _own_article(states, html, is_shell=len(shown) < _SHELL_TEXT):
-        _show_article(*found, html.body, squash(shown))
+    if any('{\\"' in code for code in scripts.values()):
+        states += [json_in(value) for state in states for value in _strings(state) if value.startswith('{"')]
+    shown = text_of(html.body) if bare else ""
+    if found := _own_article(states, html, is_shell=bare and len(shown) < _SHELL_TEXT):
+        _show_article(*found, html.body, squash(shown or text_of(html.body)))
     elif bare and not any(map(is_sentence, shown.split("\n")[:-_FOOTER_LINES])):
         for rows in filter(None, map(find_rows, states)):
             if "published" in rows.fields or len(shown) < _SHELL_TEXT:
@@ -122,8 +123,12 @@ def _own_article(states: list[Any], html: Html, *, is_shell: bool) -> tuple[dict
     for path, record in (pair for state in states for pair in containers(state)):
         if not isinstance(record, dict):
             continue
-        values = (value for key, value in record.items() if rank_of(key, "text") is not None or _is_text(value))
-        if len(text := max((_markup(value, budget) for value in values), key=len, default="")) < _SHORTEST_TEXT:
+        texts = [
+            _markup(value, budget)
+            for key, value in record.items()
+            if rank_of(key, "text") is not None or (type(value) is str and _is_text(value))
+        ]
+        if not texts or len(text := max(texts, key=len)) < _SHORTEST_TEXT:
             continue
         fields = {name: value_at(record, place) for name, place in fields_of([record]).items()}
         own = [
@@ -144,11 +149,12 @@ def _strings(data: Any) -> Iterator[str]:
     return (value for values in boxes for value in values if isinstance(value, str))
 
 
-def _is_text(value: Any) -> bool:
+def _is_text(value: str) -> bool:
     """Whatever its key, paragraphs are a text."""
-    if not isinstance(value, str) or value.startswith(("{", "[")):
+    if value.startswith(("{", "[")):
         return False
-    return "</p>" in value or sum(map(is_sentence, value.split("\n", _FEWEST_PARAGRAPHS * 2))) >= _FEWEST_PARAGRAPHS
+    lines = value.split("\n", _FEWEST_PARAGRAPHS * 2)
+    return "</p>" in value or (len(lines) >= _FEWEST_PARAGRAPHS and sum(map(is_sentence, lines)) >= _FEWEST_PARAGRAPHS)
 
 
 def _markup(value: Any, budget: Iterator[int], depth: int = 0) -> str:

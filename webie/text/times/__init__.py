@@ -11,6 +11,7 @@ from webie.text.times.moment import Moment
 from webie.text.times.search import search
 from webie.text.times.spans import SPAN, count_back
 from webie.text.times.words import WORD, cues, meanings, pattern
+from webie.text.wordlists import any_word
 
 __all__ = ["Moment", "day_order", "find_time", "find_times", "looks_like_time", "parse_since", "parse_time"]
 
@@ -21,7 +22,7 @@ _PLAIN = re.compile(
     re.VERBOSE,
 )
 _ISO = re.compile(r"(?:19|20)\d\d-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[-+](?:0\d|1[0-4]):?\d\d)?")
-_EITHER_ORDER = re.compile(r"(?<![\d/-])(\d\d?)([-/])(\d\d?)\2(?:(?:19|20)\d\d|(?<=/)\d\d)(?![\d/-])")
+_EITHER_ORDER = re.compile(r"(\d(?<![\d/-]\d)\d?)([-/])(\d\d?)\2(?:(?:19|20)\d\d|(?<=/)\d\d)(?![\d/-])")
 _SMALL = {f"{n:0{width}}": n for n in range(60) for width in (1, 2)}  # a look-up is twice as fast as int()
 # The commonest forms spare `looks_like_time` the parser.
 _EVIDENT = re.compile(r"\d(?:\d{3}(?<!\d{5}) ?[-/.年] ?\d\d? ?[-/.月] ?\d|:\d\d(?<![+-]\d\d:\d\d)| ?月 ?\d)")
@@ -56,13 +57,15 @@ def looks_like_time(text: str) -> bool:
 
 
 def _has_time_word(text: str) -> bool:
-    lower = text.lower()
-    return not _word_cues().isdisjoint(WORD.findall(lower) if lower.isascii() else (*lower, *WORD.findall(lower)))
+    spaced, unspaced = _time_words()
+    return not spaced.isdisjoint(WORD.findall(text.lower())) or (not text.isascii() and bool(unspaced.search(text)))
 
 
 @cache
-def _word_cues() -> set[str]:
-    return cues("days_back", "weekday", "ago_after", "ago_before", "just_now", "last")
+def _time_words() -> tuple[set[str], re.Pattern[str]]:
+    """The words by which a text with no digit may be a time, in scripts with spaces and in those without."""
+    names = "days_back", "weekday", "ago_after", "ago_before", "just_now", "last"
+    return cues(*names), re.compile(any_word(word for name in names for word in meanings(name) if not WORD.match(word)))
 
 
 def parse_time(text: str, *, now: datetime | None = None) -> datetime | None:

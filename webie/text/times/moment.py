@@ -6,7 +6,7 @@ from datetime import datetime, tzinfo
 from webie.model import Precision
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one takes four times as long to make
 class Moment:
     time: datetime  # in the zone that was asked for
     precision: Precision

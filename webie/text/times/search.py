@@ -19,6 +19,14 @@ _BARE = re.compile(r"\d(?:[-/:：.hd]|\d{7}| ?[ap]\.?m| ?[年년时時点點시]
 _YEAR_AFTER = re.compile(r",? ((?:19|20)\d\d)(?![\d:/.-]\d|\d)")
 _BRACKETED_DAY = re.compile(r"\s{0,3}[(（](?:(20\d\d)-)?(\d\d)-(\d\d)[)）]")
 _WEEKDAY_BEFORE = r"(?:{weekday}|{short_weekday}|{other_weekday}) [\s.,，]{1,3} (?:(?:den|the)\s)? $"
+_NAMED_MONTH: list[Form] = [(dates.DAY_THEN_NAME, dates.day_then_name), (dates.NAME_THEN_DAY, dates.name_then_day)]
+# The forms that no word gives away, after a quick test for each.
+_FORMS_BY_SHAPE: list[tuple[re.Pattern[str], list[Form]]] = [
+    (pattern(r"{year} (?: \s?{dash} | \s+\d\d\s?/ )"), [(dates.YEAR_FIRST, dates.year_first)]),
+    (pattern(r"{dash} (?<!\d{4}.) \s?\d\d? {dash}"), [(dates.THREE_NUMBERS, dates.three_numbers)]),
+    (pattern(r"[-/.] \d\d? \.? [\s,]+ \D{0,8} \d\d?[:：]"), [(dates.TWO_NUMBERS, dates.two_numbers)]),
+    (pattern(r"月 (?! \s?\d\d?\s?[日号號] )"), _NAMED_MONTH),
+]
 # A site's clock may run a little ahead of ours, and that must not put a new post a year back.
 _SKEW = timedelta(minutes=5)
 
@@ -27,7 +35,11 @@ def search(shown: str, now: datetime, zone: tzinfo, day_first: bool | None) -> l
     text = shown.replace("İ", "i").lower().replace("&nbsp;", "      ")
     has_digit = _DIGIT.search(text) is not None
     by_cue = _forms_by_cue(has_digit)
-    forms = {form for cue in by_cue.keys() & {*text, *WORD.findall(text)} for form in by_cue[cue]}
+    seen = WORD.findall(text) if text.isascii() else [*text, *WORD.findall(text)]
+    forms = {form for cue in by_cue.keys() & seen for form in by_cue[cue]}
+    for shape, its_forms in _FORMS_BY_SHAPE if has_digit else ():
+        if shape.search(text):
+            forms.update(its_forms)
     may_be_bare = has_digit and alone.is_short(text) and _BARE.search(text) is not None
     if not forms and not may_be_bare:
         return []
@@ -52,15 +64,10 @@ def _forms_by_cue(has_digit: bool) -> dict[str, list[Form]]:
         (("{last}", alone.last_period), cues("last")),
     ]
     if has_digit:
-        dashes, months = set("-/.－／．‐‑–"), cues("month") | {"月"}
         forms += [
-            ((dates.YEAR_FIRST, dates.year_first), dashes),
-            ((dates.THREE_NUMBERS, dates.three_numbers), dashes),
-            ((dates.TWO_NUMBERS, dates.two_numbers), set(":：")),
             ((dates.YEAR_WORD, dates.year_word), cues("years_back")),
             ((dates.SHORT_WEEKDAY, dates.short_weekday), cues("short_weekday")),
-            ((dates.DAY_THEN_NAME, dates.day_then_name), months),
-            ((dates.NAME_THEN_DAY, dates.name_then_day), months),
+            *((form, cues("month")) for form in _NAMED_MONTH),
         ]
     by_cue = defaultdict(list)
     for form, its_cues in forms:

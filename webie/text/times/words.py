@@ -5,8 +5,8 @@ from functools import cache
 
 from webie.text.wordlists import any_word, load_words
 
-# Letters of the scripts that put spaces between words.
-LETTER = "a-zß-öø-ÿā-žșțа-яёєії"
+# Letters of the scripts that put spaces between words. More than two ranges would take far longer to compile.
+LETTER = "a-zß-ї"
 WORD = re.compile(f"[{LETTER}]+")
 CJK = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 

@@ -41,7 +41,7 @@ _GLUE = re.compile(r"[a-z]{2}(?=[A-Z][a-z])")
 _Found = tuple[Credits, Element | None, dict[str, float]]  # names, the node that shows them, and their features
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Credit:
     """A candidate for the author or the source."""
 

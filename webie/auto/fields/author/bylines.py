@@ -26,7 +26,7 @@ from webie.auto.words import any_of, pattern
 W, L = tables("bylines")
 _JOB = any_of("reporter", "stringer")
 _COLONS = re.compile("[∶﹕︰]")
-_LABEL_SIGN = re.compile(r"[:：|｜丨/／](?<!\d.)|\s(?<=[\u3040-\ud7af].)")
+_LABEL_SIGN = re.compile(rf"[:：|｜丨/／](?<!\d.)|\s(?<={HAN}.)")
 _BY_WORD = re.compile(any_of("by"))  # far quicker than the label, which looks at what stands before it
 _WRITTEN_BY = pattern(any_of("written_by"))
 _WRITTEN_BY_ON = pattern(r"(?:posted|published|submitted|this entry was posted) .{0,40}\d,? by")
@@ -38,18 +38,18 @@ _BADGE = pattern(rf"^\W*{any_of('badges')}\s*")
 _NOT_AN_ACCOUNT = pattern(
     rf"{any_of('published', 'any_time', 'updated', 'other_label', 'weekdays')}|[:：>(（]|[于於]$|\.(?:com|cn|net)"
 )
-_HAN_WORD = re.compile(f"[{HAN}]{{3,12}}")
+_HAN_WORD = re.compile(f"{HAN}{{3,12}}")
 _BRACKETED = re.compile(r"[(（【〔\[]([^()（）【】〔〕\[\]]{2,60})[)）】〕\]]")
 _BRACKETED_LABEL = pattern(rf"【({any_of('author', 'reporter', 'stringer')})】\s?")
 _BEFORE_REPORTER = re.compile(rf"，(?={_JOB}\s)")
 _DATELINE = r"(?:[讯訊电電]|消息)"
 _REPORTS = r"[^，。：]{2,24}[报報][道導导]"
 _OPEN_DATELINE = re.compile(
-    rf".{{0,20}}?{_DATELINE}\W{{0,2}}(.{{0,8}}{_JOB}(?:{_REPORTS}| ?[{HAN}]{{2,3}}(?: [{HAN}]{{2,3}})*(?= )))"
-    rf"|(\w{{0,10}}{_JOB}{_REPORTS})[:：]|\w{{2,10}}[网網报報] ?({_JOB} [{HAN}]{{2,3}}(?: [{HAN}]{{2,3}})*(?= ))"
+    rf".{{0,20}}?{_DATELINE}\W{{0,2}}(.{{0,8}}{_JOB}(?:{_REPORTS}| ?{HAN}{{2,3}}(?: {HAN}{{2,3}})*(?= )))"
+    rf"|(\w{{0,10}}{_JOB}{_REPORTS})[:：]|\w{{2,10}}[网網报報] ?({_JOB} {HAN}{{2,3}}(?: {HAN}{{2,3}})*(?= ))"
 )
 _AFTER_LAST_STOP = re.compile(r"[。”！？]\s?([^，。！？”（(]{2,40})$")
-_NAMES = rf"((?:[{HAN}]{{2,3}}[ 、]){{0,2}}[{HAN}]{{2,3}})"
+_NAMES = rf"((?:{HAN}{{2,3}}[ 、]){{0,2}}{HAN}{{2,3}})"
 _BRACKETED_DATELINE = re.compile(rf"[^，。]{{2,20}}?{_DATELINE}\s*[(（]{_NAMES}[)）]")
 _LEARNED_DATELINE = re.compile(rf"[^，。]{{2,20}}?{_DATELINE}\s*{_JOB}([^\W日天晚午]{{2,3}}){any_of('learned')}")
 _SIGNED = re.compile(
@@ -67,7 +67,7 @@ _SLASHED = re.compile(r"([^，。/／:：]{2,30}?)\s?[/／]\s?文(?:\s|$)")
 _POSTED = pattern(rf"(?:由\s?)?(\S{{2,20}}?)\s?(?:{any_of('after_account')}|(?<=\s)[在于於](?: \w,)?)\s?[:：]?")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Credits:
     author: str | None = None
     source: str | None = None
