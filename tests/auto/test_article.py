@@ -43,6 +43,24 @@ def read_english(info="", **parts):
     return read(body, info=info, headline=f"<h1>{title}</h1>", tab=f"{title} | The Daily", **parts)
 
 
+def test_a_notice_may_be_only_a_file():
+    link = "<a href=/down?id=1>改造方案.doc</a>"
+    html = parse_html(f"<title>{TITLE}</title><h1>{TITLE}</h1><p>2024-05-09</p><p>{link}</p><footer>{FIRST}</footer>")
+    assert read_article(html, now=NOW, zone=ZONE).text == "改造方案.doc"
+
+
+@pytest.mark.parametrize(
+    "info",
+    [
+        "<i class='fa fa-user'></i> 青山客 <span>2024-05-09</span>",
+        "<span class=user>青山客</span> <span>5月9日</span>",
+        "<p>作者：</p><p>青山客</p>",
+    ],
+)
+def test_a_name_is_known_by_its_icon_its_class_or_the_label_above(info):
+    assert read(info=info).author == "青山客"
+
+
 def test_reads_every_field_and_gives_its_node():
     html = page(
         f'{TEXT}<p><img src="/p.jpg">详见<a href="/plan">改造方案</a>，现已公开。</p>'

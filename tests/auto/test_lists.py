@@ -81,6 +81,16 @@ def test_a_pinned_row_is_known_by_its_mark_or_by_standing_above_newer_ones():
         assert [row.pinned for row in rows_of(body).values()] == [True, False, False, False]
 
 
+def test_a_row_may_say_in_words_that_it_is_pinned_or_has_no_replies():
+    rows = rows_of(table(lambda n: f"<td>{'[置顶]' * (n == 4)}<td>暂无评论<td>2025-05-0{n}"))
+    assert [(row.pinned, row.reply_count) for row in rows.values()] == [(False, 0), (True, 0), (False, 0), (False, 0)]
+
+
+def test_rows_that_a_script_shows_later_are_read():
+    hidden = table(lambda n: f"<td>2025-05-0{n}", mark=lambda n: "style=display:none" * (n < 4))
+    assert [row.last_post.day for row in rows_of(hidden).values()] == [5, 4, 3, 2]
+
+
 def test_a_board_has_the_time_of_its_last_post():
     rows = "".join(
         f"<tr><td><a href=/f/{n}>Board</a><td>12<td>340<td><a href=/t/{n}>Last</a> <i>2025-05-0{n} 10:00</i>"

@@ -184,6 +184,43 @@ def test_the_only_comment_keeps_the_answer_nested_in_it(style, inner, dress):
     assert told(comments(dress(skin.page(said).replace(first + second, nested)))) == truth(said)
 
 
+def test_comments_that_outnumber_the_replies_do_not_hide_them():
+    said, asides = conversation(2), conversation(13, seed=3)[1:]
+    page = FORUMS["time below"].page(said)
+    for host, own in zip(said, (asides[:6], asides[6:]), strict=True):
+        tail = f'{host.time:%Y-%m-%d %H:%M}</span><a href="#">回复</a></div>'
+        inner = "".join(FORUMS["one line each"].reply.format(**each.fields) for each in own)
+        page = page.replace(tail, f"{tail}<ul>{inner}</ul>")
+    assert told(read(page).posts) == truth([said[0], *asides[:6], said[1], *asides[6:]])
+
+
+@pytest.mark.parametrize("place", ['<div class="main">', '<div class="bottom">'])
+def test_the_sites_latest_replies_do_not_outweigh_the_thread(place):
+    said = conversation(4)
+    latest = "".join(FORUMS["one line each"].reply.format(**each.fields) for each in conversation(6, seed=3))
+    box = f"<ul class={'sidebar' if 'bottom' in place else 'box'}>{latest}</ul>"
+    assert told(read(FORUM.page(said).replace(place, box + place)).posts) == truth(said)
+
+
+def test_a_dated_list_that_someone_wrote_is_part_of_the_post():
+    said = conversation(2)
+    entries = [
+        f"2023-{month:02}-05 10:00 物业再次答复说已经上报给街道，正在等待第{month}批维修资金。"
+        for month in range(1, 13)
+    ]
+    said[0].text = f"<ul>{''.join(f'<li>{entry}</li>' for entry in entries)}</ul>"
+    assert [post.text for post in read(FORUM.page(said)).posts] == ["\n".join(entries), said[1].text]
+
+
+@pytest.mark.parametrize("byline", ["{name} {time}", "{name}", "<a href='/u/1'>管理员</a> 2024-03-08 10:00"])
+def test_a_notice_under_the_threads_own_byline_is_no_post(byline):
+    said = conversation(4)
+    starter = {"name": f"<a href='/u/9'>{said[0].name}</a>", "time": f"{said[0].time:%Y-%m-%d %H:%M}"}
+    notice = "发帖之前请先阅读版规，文明交流，不要发布广告，也不要泄露他人的个人信息。"
+    head = f"</h1><div><p class=author>{byline.format(**starter)}</p><div class=text>{notice}</div></div>"
+    assert told(read(FORUM.page(said).replace("</h1>", head)).posts) == truth(said)
+
+
 @pytest.mark.parametrize("count", [1, 3])
 def test_comments_on_a_reply_in_markup_of_their_own(count):
     said, asides = conversation(4), conversation(count + 1, seed=3)[1:]

@@ -172,6 +172,15 @@ def test_cards_are_skimmed_but_hot_comments_are_read(around, skimmed):
     assert ([line.text for line in page.lines] == [MENU]) == skimmed
 
 
+def test_menus_and_hidden_boxes_are_opened_for_their_links():
+    menu = "".join(f"<li><a href=/{n}>menu</a>" for n in range(1, 7))
+    page = read_blocks(
+        parse_html(f"<ul>{menu}</ul><div hidden><p hidden><a href=/7>x</a></div><a href=/8>end</a>").body
+    )
+    assert [link.attr("href") for link in page.links()] == [f"/{n}" for n in range(1, 9)]
+    assert [line.text for line in page.all_lines()] == ["menu"] * 6 + ["end"]
+
+
 def test_lines_outlive_their_page_with_their_links():
     html = parse_html("<p>See <a href=/a>this</a> now<ul>" + "<li><a href=/b>menu</a>" * 9)
     first, menu = read_blocks(html.body).lines

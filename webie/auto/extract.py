@@ -92,13 +92,11 @@ class _Reader:
 
 
 def _is_plainly_a_thread(posts: list[Post], html: Html) -> bool:
-    """The rows of a list are short, unnumbered and newest first, or whole entries with linked headlines."""
+    """The rows of a list are short and unnumbered, or whole entries with linked headlines."""
     signed = [post for post in posts if post.author and post.published]
-    times = [post.published for post in signed if post.published and post.post_id and len(post.text) > L.longest_counts]
     return (
         sum(len(post.text) > L.sure_text and not post.links for post in signed) > 1
         or len({post.floor for post in signed if post.floor and post.text}) > 1
-        or (len(set(times)) >= L.fewest_in_order and times == sorted(times))
     ) and html.root.select_one("article h2 > a") is None
 
 

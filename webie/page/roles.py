@@ -50,9 +50,11 @@ def roles_of(names: str) -> int:
 
 @lru_cache(maxsize=16384)
 def _roles_of_name(name: str) -> int:
+    if ":" in name or "[" in name:  # a styling rule
+        return 0
     name = name[:_LONGEST_NAME]
     words = _LOWER_WORD.findall(name) if name.islower() else " ".join(_WORD.findall(name)).lower().split()
-    if not words or ":" in name or "[" in name or not _STATES.isdisjoint(words[:-1]):
+    if not words or not _STATES.isdisjoint(words[:-1]):
         return 0
     joined = "".join(words)
     roles = _LAST.get(words[-1], 0) | _WHOLE.get(joined, 0)

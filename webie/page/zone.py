@@ -6,11 +6,9 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from webie.page.tree import Element, Html
+from webie.text.times import find_time
 
 _STATED = re.compile(r"(?:GMT|UTC) ?([+-]) ?(\d\d?)(?::(\d\d)|(\.\d+))?(?!\d)")
-_CLOCK = re.compile(r"(?<![\d:])(\d\d?):(\d\d)(?!\d)")
-_AFTERNOON = re.compile(r"(?<![a-z])p\.?m\b|下午|晚上|午後|오후", re.IGNORECASE)
-_MORNING = re.compile(r"(?<![a-z])a\.?m\b|上午|凌晨|午前|오전", re.IGNORECASE)
 _DAY = 24 * 60
 
 
@@ -56,21 +54,12 @@ def _implied_zone(html: Html) -> tzinfo | None:
         if moment.utcoffset():
             return moment.tzinfo
         # Many sites write UTC for machines whatever their zone; the clock shown beside it tells.
-        if moment.tzinfo and (shown := _minutes_shown(element.text)) is not None:
-            ahead = (shown - moment.hour * 60 - moment.minute) % _DAY
+        shown = find_time(element.text, now=moment, zone=UTC) if moment.tzinfo else None
+        if shown and shown.precision in ("minute", "second") and ":" in element.text:
+            clock = shown.time.astimezone(shown.offset or UTC)
+            ahead = ((clock.hour - moment.hour) * 60 + clock.minute - moment.minute) % _DAY
             return _fixed(ahead if ahead <= 13 * 60 else ahead - _DAY)
         # Such sites write "Z" or use a <meta>; "+00:00" on a shown date is a site's own offset.
         if (element.attr("datetime") or "").endswith("+00:00") and re.search(r"\d{4}", element.text):
             zone = UTC
     return zone
-
-
-def _minutes_shown(text: str) -> int | None:
-    if not (clock := _CLOCK.search(text)):
-        return None
-    hour = int(clock[1])
-    if _AFTERNOON.search(text):
-        hour = hour % 12 + 12
-    elif _MORNING.search(text):
-        hour %= 12
-    return hour * 60 + int(clock[2])

@@ -7,7 +7,7 @@ from collections import defaultdict
 from webie.auto.article.density import TextDensity
 from webie.auto.weights import tables
 from webie.page.blocks import Block
-from webie.page.roles import ASIDE, BODY, CONTENT, HIDDEN, LEGAL, NAVIGATION
+from webie.page.roles import ASIDE, BODY, CONTENT, LEGAL, NAVIGATION
 
 W, L = tables("article_body")
 FILE = re.compile(r"(?i)\.(?:pdf|docx?|xlsx?|wps|zip|rar)\b")
@@ -74,16 +74,12 @@ def empty_body(density: TextDensity, byline: int) -> Block | None:
     for block in density.page.blocks[after : after + L.blocks_to_text]:
         if block.first_line > byline + L.lines_to_text:
             break
-        if block.tag and density.trust[block.start] == 1 and block.height <= L.lines_to_text:
-            is_file = (
-                block.tag == "a" and block.size and FILE.search(f"{block.attr('href')} {density.page.text(block)}")
-            )
-            if is_file or block.roles & CONTENT:
-                return (
-                    density.containers[block.start]
-                    if is_file and not density.containers[block.start].has_line(byline)
-                    else block
-                )
+        if density.trust[block.start] == 1 and block.height <= L.lines_to_text:
+            if block.roles & CONTENT:
+                return block
+            if block.tag == "a" and block.size and FILE.search(f"{block.attr('href')} {block.node.text}"):
+                container = density.containers[block.start]
+                return block if container.has_line(byline) else container
     return None
 
 
@@ -91,10 +87,8 @@ def widen(density: TextDensity, core: Block) -> Block:
     """Climb from the core while that brings in more of the same text: a body may be split over several blocks."""
     body = inner = core
     held, top, is_named = density.of(core), density.top, False
-    longest = max(range(core.first_line, core.end_line), key=density.values.__getitem__, default=None)
-    paragraph = "" if longest is None else density.paragraph_class(longest)
-    refused, next_story = 0, _next_story(density, core)
-    while (outer := inner.parent) and refused < L.most_refusals and not inner.roles & HIDDEN:
+    next_story = _next_story(density, core)
+    while outer := inner.parent:
         # The text after the headline's block may be this article's only if an <article> is around both.
         in_one_article = inner.tag != "article" and any(block.tag == "article" for block in outer.ancestors(L.near))
         if inner.has_line(top) and not in_one_article:
@@ -104,7 +98,7 @@ def widen(density: TextDensity, core: Block) -> Block:
             *range(max(outer.first_line, top + 1), inner.first_line),
             *range(inner.end_line, min(outer.end_line, next_story)),
         ]
-        alike, other = _gain(density, core, paragraph, outer, added)
+        alike, other = _gain(density, core, outer, added)
         if inner.has_line(top):
             needed = math.inf
         elif is_named:
@@ -114,9 +108,7 @@ def widen(density: TextDensity, core: Block) -> Block:
         else:
             needed = W.gain
         if alike > min(L.enough_alike, held * W.gain_alike) or other > held * needed:
-            body, held, refused = outer, held + alike + other, 0
-        elif alike or other:
-            refused += 1
+            body, held = outer, held + alike + other
         inner = outer
     return _in_sections(density, body) or body
 
@@ -144,7 +136,7 @@ def _in_sections(density: TextDensity, body: Block) -> Block | None:
     return None
 
 
-def _gain(density: TextDensity, core: Block, paragraph: str, outer: Block, numbers: list[int]) -> tuple[float, float]:
+def _gain(density: TextDensity, core: Block, outer: Block, numbers: list[int]) -> tuple[float, float]:
     """The text in these lines that is marked up like the core's, and that in plain blocks of other kinds."""
     alike = other = 0.0
     shape, is_beside = density.shape(core), outer is core.parent
@@ -164,9 +156,7 @@ def _gain(density: TextDensity, core: Block, paragraph: str, outer: Block, numbe
             alike += value if is_trusted or trust == density.trust[container.start] else 0
         elif not is_trusted:
             continue
-        elif (may_be_nested and container is outer and block.tag in ("p", "font")) or (
-            paragraph and is_beside and density.paragraph_class(number) == paragraph
-        ):
+        elif may_be_nested and container is outer and block.tag in ("p", "font"):
             alike += value
         elif density.link_share(container) < W.most_linked and (is_beside or block.paragraph.tag == "p"):
             other += value

@@ -32,25 +32,16 @@ class Pruner:
         self.total = density.of(body)
         self.is_mostly_links = density.link_share(body) > W.linked_body
         self.spine = self._spine(core)
-        self._in_cards = 0.0  # the prose dropped for its linked heading or its button
-        self._keeps_cards = False
 
     def _spine(self, core: Block) -> set[Block]:
         """The core, the blocks like it that hold text, and all that lead to them."""
         density, shape = self.density, self.density.shape(core)
         numbers = range(max(self.body.first_line, density.top + 1), self.body.end_line) if shape[-1] else ()
         containers = {density.containers[density.lines[n].block.start] for n in numbers if density.values[n]}
-        alike = [
-            each for each in containers if density.shape(each) == shape and density.trust[each.start] > W.least_trust
-        ]
+        alike = [each for each in containers if density.shape(each) == shape]
         return {above for block in (core, *alike) for above in block.ancestors() if self.body.holds(above)}
 
     def prune(self) -> Body:
-        body = self._pruned()
-        self._keeps_cards = self._in_cards > W.mostly_cards * self.total  # a list of products or places
-        return self._pruned() if self._keeps_cards else body
-
-    def _pruned(self) -> Body:
         density, body = self.density, self.body
         dropped = []
         gone: set[int] = set()
@@ -90,8 +81,6 @@ class Pruner:
             return True
         if share > W.most_in_boilerplate:
             return False
-        if block.tag == "header" and block.has_line(top) and density.of(block) < L.longest_label:
-            return True
         if (
             block.end_line <= top + 1
             and density.between(self.body.first_line, top) < W.most_above_headline * self.total
@@ -113,7 +102,7 @@ class Pruner:
 
     def _is_figure(self, block: Block) -> bool:
         """A line or two in a block named for a picture. Chinese articles count captions as text."""
-        if not block.roles & PICTURE or not 0 < block.height <= L.tallest_caption or block.tag in PARAGRAPHS:
+        if not block.roles & PICTURE or not 0 < block.height <= L.tallest_caption:
             return False
         return block.size < L.longest_caption and not HAS_HAN.search(self.density.lines[block.first_line].text)
 
@@ -134,30 +123,21 @@ class Pruner:
 
     def _points_away(self, block: Block, share: float) -> bool:
         """A list of links, a teaser or a form."""
-        linked, node, held = self.density.link_share(block), block.node, self.density.of(block)
+        linked, node = self.density.link_share(block), block.node
         if block.tag in ("li", "td", "tr", "table") or self.is_mostly_links:
             return False
         if linked > W.mostly_linked:
             line = self.density.lines[block.first_line]
             is_paragraph = block.tag in PARAGRAPHS and block.tag not in ("ul", "ol")
             is_headline = linked > W.wholly_linked and line.size > L.shortest_headline
-            if all(leaf.link and FILE.search(f"{leaf.link.attr('href')} {leaf.text}") for leaf in line[-1:] or [block]):
+            if line and (link := line[-1].link) and FILE.search(f"{link.attr('href')} {line[-1].text}"):
                 return False  # an attachment
             return block.height > 1 or ((is_headline or not is_paragraph) and not _ADDRESS.search(line.text))
-        if block.tag in PARAGRAPHS or share > W.most_in_widget or block.end - block.start > L.largest_widget:
+        if block.tag in PARAGRAPHS or share > W.most_in_widget:
             return False
-        if (held > L.largest_teaser and _is_section(block)) or node.select_one("blockquote, table, pre"):
+        if node.select_one("blockquote, table, pre"):
             return False
         if linked > W.linked_widget and block.height > 1:
             return True
-        if node.select_one(_WIDGET) is None:
-            return False
-        self._in_cards += held if held >= L.smallest_card else 0
-        return held < L.smallest_card or not self._keeps_cards
-
-
-def _is_section(block: Block) -> bool:
-    """A part of the article under a linked heading, as in a list of products, is in plain paragraphs."""
-    node = block.node
-    is_long = sum(len(p.text) for p in node.select("p")) > L.largest_teaser * max(1, len(node.select("h2, h3, h4")))
-    return is_long and node.select_one("input, textarea, iframe") is None
+        # A part of the article may stand under a linked heading, as in a list of products.
+        return self.density.of(block) <= L.largest_teaser and node.select_one(_WIDGET) is not None

@@ -50,7 +50,7 @@ def prose_in(line: Line) -> float:
 class TextDensity:
     """The prose of each line (`values`) and the trust in each block, given the headline."""
 
-    def __init__(self, page: PageBlocks, headline: Headline | None, *, is_live: bool) -> None:
+    def __init__(self, page: PageBlocks, headline: Headline | None) -> None:
         self.page, self.lines = page, page.lines
         self.top = headline.lines.start if headline else -1
         self.values = [prose_in(line) for line in self.lines]
@@ -66,8 +66,7 @@ class TextDensity:
         self._discount_notices()
         self.responses = self._find_responses()  # the line where the readers' comments start
         self._records: set[int] = set()  # the lines of blocks that repeat, each with a time
-        if not is_live:
-            self._discount_responses()
+        self._discount_responses()
         self._sums = [0.0, *accumulate(self.values)]
         trusted = [value * self.trust[line.block.start] for value, line in zip(self.values, self.lines, strict=True)]
         self._trusted = [0.0, *accumulate(trusted)]
@@ -96,8 +95,6 @@ class TextDensity:
             return W.boilerplate
         if roles & DOUBTED == COLUMN and self.of(block) > W.main_column_share * total > L.main_column:
             return W.main_column
-        if roles & DOUBTED == BOILERPLATE and self.of(block) > W.wrapper_share * total > L.wrapper:
-            return W.wrapper
         return W.named_body if roles & BODY else W.named_content if roles & (CONTENT | HIDDEN) else W.boilerplate
 
     def _discount_notices(self) -> None:
@@ -113,8 +110,8 @@ class TextDensity:
                 self.values[number] = 0.0
             elif is_legal(line.text):
                 self.values[number] = 0.0
-                is_mostly = line.size > W.notice_share * self.size(block) and not block.roles & CONTENT
-                if not is_wide and not block.roles & BODY and (number == block.first_line or is_mostly):
+                is_mostly = line.size > W.notice_share * self.size(block)
+                if not is_wide and (number == block.first_line or is_mostly):
                     for other in range(block.first_line, block.end_line):
                         self.values[other] *= W.legal
 
@@ -158,7 +155,7 @@ class TextDensity:
             return self.link_share(self.containers[line.block.start]) < W.linked_in_comment
         around = line.block.ancestors(L.comment_levels) if self.trust[line.block.start] <= W.distrusted else ()
         named = [block for block in around if block.roles & COMMENT]
-        if not line.linked and any(block.tag in ("li", "article") and block.height > 1 for block in named):
+        if not line.linked and any(block.tag in ("li", "article") for block in named):
             return True
         is_placed = bool(named) or 0 < number - self.responses < L.first_comment_lines
         return (
@@ -182,10 +179,6 @@ class TextDensity:
 
     def trusted_between(self, start: int, end: int) -> float:
         return self._trusted[end] - self._trusted[start]
-
-    def paragraph_class(self, number: int) -> str:
-        paragraph = self.lines[number].block.paragraph
-        return paragraph.classes if paragraph.height == 1 else ""
 
     def shape(self, block: Block) -> tuple[str, ...]:
         """What the blocks of one split body share: their tags, up to and with the nearest class."""

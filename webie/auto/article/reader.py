@@ -5,7 +5,7 @@ from datetime import datetime, tzinfo
 
 from webie.auto.article.body import empty_body, find_core, is_only_boilerplate, widen
 from webie.auto.article.boilerplate import Body, Pruner
-from webie.auto.article.density import TextDensity, prose_in
+from webie.auto.article.density import TextDensity
 from webie.auto.article.front_page import is_front_page
 from webie.auto.article.trim import trim_text
 from webie.auto.fields.author.article import find_credits
@@ -19,7 +19,7 @@ from webie.auto.fields.title import Headline, TitleHints, choose_headline, headl
 from webie.auto.weights import tables
 from webie.model import Post
 from webie.page import Element, Html, content_of
-from webie.page.blocks import PageBlocks, blocks_of
+from webie.page.blocks import blocks_of
 from webie.text.times import day_order
 
 W, L = tables("article")
@@ -57,8 +57,8 @@ def find_article(html: Html, *, now: datetime, zone: tzinfo, day_first: bool | N
     page, metadata = blocks_of(html), read_metadata(html)
     hints = TitleHints(html, page, metadata)
     candidates = headline_candidates(page, hints)
-    opening = _opening(candidates, page)
-    density = TextDensity(page, opening, is_live=metadata.live)
+    opening = _opening(candidates)
+    density = TextDensity(page, opening)
     if (body := _find_body(density, opening, metadata)) is None:
         return None
     span, dropped = body.span, [block.element for block in body.dropped]
@@ -97,21 +97,10 @@ def find_article(html: Html, *, now: datetime, zone: tzinfo, day_first: bool | N
     )
 
 
-def _opening(candidates: list[Headline], page: PageBlocks) -> Headline | None:
-    """The headline to look for the text under. The best one may be a subhead or a share box that repeats it."""
-    likely = [each for each in candidates if each.score >= (W.likely if each.byline is None else W.likely_if_dated)]
-    if not likely:
-        return None
-    best = likely[0]
-    for earlier in () if _is_h1(best) else likely[1:]:
-        is_rival = (earlier.text == best.text or _is_h1(earlier)) and not page.lines[earlier.lines.start].linked
-        if is_rival and sum(map(prose_in, page.lines[earlier.lines.stop : best.lines.start])) >= L.ample_prose:
-            return earlier
-    return best
-
-
-def _is_h1(headline: Headline) -> bool:
-    return headline.block is not None and headline.block.node.closest("h1") is not None
+def _opening(candidates: list[Headline]) -> Headline | None:
+    """The headline to look for the text under."""
+    likely = (each for each in candidates if each.score >= (W.likely if each.byline is None else W.likely_if_dated))
+    return next(likely, None)
 
 
 def _find_body(density: TextDensity, headline: Headline | None, metadata: Metadata) -> Body | None:

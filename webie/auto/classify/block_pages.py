@@ -44,10 +44,10 @@ def announced_obstacle(notice: str) -> Obstacle | None:
 def _is_withdrawn(title: str, lines: list[Line]) -> bool:
     """A withdrawn article may keep its frame and a date, with the notice as both its headline and its text."""
     headline = SEPARATOR.split(title)[0]
-    if len(headline) > L.longest_headline or any(is_profile_link(leaf.link) for line in lines for leaf in line):
+    if len(headline) > L.longest_headline or not mentions("missing", headline) or prose_size(lines) >= L.longest_notice:
         return False
-    said = [line for line in lines if line.text != headline and not line.linked and mentions("missing", line.text)]
-    return bool(said and mentions("missing", headline)) and prose_size(lines) < L.longest_notice
+    is_said = any(line.text != headline and not line.linked and mentions("missing", line.text) for line in lines)
+    return is_said and not any(is_profile_link(leaf.link) for line in lines for leaf in line)
 
 
 def _only_mentions(kind: Obstacle, lines: list[Line], html: Html) -> bool:

@@ -40,12 +40,10 @@ def _steps(page: PageBlocks, trail: Block) -> list[Block]:
     after_arrow = [
         leaf.link for before, leaf in pairwise(leaves) if leaf.link and not before.link and before.text[-1] in ARROWS
     ]
+    if after_arrow:
+        return links[:1] + after_arrow
     depths = {link: sum(1 for _ in link.ancestors()) for link in links[: 2 * L.longest_trail]}
-    return (
-        links[:1] + after_arrow
-        if after_arrow
-        else [link for link, depth in depths.items() if depth <= depths[links[0]] + 1]
-    )
+    return [link for link, depth in depths.items() if depth <= depths[links[0]] + 1]
 
 
 def _trail_around(line: Line) -> Block | None:
@@ -53,8 +51,6 @@ def _trail_around(line: Line) -> Block | None:
         around = line.block.ancestors(L.trail_levels)
         if marked := [block for block in around if block.roles & CRUMBS and block.height <= 2 * L.longest_trail]:
             return marked[-1]
-    if line.text in ARROWS and line.block.parent and line.block.parent.height <= 2 * L.longest_trail:
-        return line.block.parent
     if not line.linked or len(line) <= 1 or line.size > L.longest_trail_line:
         return None
     has_arrow = (

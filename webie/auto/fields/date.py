@@ -243,7 +243,6 @@ def _is_quoted(block: Block) -> bool:
 def _post_date_score(date: DateCandidate) -> float:
     moment, labels = date.moment, _label_features(date.label)
     is_labelled = any(labels.values())
-    is_edit = not is_labelled and len(date.label) > L.near_label and bool(mentions("edited_after", date.after))
     words_beside = len(date.block.text) - len(date.shown) if date.block is date.last else 0
     return W.score(
         **labels,
@@ -251,10 +250,8 @@ def _post_date_score(date: DateCandidate) -> float:
         has_clock=moment.precision in ("hour", "minute", "second"),
         is_age_or_stated=bool(date.attribute or moment.relative),
         is_link=bool(date.block.link),
-        is_edit=is_edit,
-        has_other_class=not is_labelled and not is_edit and date.block.within(OTHER_TIME | UPDATED),
+        has_other_class=not is_labelled and date.block.within(OTHER_TIME | UPDATED),
         words_beside=min(words_beside / L.most_words_beside, 1),
-        is_in_long_line=len(date.before + date.shown + date.after) > L.long_line and not date.attribute,
     )
 
 
@@ -420,17 +417,13 @@ class ArticleDate:
         return not (is_today and (number < top.start - 2 or mentions("weekdays", date.shown + date.after)))
 
     def _is_update(self, date: DateCandidate) -> bool:
-        classes = [block.classes for block in date.block.ancestors(2) if block.roles & UPDATED and not date.shown]
-        is_named = any("publi" not in names for names in classes)
-        return is_named or bool(mentions("updated", date.label) or is_phrase("updated", date.after.strip()))
+        return bool(mentions("updated", date.label) or is_phrase("updated", date.after.strip()))
 
     def _score(self, date: DateCandidate, number: int, is_marked: bool, follows_date: bool) -> float:
         around, moment, line = self.around, date.moment, self.around.page.lines[number]
         rest, is_update = line.size - len(date.shown), self._is_update(date)
         is_published = not is_update and bool(mentions("published", date.label))
-        in_aside = number >= around.text.stop and any(
-            block.tag == "aside" for block in line.block.ancestors(L.attribute_levels)
-        )
+        in_aside = line.linked > 0 and number >= around.text.stop and line.block.node.closest("aside") is not None
         is_teaser = line.linked > W.mostly_linked and rest > L.teaser_headline and number != around.top.stop
         return W.score(
             is_near=1,
@@ -447,6 +440,6 @@ class ArticleDate:
             is_relative=moment.relative,
             lacks_year=not moment.has_year,
             is_in_sentence="，" in line.text and not is_marked and moment.precision == "day",
-            is_in_teaser=is_teaser or (in_aside and line.linked > 0),
+            is_in_teaser=is_teaser or in_aside,
             is_among_words=rest > L.longest_byline and not is_marked,
         )

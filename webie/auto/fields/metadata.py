@@ -17,7 +17,7 @@ SEPARATOR = re.compile(
     r"\s+[-–—·•»›/:]+\s+|\s*(?:[|｜]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|::|--+|——)\s*|(?<=[^\x00-\x7f])[-－]|-(?=[^\x00-\x7f])"
 )
 _META_FIELDS = {key: (rank, name) for name, keys in word_list("meta").items() for rank, key in enumerate(keys.split())}
-_TELLING_KEYS = ("headline", "datePublished", "liveBlogUpdate")
+_TELLING_KEYS = ("headline", "datePublished")
 
 
 @dataclass(slots=True)
@@ -33,7 +33,6 @@ class Metadata:
     description: list[str] = field(default_factory=list)
     generator: list[str] = field(default_factory=list)
     tab: str = ""  # the <title>
-    live: bool = False  # a live report, whose timed entries are its text
 
     def add(self, name: str, value: object) -> None:
         values = getattr(self, name)
@@ -67,7 +66,6 @@ def _read_linked_data(script: str, found: Metadata) -> None:
     things = [thing for top in _objects(data) for thing in (top, *_objects(top.get("@graph")))]
     names = {str(thing["@id"]): thing["name"] for thing in things if "@id" in thing and "name" in thing}
     for thing in things:
-        found.live = found.live or "liveBlogUpdate" in thing
         if "headline" not in thing and "datePublished" not in thing:
             continue
         found.add("title", thing.get("headline"))

@@ -9,7 +9,6 @@ from itertools import chain
 
 from webie.auto.fields.author.names import HAS_HAN, blog_owner
 from webie.auto.fields.metadata import SEPARATOR, Metadata
-from webie.auto.records.teasers import is_mostly_time
 from webie.auto.weights import tables
 from webie.auto.words import any_of, is_phrase, mentions, pattern
 from webie.page import Html, text_of
@@ -193,10 +192,6 @@ def _placed(page: PageBlocks, hints: TitleHints, headline: Headline) -> Headline
         in_boilerplate=block.within(BOILERPLATE | COMMENT, L.heading_levels),
         in_trail=block.within(CRUMBS | HIDDEN, L.heading_levels),
         is_site=is_site or bool(blog_owner(text) or (link and leads_home(link.attr("href"), hints.html))),
-        is_date=len(text) < L.longest_date
-        and text[-1:].isdigit()
-        and is_mostly_time(text)
-        and squeeze(text) not in hints.cores,
         is_sentence="。" in text and squeeze(text) not in hints.cores,
         is_cut_short=text.endswith(("...", "…")),
         is_about_writer=block.within(WRITER | USER_CARD, 2) and not hints.may_agree(text),

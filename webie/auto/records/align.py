@@ -71,10 +71,7 @@ def _ends(children: Sequence[Block]) -> Sequence[Block]:
 
 def _columns(rows: dict[int, list[Block]]) -> list[dict[int, Block]]:
     """Match up the children of one tag: by position if every box has as many, else by class and id."""
-    widths = set(map(len, rows.values()))
-    if widths == {1}:
-        return [{number: children[0] for number, children in rows.items()}]
-    if len(widths) == 1 and not _shifted(rows):
+    if len(set(map(len, rows.values()))) == 1:
         return [dict(zip(rows, column, strict=True)) for column in zip(*rows.values(), strict=True)]
     named = {
         number: tuple([_names(child.classes, child.id_stem) for child in children]) for number, children in rows.items()
@@ -86,7 +83,7 @@ def _columns(rows: dict[int, list[Block]]) -> list[dict[int, Block]]:
         for name, times in Counter(chain.from_iterable(layout)).items():
             spread[name] += count
             repeats[name] += count * times
-    keys = {layout: _column_keys(layout, spread, repeats, len(rows)) for layout in layouts}
+    keys = {layout: _column_keys(layout, spread, repeats) for layout in layouts}
     columns: dict[Hashable, dict[int, Block]] = defaultdict(dict)
     for number, children in rows.items():
         for child, key in zip(children, keys[named[number]], strict=True):
@@ -94,15 +91,9 @@ def _columns(rows: dict[int, list[Block]]) -> list[dict[int, Block]]:
     return list(columns.values())
 
 
-def _column_keys(layout: Sequence[_Names], spread: Counter[str], repeats: Counter[str], rows: int) -> list[Hashable]:
+def _column_keys(layout: Sequence[_Names], spread: Counter[str], repeats: Counter[str]) -> list[Hashable]:
     """For each child of a box, the name that most boxes share, and its place among those of that name."""
     names = [max(own, key=lambda name: (spread[name], -repeats[name]), default="") for own in layout]
-    if (
-        len(used := set(names) - {""}) == 1
-        and names.count(turn := used.pop()) > 1
-        and spread[turn] < W.most_rows * rows
-    ):
-        names = [name and "*" for name in names]  # one class on all rows only tells odd posts from even ones
     return [(name, names[:place].count(name)) for place, name in enumerate(names)]
 
 
@@ -112,15 +103,3 @@ def _names(classes: str, id_stem: str) -> _Names:
     names = classes.split()
     names += [name[:-1] for name in names if name[-1] in "012"]
     return (*names, f"#{id_stem}") if id_stem else tuple(names)
-
-
-def _shifted(rows: dict[int, list[Block]]) -> bool:
-    """Whether some class stands at different positions in different boxes."""
-    layouts = {tuple([child.classes for child in children]) for children in rows.values()}
-    places: dict[str, list[int]] = {}
-    for layout in layouts:
-        for name in set(layout):
-            here = [place for place, other in enumerate(layout) if other == name]
-            if places.setdefault(name, here) != here:
-                return True
-    return False

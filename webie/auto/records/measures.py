@@ -44,7 +44,7 @@ def _prose_size(text: str, size: int) -> int:
     """A label or a number counts for little, but not for nothing: "支持" and "666" are also whole posts."""
     if size <= L.longest_label and (is_control(text) or text.isdigit()):
         return int(size > 0 and bool(trimmed(text)))
-    return 1 if text[0] in "RA" and mentions("reply_subject", text) else max(size, 0)
+    return max(size, 0)
 
 
 def _is_posted_picture(image: Block) -> bool:

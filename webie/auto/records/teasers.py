@@ -32,16 +32,13 @@ def look(node: Node | None) -> tuple[str, ...]:
     if not isinstance(node, Element):
         return ()
     parent = node.parent if isinstance(node.parent, Element) else node
-    return (
-        _mark(node.tag, node.attr("class")),
-        _mark(parent.tag, parent.attr("class")),
-        getattr(parent.parent, "tag", ""),
-    )
+    return _marks(node.tag, node.attr("class"), parent.tag, parent.attr("class"), getattr(parent.parent, "tag", ""))
 
 
 @lru_cache(maxsize=4096)
-def _mark(tag: str, classes: str | None) -> str:
-    return f"{tag} {(classes or '').partition(' ')[0]}".translate(_NO_DIGITS)
+def _marks(tag: str, classes: str | None, parent: str, parent_classes: str | None, above: str) -> tuple[str, ...]:
+    named = (f"{tag} {(names or '').partition(' ')[0]}" for tag, names in ((tag, classes), (parent, parent_classes)))
+    return *(mark.translate(_NO_DIGITS) for mark in named), above
 
 
 def find_teasers(links: Iterable[Block], html: Html) -> list[Teaser]:
@@ -98,7 +95,8 @@ def _teasers_in(marks: tuple[str, ...], column: dict[Block, str]) -> list[Teaser
         row = first.closest("article", "li", "tr")
         return [Teaser(first, row)] if row and _opens(first.element, row) and is_long else []
     rows = own_boxes({link: link for link in column})
-    return [Teaser(link, row if _opens(link.element, row) else link) for link, row in rows.items()]
+    are_alike = len({row.tag for row in rows.values()}) < len(rows)  # two links may look alike by chance
+    return [Teaser(link, row if are_alike and _opens(link.element, row) else link) for link, row in rows.items()]
 
 
 def is_mostly_time(text: str) -> bool:

@@ -65,7 +65,7 @@ def _on_line(child: Block, leaf: Block) -> bool:
     """Whether a child is a label or a separator on the line of a name or a time."""
     if not leaf.line or child.end <= leaf.line[0].start or child.start > leaf.line[-1].start:
         return False
-    return child.direct_size <= 1 or (child.size < L.longest_label and child.node.text.rstrip().endswith((":", "：")))
+    return child.direct_size <= 1
 
 
 def direct_size(children: list[Block]) -> int:
@@ -160,9 +160,9 @@ def _earlier_rival(best: Slot, scored: dict[Slot, float], bylines: _Bylines) -> 
     for slot, score in scored.items():
         rival = slot.blocks.get(number)
         if rival and rival.breaks_line and after <= rival.start and rival.end <= block.start:
-            margin = W.margin_if_numbered if rival.is_numbered and not block.id else W.margin
+            margin = W.margin_if_numbered if rival.is_numbered else W.margin
             has_words = max(each.direct_size for each in slot.blocks.values()) > L.fewest_words
-            if has_words and score > scored[best] - margin and len(slot.blocks) >= len(best.blocks):
+            if has_words and score > scored[best] - margin:
                 return slot
     return best
 

@@ -84,10 +84,6 @@ def _by_wording(leaf: Block, body: Body) -> Block | None:
         return None
     text = line_text(line)
     if mentions("edit_notice", text):
-        notice = _alone_with(leaf, line, body.block)
-        if notice.tag and mentions("edit_notice", notice.node.text.strip()):
-            body.boilerplate.append(notice)  # the writer's words may follow it on the same line
-            return notice
         body.boilerplate += dict.fromkeys(_alone_with(block, line, body.block) for block in line)
         return line[-1]
     if mentions("quote_head", text):

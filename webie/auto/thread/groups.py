@@ -68,7 +68,8 @@ class Group:
 def read_group(survey: Survey, boxes: list[Block], nested: Collection[Block] = ()) -> Group:
     """`nested` are posts of other markup that sit inside these."""
     apart = {*boxes, *nested}
-    slots = align(boxes, apart)
+    lists = {box.parent for box in nested if box.parent}
+    slots = align(boxes, apart | {box for box in lists if apart.issuperset(box.children)})
     dates = choose_dates(survey.dates_in(boxes[0].start, max(box.end for box in boxes)), slots)
     authors = choose_authors(survey.names, slots)
     bylines = {
@@ -117,7 +118,7 @@ def _alike(records: list[Record]) -> list[Record]:
     kept = []
     for record, spine in zip(records, spines, strict=True):
         named = [counts[step] >= enough for step in spine if step[1]]
-        is_shared = len(named) <= 1 or sum(named) * 2 >= len(named) or (named[0] and len(named) < L.short_spine)
+        is_shared = len(named) <= 1 or sum(named) * 2 >= len(named)
         if is_shared and not (usual and usual.isdisjoint(spine)):
             kept.append(record)
     return kept

@@ -11,7 +11,7 @@ from webie.auto.thread.posts import Found, link_parents, make_posts
 from webie.auto.thread.search import Search
 from webie.auto.thread.single_post import find_unlike_replies
 from webie.auto.thread.survey import Survey
-from webie.auto.thread.topic import find_only_post, find_topic, repeats_byline
+from webie.auto.thread.topic import find_only_post, find_topic
 from webie.auto.weights import tables
 from webie.auto.words import is_phrase, mentions, number_in
 from webie.model import Page, PageKind, Post
@@ -63,9 +63,8 @@ def find_thread(html: Html, *, now: datetime, zone: tzinfo, day_first: bool | No
     search = Search(survey)
     layouts = [group.records for group in search.groups()]
     topic = find_topic(survey, layouts[0][0]) if layouts else find_only_post(survey, search.plainest)
-    if topic and not layouts and (replies := find_unlike_replies(survey, _end_of(topic))):
-        topic = replies.pop(0) if repeats_byline(topic, replies[0]) else topic
-        layouts = [[reply] for reply in replies]
+    if topic and not layouts:
+        layouts = [[reply] for reply in find_unlike_replies(survey, _end_of(topic))]
     topic_apart = bool(topic and layouts)
     found = make_posts(survey, [[topic], *layouts] if topic else layouts, html.base_url)
     if not found:

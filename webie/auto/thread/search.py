@@ -12,7 +12,7 @@ from webie.auto.thread.single_post import best_single_post, find_only_reply
 from webie.auto.thread.survey import Survey
 from webie.auto.weights import tables
 from webie.page.blocks import Block
-from webie.page.roles import INSERTED, QUOTE, SIGNATURE, TEXT, WRITER
+from webie.page.roles import INSERTED, QUOTE, SIGNATURE, WRITER
 
 W, L = tables("search")
 
@@ -41,50 +41,31 @@ class Search:
     def _best(self, guesses: list[list[Block]]) -> Group | None:
         best = None
         for boxes in guesses[: L.most_guesses]:
-            # A list of dated lines that someone wrote in a post may outnumber the posts.
-            around = best is not None and not best.has_members and self._may_hold(boxes, best)
             tighter = best is not None and len(boxes) == len(best.records) < len(best.boxes)
-            if best and not (around or tighter) and best.score >= W.usual_share_of_best * best_score(boxes):
+            if best and not tighter and best.score >= W.usual_share_of_best * best_score(boxes):
                 continue
             group = read_group(self.survey, boxes)
-            better = (
-                best is None
-                or _merit(group) > (1 if tighter else W.margin) * _merit(best)
-                or (around and _is_written_in(best, group))
-            )
+            better = best is None or _merit(group) > (1 if tighter else W.margin) * _merit(best)
             if better and len(group.records) > 1 and self._is_sound(group):
                 best = group
         return best
-
-    def _share_with_own_date(self, boxes: list[Block], inner: Group) -> float:
-        taken = {record.date for record in inner.records}
-        return fmean(not taken.issuperset(self.survey.dates_in(box.start, box.end)[:1]) for box in boxes)
-
-    def _may_hold(self, boxes: list[Block], inner: Group) -> bool:
-        return self._share_with_own_date(boxes, inner) > W.most and _enclosed(inner.boxes, boxes)
 
     def _is_sound(self, group: Group) -> bool:
         survey, records = self.survey, group.records
         is_named = fmean(bool(record.author) for record in records) > W.half
         dated = fmean(bool(record.date) for record in records)
         size, is_aside = fmean(record.body.size for record in records), survey.is_aside(records[0].box)
-        is_few = len(records) < L.plenty
         if (
             group.is_list
-            or group.score < W.least_per_post * len(records)
             or not (is_named or (size > L.unnamed_text and dated == 1))
             or fmean(bool(record.body.size) for record in records) < W.least_with_text
-            or all(record.body.block is record.box and record.body.size < L.bare_byline for record in records)
             or (not dated and any(not survey.names.barred.isdisjoint(survey.page.within(each.box)) for each in records))
-            or (is_few and all(record.date in survey.teased for record in records))
             or (dated < W.half and size < L.undated_text)
-            or (dated <= W.half and is_aside)
         ):
             return False
-        is_numbered = dated == 1 and all(
-            each.author and each.body.block.id[-L.id_digits :].isdecimal() for each in records
-        )
-        is_plain = is_named and dated > W.half and (not is_few or self.start or is_numbered) and group.has_members
+        is_numbered = dated == 1 and all(each.body.block.id[-L.id_digits :].isdecimal() for each in records)
+        is_sure = len(records) >= L.plenty or self.start or is_numbered
+        is_plain = is_named and dated > W.half and is_sure and group.has_members
         return bool(is_plain and not is_aside) or self._agrees_with_plainest(group)
 
     def _agrees_with_plainest(self, group: Group) -> bool:
@@ -96,11 +77,6 @@ class Search:
         for record in records:
             if record.body.block.holds(body) or body.holds(record.body.block):
                 return record.body.size * 2 >= single.body.size and bool(record.author or not single.author)
-        if any(record.box.holds(body) for record in records):
-            is_outweighed = all(record.body.size < W.outweighed * single.body.size for record in records)
-            return group.is_full and group.score > W.needed_around_post and not (is_outweighed and body.roles & TEXT)
-        if self.survey.is_aside(first) and not self.survey.is_aside(body):
-            return False
         if group.is_full:
             return first.start > body.start or group.score > W.needed_above_post
         is_signed = fmean(record.is_signed and bool(record.author) for record in records) > W.nearly_all
@@ -122,7 +98,7 @@ class Search:
         survey = self.survey
         for boxes in guesses[: L.most_nested_guesses]:
             if _enclosed(best.boxes, boxes):
-                if self._share_with_own_date(boxes, best) and best.is_full:
+                if best.is_full and self._have_own_dates(boxes, best):
                     outer = read_group(survey, boxes, best.boxes)
                     if len(outer.records) > 1 and outer.is_full:
                         return [outer, best]
@@ -132,6 +108,10 @@ class Search:
                     return [read_group(survey, best.boxes, boxes), inner]
         only = self._only_nested(best)
         return [read_group(survey, best.boxes, [only.box]), Group([only], [only.box])] if only else [best]
+
+    def _have_own_dates(self, boxes: list[Block], inner: Group) -> bool:
+        taken = {record.date for record in inner.records}
+        return any(not taken.issuperset(self.survey.dates_in(box.start, box.end)[:1]) for box in boxes)
 
     def _only_nested(self, group: Group) -> Record | None:
         """A single comment on a reply, which shows as a time below a post's text that nothing accounts for."""
@@ -178,10 +158,6 @@ def _is_mark_of_post(block: Block) -> bool:
 def _merit(group: Group) -> float:
     """Boxes that gave no post may be comments in markup of their own, which a tighter group leaves to be found."""
     return float(group.score * (len(group.records) / len(group.boxes)) ** W.tightness)
-
-
-def _is_written_in(inner: Group, outer: Group) -> bool:
-    return outer.is_full and _enclosed(inner.boxes, [each.body.block for each in outer.records if not each.body.beside])
 
 
 def _enclosed(inner: list[Block], outer: list[Block]) -> bool:

@@ -8,7 +8,6 @@ from webie.auto.thread.body import Body, body_at, class_score, direct_size, loos
 from webie.auto.thread.groups import Record
 from webie.auto.thread.survey import Survey
 from webie.auto.weights import tables
-from webie.auto.words import is_phrase
 from webie.page.blocks import Block
 from webie.page.roles import ANSWER, COMMENT, INSERTED, QUOTE, SIGNATURE, TEXT
 
@@ -226,8 +225,7 @@ def _body_score(survey: Survey, block: Block, size: int, model: Block | None) ->
         and block.within(INSERTED, L.near_levels)
         and not (block.roles & TEXT and block.roles & INSERTED),
         is_like_reply=bool(model and model.classes and block.label == model.label),
-        is_rank_or_title=bool(text and is_phrase("rank", text))
-        or (title in text and len(text) < len(title) + L.title_prefix),
+        is_title=title in text and len(text) < len(title) + L.title_prefix,
         is_wrapped_apart=any(above.size < W.wrapper_apart * block.size + L.longest_label for above in wrappers),
         linked=1 - block.unlinked_size / max(block.size, block.unlinked_size) if block.size > L.prose else 0,
     )

@@ -85,12 +85,7 @@ class Survey:
             return False
         if text.startswith(("http", "@")) or mentions("reply_subject", text) or (self.title or "\n") in text:
             return False
-        return not (
-            is_profile_link(link)
-            or is_control(text)
-            or link.within(SIGNATURE, L.signature_levels)
-            or link.within(INSERTED, 2)
-        )
+        return not (is_profile_link(link) or is_control(text) or link.within(SIGNATURE | INSERTED))
 
     def headlines_in(self, start: int, end: int, authors: Collection[Block | None] = ()) -> list[str]:
         links = (block for block in self.page.blocks[max(start, 0) : end] if block.tag == "a")

@@ -64,11 +64,3 @@ def _describes_thread(topic: Record, first: Record) -> bool:
         return is_slight
     has_own_writer = topic.author and not same_writer and not topic.body.beside
     return not is_named and size < (L.unnamed_by_other if has_own_writer else L.unnamed)
-
-
-def repeats_byline(above: Record, post: Record) -> bool:
-    """What stands above the only post may repeat its name and time."""
-    if not (above.author and above.date and post.author and post.date) or above.date.moment.precision == "day":
-        return False
-    is_same = above.author.text == post.author.text and above.date.moment.time == post.date.moment.time
-    return is_same and not above.date.moment.relative and above.body.size < L.solid

@@ -136,10 +136,7 @@ def _marked_name(block: Block, around: Surroundings) -> str | None:
     ):
         return None
     line = around.page.lines[block.first_line]
-    is_button = (
-        line.block is not block and block.holds(line.block) and line.block.roles & (BOILERPLATE | AUTHOR) == BOILERPLATE
-    )
-    if is_button or (around.is_chinese and around.is_prose(block.first_line)):
+    if around.is_chinese and around.is_prose(block.first_line):
         return None
     text = _first_field(block.element)
     if text.isdigit() and block.attr("rel") == "author":  # an account may be named by a number
@@ -159,15 +156,12 @@ def _first_field(element: Element) -> str:
 
 
 def _linked(around: Surroundings) -> Iterator[_Found]:
-    """Between the headline and the text: a link to a person's page, or a name and then a mail address."""
+    """Between the headline and the text: a link to a person's page."""
     for line in around.page.lines[around.top.stop : min(around.text.start, around.top.stop + L.linked_lines)]:
         for link in filter(is_profile_link, links_in(line) if len(line.text) <= L.longest_byline else ()):
             if (name := clean_name(text_of(link.node))) and not names_other_role(line.text, name):
                 yield Credits(name), link.element, {"links_to_profile": 1}
                 return
-        has_address = any((link.attr("href") or "").startswith("mailto:") for link in links_in(line))
-        if has_address and line[0].element.tag in ("b", "strong") and (name := clean_name(line[0].text)):
-            yield Credits(name), line[0].element, {"before_address": 1}
 
 
 def _unlabelled(around: Surroundings) -> Iterator[Credit]:
@@ -187,15 +181,13 @@ def _unlabelled(around: Surroundings) -> Iterator[Credit]:
 
 def _owners(around: Surroundings, metadata: Metadata) -> Iterator[Credit]:
     """The owner of a blog, from its masthead or from the <title>."""
-    parts = SEPARATOR.split(metadata.tab)[1:]
-    hosted = parts[:-1] if parts and mentions("blog_host", parts[-1]) else []
     for line in around.page.lines[: min(around.top.start, L.masthead_lines)]:
         if line.block.within(SITE | HEADING):
             if owner := blog_owner(line.text):
                 yield Credit(owner, None, {"owner_in_masthead": 1})
-            elif around.is_chinese and (line.text in hosted or (line.linked and is_bare_name(line.text))):
+            elif around.is_chinese and line.linked and is_bare_name(line.text):
                 yield Credit(line.text, None, {"name_as_masthead": 1})
-    for owner in filter(None, map(blog_owner, parts)):
+    for owner in filter(None, map(blog_owner, SEPARATOR.split(metadata.tab)[1:])):
         yield Credit(owner, None, {"owner_in_title": 1})
 
 

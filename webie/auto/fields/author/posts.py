@@ -10,7 +10,7 @@ from webie.auto.records.measures import is_profile_link
 from webie.auto.weights import tables
 from webie.auto.words import is_control, is_phrase, mentions, trimmed
 from webie.page.blocks import Block, PageBlocks
-from webie.page.roles import HEADING, ICON, SIGNATURE, USER_FACT, WRITER
+from webie.page.roles import HEADING, SIGNATURE, USER_FACT, WRITER
 
 W, L = tables("post_author")
 LIKELY = W.likely  # the score from which a text is taken for a name
@@ -31,7 +31,6 @@ class Names:
         self._scores: dict[Block, float] = {}
         pictured = [image.link.attr("href") for image in page.images if image.link and not image.link.size]
         self._avatar_links = {href for href in pictured if "#" not in href and "(" not in href}
-        self._portraits = {image.attr("alt") for image in page.images if "avatar" in image.classes + image.attr("src")}
         edits = (date for date in dates if date.label and is_phrase("edited", date.label))
         self.barred = listed | {leaf for date in edits for leaf in self._card_after(date)}
 
@@ -89,7 +88,6 @@ class Names:
             is_quoted=any(
                 (block.tag == "blockquote" and not block.id) or block.roles & SIGNATURE for block in near[:-1]
             ),
-            is_avatar_initial=len(leaf.text) <= L.longest_initial and bool(near[0].roles & ICON),
             is_emphasised=any(block.tag in _EMPHASIS for block in near[:-1]),
         )
 
@@ -112,7 +110,7 @@ class Names:
             follows_label=bool(is_labelled) and not is_editor,
             is_editor=is_editor,
             precedes_verb=bool(mentions("after_author", leaf.text.partition(name)[2] or after)),
-            is_guest=bool(is_phrase("anonymous", name)) or (name in self._portraits and not leaf.link),
+            is_guest=bool(is_phrase("anonymous", name)),
             is_rank_or_number=bool(is_phrase("rank", name)) or name.replace(",", "").rstrip(".").isdigit(),
             is_mention="@" in (name[0], before[-1:]),
             is_label=not leaf.link and leaf.text[-1] in ":：",
@@ -132,8 +130,6 @@ class Names:
 def _unwrapped(text: str) -> str:
     """Without separators around it, but with the bracket that closes a part of the name."""
     name = trimmed(text)
-    if name.count(")") > name.count("(") and f"({name}" in text:
-        return f"({name}"
     return f"{name})" if "(" in name and f"{name})" in text else name
 
 
