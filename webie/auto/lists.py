@@ -3,9 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta, tzinfo
+from functools import lru_cache
 from itertools import groupby
+from operator import attrgetter
 
 from webie.auto.fields.author.bylines import read_byline
 from webie.auto.fields.author.names import clean_name
@@ -22,7 +24,7 @@ from webie.page.roles import AUTHOR, HEADING, HIDDEN, TITLE
 from webie.text.counts import parse_count
 from webie.text.garbage import collecting_later
 from webie.text.normalize import is_sentence
-from webie.text.times import Moment, day_order
+from webie.text.times import day_order
 
 W, L = tables("lists")
 _COUNT = r"\d[\d,]*(?:\.\d+)? ?[kKmM万千]?(?![\w:])|\d+(?=[^\x00-\x7f])"
@@ -32,15 +34,54 @@ _MARKS = ("class", "id", "title", "alt", "src")
 _LETTERS = re.compile(r"[^\W\d]+")
 
 
-@dataclass(slots=True)
 class _Cells:
-    """The parts of one row."""
+    """The parts of one row, around the link that is its headline."""
 
-    headline: str | None
-    author: str | None
-    times: list[Moment]
-    texts: list[tuple[Element, str]]  # short ones, without their times
-    is_marked_pinned: bool
+    def __init__(self, row: Block, link: Block, reader: DateReader) -> None:
+        self.row, self.link = row, link
+        self.headline = _headline(link)
+        self._blocks = list(row.descendants(self._is_left_out))
+        leaves = [block for block in self._blocks if block.text]
+        self._lines = [list(line) for _, line in groupby(leaves, key=attrgetter("first_line"))]
+        cells = [line for line in (list(filter(_is_cell, line)) for line in self._lines) if line]
+        dates = [date for line in cells if not _is_count(line) for date in reader.in_line(line)]
+        texts = {leaf: leaf.text for line in cells for leaf in line}
+        for date in dates:
+            for leaf in date.block.line:
+                if leaf in texts and date.block.start <= leaf.start <= date.last.start:
+                    texts[leaf] = texts[leaf].replace(date.shown, " ").strip() if date.block is date.last else ""
+        self.texts = [(leaf.element, text.lower()) for leaf, text in texts.items() if text]  # without their times
+        latest = reader.now + timedelta(days=1)
+        times = [date.moment for date in (*dates, *reader.unshown(self._blocks, dates))]
+        self.times = [moment for moment in times if moment.time <= latest and moment.precision not in ("month", "year")]
+
+    def _is_left_out(self, block: Block) -> bool:
+        """The headline, and the links to a thread's pages. A link around a whole card holds its date too."""
+        if block.parent is self.link:
+            return (self.headline or "") in " ".join(block.node.text.split())
+        return _is_named("pager_class", block.classes) and len(block.node.text.split()) < L.longest_pager
+
+    def author(self) -> str | None:
+        """The first name, unless it is that of the last reply's writer."""
+        for block in self._blocks:
+            is_person = is_profile_link(block) if block.tag == "a" else block.roles & AUTHOR
+            # A hidden one is in a copy of the last reply's cell, for narrow screens.
+            if not is_person or block is self.link or block.within(HIDDEN) or block.node.select_one("a") is not None:
+                continue
+            if name := clean_name(block.node.text):
+                if any("last" in box.classes for box in block.ancestors() if box.start > self.row.start):
+                    break
+                return name
+        return next(filter(None, (read_byline(line_text(line)).author for line in self._lines)), None)
+
+    def is_pinned(self) -> bool:
+        """By a word, class, id, tooltip or icon. An icon is often an empty element, which the page model leaves out."""
+        row = self.row.element
+        inside = [element for element in (row, *row.select("*")) if element != self.link.element]
+        marks = {element.attr(name) for element in inside for name in _MARKS}
+        marks.update(box.classes for box in self.row.ancestors(L.marked_levels + 1))
+        is_marked = any(_is_named("pinned_class", mark) for mark in marks if mark)
+        return is_marked or any(mentions("pinned_label", text) for _, text in self.texts)
 
 
 @collecting_later()
@@ -64,8 +105,9 @@ def list_rows(
         found = []
         for row, series in _boxes(anchors, role).items():
             inside = [block for block in page.within(row) if block in anchors]
-            if role == "content" or _is_board_row(inside, anchors, series):
-                found.append((first_pages[role, series], _read_cells(row, max(inside, key=_title_length), reader)))
+            if role == "content" or _is_board_row(row, inside, anchors, series):
+                link = max(inside, key=_title_length) if inside[1:] else inside[0]
+                found.append((first_pages[role, series], _Cells(row, link, reader)))
         rows += _summarise(found, html, counted=role == "content")
     return rows
 
@@ -77,47 +119,25 @@ def _boxes(anchors: dict[Block, Route], role: str) -> dict[Block, str]:
         if route.role == role and (role == "content" or not link.node.text.strip().isdigit()):
             columns[look(link.node) if role == "list" else None][link] = route.series
     boxes: dict[Block, str] = {}
+    linked = {link.node for link in anchors}
     for column in columns.values():
         is_alone = len(set(column.values())) == 1
         for link, box in own_boxes(column, alike=role == "list").items():
-            if is_alone or (role == "list" and sum(map(anchors.__contains__, box.descendants())) > L.most_in_board_row):
+            if is_alone or (role == "list" and sum(a in linked for a in box.node.select("a")) > L.most_in_board_row):
                 box = link.closest("tr", "li", "article") or link  # nothing marks where this row ends
             boxes.setdefault(box, column[link])
     return boxes
 
 
-def _is_board_row(links: list[Block], anchors: dict[Block, Route], series: str) -> bool:
-    """A board named inside a thread's row, or beside its parent board, has no row of its own."""
-    return next((anchors[link].series for link in links if link.size), None) == series
+def _is_board_row(row: Block, links: list[Block], anchors: dict[Block, Route], series: str) -> bool:
+    """A board named in a menu, inside a thread's row, or beside its parent board has no row of its own."""
+    return row.size > links[0].size and next((anchors[link].series for link in links if link.size), None) == series
 
 
-def _read_cells(row: Block, link: Block, reader: DateReader) -> _Cells:
-    headline = _headline(link)
-
-    def is_left_out(block: Block) -> bool:
-        # A link around a whole card holds its date too.
-        is_headline = block.parent is link and (headline or "") in " ".join(block.node.text.split())
-        return is_headline or (bool(block.classes) and _is_pager(block))
-
-    blocks = list(row.descendants(is_left_out))
-    leaves = [block for block in blocks if block.text]
-    lines = [list(line) for _, line in groupby(leaves, key=lambda leaf: leaf.first_line)]
-    cells = [[leaf for leaf in line if _is_cell(leaf)] for line in lines]
-    dates = [date for line in cells if line and not _is_count(line) for date in reader.in_line(line)]
-    texts = {leaf: leaf.text for line in cells for leaf in line}
-    for date in dates:
-        for leaf in date.block.line:
-            if leaf in texts and date.block.start <= leaf.start <= date.last.start:
-                texts[leaf] = texts[leaf].replace(date.shown, " ").strip() if date.block is date.last else ""
-    latest = reader.now + timedelta(days=1)
-    times = [date.moment for date in (*dates, *reader.unshown(blocks, dates))]
-    return _Cells(
-        headline,
-        _author(row, blocks, link) or next(filter(None, (read_byline(line_text(line)).author for line in lines)), None),
-        [moment for moment in times if moment.time <= latest and moment.precision not in ("month", "year")],
-        [(leaf.element, text.lower()) for leaf, text in texts.items() if text],
-        _is_marked_pinned(row, link),
-    )
+@lru_cache(maxsize=4096)
+def _is_named(words: str, mark: str) -> bool:
+    """A list's rows repeat their classes and icons."""
+    return mentions(words, mark) is not None
 
 
 def _is_cell(leaf: Block) -> bool:
@@ -129,11 +149,6 @@ def _is_cell(leaf: Block) -> bool:
 
 def _is_count(line: list[Block]) -> bool:
     return len(line) == 1 and _ONLY_COUNTS.fullmatch(line[0].text) is not None and "-" not in line[0].text
-
-
-def _is_pager(block: Block) -> bool:
-    """The links to a thread's pages are not counts."""
-    return bool(mentions("pager_class", block.classes)) and len(block.node.text.split()) < L.longest_pager
 
 
 def _title_length(link: Block) -> tuple[bool, int]:
@@ -151,26 +166,6 @@ def _headline(link: Block) -> str | None:
     return (tooltip if tooltip.startswith(shown.rstrip(". …")) else shown) or None
 
 
-def _author(row: Block, blocks: list[Block], headline: Block) -> str | None:
-    """The first name in a row, unless it is that of the last reply's writer."""
-    for block in blocks:
-        is_person = is_profile_link(block) if block.tag == "a" else block.roles & AUTHOR
-        # A hidden one is in a copy of the last reply's cell, for narrow screens.
-        if not is_person or block is headline or block.within(HIDDEN) or block.node.select_one("a") is not None:
-            continue
-        if name := clean_name(block.node.text):
-            return None if any("last" in box.classes for box in block.ancestors() if box.start > row.start) else name
-    return None
-
-
-def _is_marked_pinned(row: Block, headline: Block) -> bool:
-    """By a class, id, tooltip or icon. An icon is often an empty element, which the page model leaves out."""
-    inside = [element for element in (row.element, *row.element.select("*")) if element != headline.element]
-    marks = [value for element in inside for name in _MARKS if (value := element.attr(name))]
-    marks += [box.classes for box in row.ancestors(L.marked_levels + 1)]
-    return mentions("pinned_class", " ".join(marks)) is not None
-
-
 def _summarise(found: list[tuple[str, _Cells]], html: Html, *, counted: bool) -> list[ListRow]:
     counts = _reply_counts([cells for _, cells in found], html) if counted else [None] * len(found)
     rows: dict[str, ListRow] = {}
@@ -183,17 +178,13 @@ def _summarise(found: list[tuple[str, _Cells]], html: Html, *, counted: bool) ->
         if count is not None and row.reply_count is None:
             row = replace(row, reply_count=count)
         if counted and not row.headline:
-            row = replace(row, headline=cells.headline, author=cells.author)
+            row = replace(row, headline=cells.headline, author=cells.author())
             if cells.times and (len(cells.times) > 1 or not count or not is_forum):
                 first = min(cells.times, key=lambda moment: moment.time)
                 row = replace(row, published=first.time, published_precision=first.precision)
         if row.last_post or row.reply_count is not None or row.headline:
-            rows[url] = replace(row, pinned=row.pinned or (counted and _is_pinned(cells)))
+            rows[url] = replace(row, pinned=True) if counted and cells.is_pinned() else row
     return list(_pin_out_of_order(list(rows.values()))) if counted else list(rows.values())
-
-
-def _is_pinned(cells: _Cells) -> bool:
-    return cells.is_marked_pinned or any(mentions("pinned_label", text) for _, text in cells.texts)
 
 
 def _pin_out_of_order(rows: list[ListRow]) -> Iterator[ListRow]:

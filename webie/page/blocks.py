@@ -104,7 +104,8 @@ class Block:
             block = stack.pop()
             if not (is_left_out and is_left_out(block)):
                 yield block
-                stack += reversed(block.children)
+                if block.children:
+                    stack += reversed(block.children)
 
     def closest(self, *tags: str) -> "Block | None":
         """This block or the nearest one around it that has one of the tags."""

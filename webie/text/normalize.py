@@ -8,6 +8,7 @@ _FOLDED = {chr(code): chr(plain) for code, plain in _FULL_WIDTH.items()} | _LOOK
 _TO_FOLD = re.compile(f"[{''.join(_FOLDED)}]")
 _NOT_WORDS = re.compile(r"[\W_]+")
 _SENTENCE = re.compile(r"[。！？]|，(?:.*，|\D{12})|(?: [a-z]++){5}[.!?](?: [A-Z]|$)")
+HAS_HAN = re.compile("[\u3400-\u9fff]+")
 # Joiners (U+200C, U+200D) stay: they spell emoji and Persian words.
 INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"

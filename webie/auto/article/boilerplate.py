@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from webie.auto.article.body import FILE
 from webie.auto.article.density import DOUBTED, PARAGRAPHS, TextDensity
-from webie.auto.fields.author.names import HAS_HAN
 from webie.auto.weights import tables
 from webie.page.blocks import Block
 from webie.page.roles import AUTHOR, BOILERPLATE, CAPTION, CODE, COMMENT, HIDDEN, PICTURE, TIME
+from webie.text.normalize import HAS_HAN
 
 W, L = tables("boilerplate")
 _ADDRESS = re.compile(r"https?://|www\.|pic\.twitter|^[@#]")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from webie.auto.fields.author.names import HAS_HAN
 from webie.auto.weights import tables
 from webie.page.blocks import Block, Line, PageBlocks
+from webie.text.normalize import HAS_HAN
 
 W, L = tables("surroundings")
 _KANA = re.compile("[\u3040-\u30ff]")

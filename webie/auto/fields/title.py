@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
-from webie.auto.fields.author.names import HAS_HAN, blog_owner
+from webie.auto.fields.author.names import blog_owner
 from webie.auto.fields.metadata import SEPARATOR, Metadata
 from webie.auto.weights import tables
 from webie.auto.words import any_of, is_phrase, mentions, pattern
@@ -15,7 +15,7 @@ from webie.page import Html, text_of
 from webie.page.blocks import Block, Line, PageBlocks
 from webie.page.links import leads_home
 from webie.page.roles import BOILERPLATE, COMMENT, CRUMBS, HEADING, HIDDEN, PREFIX, SITE, TIME, TITLE, USER_CARD, WRITER
-from webie.text.normalize import is_sentence, size_of, squeeze
+from webie.text.normalize import HAS_HAN, is_sentence, size_of, squeeze
 from webie.text.times import looks_like_time
 
 W, L = tables("title")

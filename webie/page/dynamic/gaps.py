@@ -14,7 +14,7 @@ Gap = Literal["content", "more", "scroll", "comments"]
 _FULL_PAGE = 10  # rows, from which an empty pager may be one that a script fills
 _MOST_BOXES = 3000
 _LABEL = 200
-_BOXES = ":is(div, ul, ol, tbody, section, main):is([id], [class])"
+_BOXES = ":is(div, ul, ol, tbody, section, main):is([id], [class]):not(:has(div, ul, li, p, a, img, iframe, input))"
 _CONTROLS = "a, button, [onclick], [class*=more i], [id*=more i]"
 _NAMES_LATER_PAGE = re.compile(r"\w\([^)]*[2-9]|__doPostBack|[Nn]ext\w*\(|\w\((?:this|event)\)")
 _SCRIPTED = re.compile(r"\(|^#[/!]")
@@ -82,5 +82,4 @@ def _is_in_pager(control: Element) -> bool:
 
 
 def _is_empty(box: Element) -> bool:
-    is_leaf = box.select_one("div, ul, li, p, a, img, iframe, input") is None
-    return is_leaf and pattern("gap", "placeholder").fullmatch(text_of(box)) is not None
+    return pattern("gap", "placeholder").fullmatch(text_of(box)) is not None

@@ -9,7 +9,6 @@ from webie.auto.fields.author.names import (
     BY_LABEL,
     CLAUSE_MARK,
     HAN,
-    HAS_HAN,
     LONGEST_LINE,
     clean_name,
     is_bare_name,
@@ -22,6 +21,7 @@ from webie.auto.fields.author.names import (
 )
 from webie.auto.weights import tables
 from webie.auto.words import any_of, pattern
+from webie.text.normalize import HAS_HAN
 
 W, L = tables("bylines")
 _JOB = any_of("reporter", "stringer")

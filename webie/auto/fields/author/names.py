@@ -6,13 +6,13 @@ from itertools import takewhile
 
 from webie.auto.weights import tables
 from webie.auto.words import any_of, mentions, pattern, word_list
+from webie.text.normalize import HAS_HAN
 from webie.text.times.words import meanings
 
 W, L = tables("names")
 SURNAMES, PLAIN_SURNAMES = frozenset(word_list("surnames")) - {"\n"}, str(word_list("plain_surnames"))
 # A letter of a Chinese name. It takes in kana and Hangul too, since the exact range takes 1 ms to compile at each use.
 HAN = r"[^\W\d\0-\u10ff]"
-HAS_HAN = re.compile("[\u3400-\u9fff]+")
 CLAUSE_MARK = re.compile(r"[，。！？；“”]")
 LONGEST_LINE = L.longest_line
 AUTHOR_LABEL = pattern(
