@@ -26,6 +26,14 @@ class Timing:
     wall: float
     megabytes: float
 
+    @property
+    def per_cpu(self) -> float:
+        return self.posts / self.cpu
+
+    @property
+    def per_second(self) -> float:
+        return self.posts / self.wall
+
 
 @contextmanager
 def replaying(corpus: Path, *sites: str) -> Iterator[str]:
@@ -71,25 +79,27 @@ def main() -> None:
                 cursor = connection.cursor()
                 cursor.execute(f"SELECT COUNT(*) FROM {table}")
                 timing = Timing(cursor.fetchall()[0][0], *cost)
-            print("{:16} {:7,} posts {:6.1f} CPU s {:6.1f} s {:5.0f} MB".format(name, timing.posts, *cost), flush=True)
+            print("{:18} {:7,} posts {:6.1f} CPU s {:6.1f} s {:5.0f} MB".format(name, timing.posts, *cost), flush=True)
             return timing
 
-        def crawl(count: int, workers: int) -> list[str | Path]:
+        def crawl(count: int, *options: str) -> list[str | Path]:
             starts = [f"http://c{number}.discuz.test/forum.php" for number in range(1, count + 1)]
-            return ["-m", "webie", "crawl", *starts, "--delay", "0", "--workers", str(workers)]
+            return ["-m", "webie", "crawl", *starts, "--delay", "0", *options]
 
-        plain = run(
-            "plain", "plain_posts", [corpus / "tools/peers/plain_spider.py", "DATABASE", "--copies", str(copies)]
-        )
-        one = run("webie", "posts", crawl(copies, 1))
-        two = run("webie_2_workers", "posts", crawl(copies, 2))
-        run("webie_a_quarter", "posts", crawl(max(copies // 4, 1), 1))
+        def spider(count: int) -> list[str | Path]:
+            return [corpus / "tools/peers/plain_spider.py", "DATABASE", "--copies", str(count)]
 
-    print(f"posts a CPU second, against the plain spider:      {one.posts / one.cpu / (plain.posts / plain.cpu):.2f}x")
-    print(
-        f"posts a second on two workers, against the plain:  {two.posts / two.wall / (plain.posts / plain.wall):.2f}x"
-    )
-    print(f"posts a second on two workers, against one:        {one.wall / two.wall:.2f}x")
+        plain = run("plain", "plain_posts", spider(copies))
+        one = run("webie", "posts", crawl(copies))
+        two = run("webie_2_workers", "posts", crawl(copies, "--workers", "2"))
+        half = max(copies // 2, 1)
+        plain_half = run("plain_half", "plain_posts", spider(half))
+        learned = run("no_templates_half", "posts", crawl(half, "--no-templates"))
+
+    print(f"posts a CPU second, against the plain spider:      {one.per_cpu / plain.per_cpu:.2f}x")
+    print(f"the same with no templates, learning included:     {learned.per_cpu / plain_half.per_cpu:.2f}x")
+    print(f"posts a second on two workers, against the plain:  {two.per_second / plain.per_second:.2f}x")
+    print(f"posts a second on two workers, against one:        {two.per_second / one.per_second:.2f}x")
 
 
 if __name__ == "__main__":
