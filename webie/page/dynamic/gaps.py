@@ -29,7 +29,8 @@ def find_gap(html: Html, *, is_post: bool) -> Gap | None:
     named = {box: f"{box.attr('id')} {box.attr('class')}" for box in html.root.select(_BOXES)[:_MOST_BOXES]}
     if is_post:
         has_gap = any(_is_empty(box) for box, names in named.items() if pattern("gap", "comments").search(names))
-        return "comments" if has_gap and not pattern("gap", "comment_service").search(html.source) else None
+        services = pattern("gap", "comment_service").pattern.split("|")  # one by one, they are found sooner
+        return "comments" if has_gap and not any(re.search(name, html.source) for name in services) else None
     boxes = {box: names for box, names in named.items() if _is_empty(box)}
     empty = " ".join(boxes.values())
     if html.root.select_one(_UNFILLED) or (pattern("gap", "content").search(empty) and is_bare(html)):

@@ -1,6 +1,7 @@
 """What inline scripts would do, worked out with no browser: write markup, make links, redirect, ask for data."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from functools import cache, lru_cache
 from html import escape
@@ -30,6 +31,7 @@ _STUB_TEXT = 200  # characters that a page which only redirects may show
 _STUB_LINKS = 3
 _MOST_WRITTEN = 40  # nodes by one script
 _MOST_HANDLERS = 500
+_IDLE_CLICKS = 2
 _LONGEST_ADDRESS = 2000
 _LONGEST_MARKUP = 100_000  # characters that one script writes
 _FILLS = re.compile(r"""\.(?:innerHTML|innerText|textContent)\s*\+?=(?!=)|\.(?:html|text)\(\s*[^\s)]""")
@@ -111,9 +113,14 @@ def apply_scripts(html: Html, *, bare: bool) -> None:
             handlers += effects.handlers
             for frame, src in effects.frames.items():
                 frame.attrs["src"] = src
+    idle: Counter[tuple[str | None, str]] = Counter()  # a button that each row repeats
     for element, handler in handlers[:_MOST_HANDLERS]:
+        if idle[button := (element.attr("title"), element.text[:_LONGEST_ROW])] >= _IDLE_CLICKS and button[0]:
+            continue
         if (target := _target(element, handler, window)) and not target.startswith(("#", "javascript:")):
             _link(element, target)
+        else:
+            idle[button] += 1
     for option in html.root.select("select[onchange] option[value]"):
         label, href = option.text.strip(), option.attr("value") or ""
         if (_turns_page(label) or _SHEET.match(label)) and _ADDRESS.fullmatch(href) and not is_action(Call(href)):
