@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from contextlib import closing
+from datetime import datetime
 from functools import partial
 from urllib.parse import quote
 
@@ -15,6 +16,7 @@ from tests.support.site import Forum
 from webie.learn.audit import Audit
 from webie.learn.urls.shown_pagers import may_go_on, next_page_of_post
 from webie.page import parse_html
+from webie.templates import Template
 
 NEWS = "/news/{id}.html"
 QUICK = {"DOWNLOAD_DELAY": 0}
@@ -259,6 +261,37 @@ def test_a_forums_scripts_are_run_wherever_they_are_needed(home, scripted):
             for _ in range(4):
                 forum.reply(thread)
         forum.rewrite = partial(re.sub, scripted, r"<script>document.write('\g<0>')</script>")
+        visit(forum)
+        assert sorted(post.text for post in stored()) == sorted(post[3] for post in forum.truth)
+
+
+@pytest.mark.parametrize("change", [None, ('class="content"', 'class="words"'), ("/thread/", "/topic/")])
+def test_a_forum_borrows_the_templates_of_a_lookalike_only_if_they_fit(home, change):
+    def themed(page):
+        page = page.replace("<head>", '<head><link rel="stylesheet" href="/town.css">')
+        return page.replace("<table>", "<table><tr><th>最后回复</th></tr>")
+
+    with Forum(threads=14, replies=6) as first, Forum(threads=12, replies=7, start=datetime(2026, 5, 1)) as second:
+        first.rewrite, usual = themed, second.answer
+        second.rewrite = lambda page: themed(page).replace(*change or ("", ""))
+        second.answer = lambda path: usual(path.replace("/topic/", "/thread/"))
+        visit(first)
+        (original,) = home.glob("parse_templates/learned/*.xml")
+        marked = Template.load(original).parse_xml.replace("<title>", "<!-- the first forum's --><title>")
+        Template(original.stem, marked).save(home, learned=True)
+        assert codes(visit(second)) == {}
+        assert sorted(post.text for post in stored()) == sorted(post[3] for post in first.truth + second.truth)
+        assert len(second.paths) == len(set(second.paths))
+    (learned,) = set(home.glob("parse_templates/learned/*.xml")) - {original}
+    assert ("the first forum's" in learned.read_text()) == (change is None)
+    assert first.host not in (home / "url_templates/learned" / learned.name).read_text()
+
+
+def test_threads_at_older_addresses_far_down_a_forums_list_are_found(home):
+    with Forum(threads=220, replies=1, boards=["news"]) as forum:
+        usual = forum.answer
+        forum.rewrite = partial(re.sub, r'"/thread/(1[3-7])"', r'"/old/t\1.html"')
+        forum.answer = lambda path: usual(re.sub(r"/old/t(\d+).html", r"/thread/\1", path))
         visit(forum)
         assert sorted(post.text for post in stored()) == sorted(post[3] for post in forum.truth)
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections import Counter
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -23,7 +24,7 @@ from webie.model import Page, Route, SiteKind
 from webie.page import Html
 from webie.page.dynamic.parts import find_parts
 from webie.store.schema import utc_now
-from webie.templates import Library, Site
+from webie.templates import Library, Site, load_library
 from webie.templates.library import is_the_users
 from webie.templates.source import read_xml_text
 from webie.templates.template import is_unedited
@@ -37,6 +38,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 _NEARLY_ALL = 0.8
 _ENGINE_PAGES = 10  # after which a sample that is all of one engine ends
+_LONGEST_WAIT = 30  # seconds
+_being_learned: dict[str, asyncio.Event] = {}  # by theme
 
 
 @dataclass
@@ -78,7 +81,10 @@ async def discover_site(
     starts: tuple[str, ...], explorer: Explorer, library: Library, remembered: Site | None, options: Options
 ) -> DiscoveredSite | FetchFailure:
     found = await _recognise(starts, explorer.requests, library, remembered, options)
-    return await _learn(found, explorer, library, options) if isinstance(found, _UnknownSite) else found
+    if not isinstance(found, _UnknownSite):
+        return found
+    with ExitStack() as until_learned:
+        return await _learn(found, explorer, library, options, until_learned)
 
 
 async def _recognise(
@@ -143,9 +149,10 @@ def _engine_behind(sampled: "list[FetchedPage]", library: Library) -> Site | Non
 
 
 async def _learn(
-    start: _UnknownSite, explorer: Explorer, library: Library, options: Options
+    start: _UnknownSite, explorer: Explorer, library: Library, options: Options, until_learned: ExitStack
 ) -> DiscoveredSite | FetchFailure:
     from webie.learn.urls import Sampler
+    from webie.learn.urls.lookalikes import TRIAL_PAGES, lookalike_in
 
     requests = explorer.requests
     logger.info("%s has no template; sampling it to learn one.", start.url)
@@ -154,10 +161,18 @@ async def _learn(
     deadline = began + timedelta(seconds=options.max_seconds) if options.max_seconds else None
     saved = load_sample(start.url)
     answers = start.answers | saved
-    is_whole = await sample(sampler, explorer, answers, deadline, pause_at=_ENGINE_PAGES)
-    if not (engine := _engine_behind(sampler.pages, library)):
-        is_whole &= await sample(sampler, explorer, answers, deadline)
-        engine = _engine_behind(sampler.pages, library)
+    is_whole, engine, learned = await sample(sampler, explorer, answers, deadline, pause_at=1), None, None
+    may_borrow = requests.settings.getbool("WEBIE_BORROW_TEMPLATES", True) and not (saved or options.max_pages)
+    if may_borrow and (theme := sampler.theme):
+        await _wait_for_lookalike(theme, requests.settings.getfloat("DOWNLOAD_DELAY"), until_learned)
+        if template := lookalike_in(load_library(options.shipped_templates), theme):
+            trial = Sampler(start.url, start.kind, TRIAL_PAGES)
+            is_whole &= await sample(trial, explorer, answers, deadline)
+            learned = trial.borrowed(template)
+    for pause_at in () if learned else (_ENGINE_PAGES, None):
+        is_whole &= await sample(sampler, explorer, answers, deadline, pause_at)
+        if engine := _engine_behind(sampler.pages, library):
+            break
     if sampler.cut_at and not options.max_pages:
         save_sample(start.url, answers)
     else:
@@ -169,7 +184,7 @@ async def _learn(
         logger.info("It leads to %s, which is read with the template %s.", engine.base, engine.template.name)
         requests.use(engine.template)
         return DiscoveredSite(engine, [start.url], fetched)
-    learned = sampler.result()
+    learned = learned or sampler.result()
     if learned is None:
         detail = "sampling found no article or thread"
         if sampler.cut_at:
@@ -181,6 +196,16 @@ async def _learn(
     if is_whole and any(path.suffix == ".new" and "parse_templates" in path.parts for path in _save(learned)):
         site = Site(site.template, site.base, library.layouts)  # the user has edited the earlier layouts
     return DiscoveredSite(site, [start.url], fetched, learned, is_saved=is_whole)
+
+
+async def _wait_for_lookalike(theme: str, delay: float, until_learned: ExitStack) -> None:
+    """Let the first site of a theme be learned first. With a delay, that takes longer than borrowing saves."""
+    if theme not in _being_learned:
+        _being_learned[theme] = asyncio.Event()
+        until_learned.callback(lambda: _being_learned.pop(theme).set())
+    elif not delay:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(_being_learned[theme].wait(), _LONGEST_WAIT)
 
 
 def _save(learned: "LearnedSite") -> list[Path]:

@@ -1,8 +1,10 @@
 """Reading the pages of a site whose URL rules were learned, and so stay open."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from itertools import filterfalse
 
 from scrapy.http import HtmlResponse, Response
 
@@ -13,13 +15,16 @@ from webie.learn.urls.addresses import address_of
 from webie.learn.urls.open_rules import OpenRules, probe_route
 from webie.learn.urls.sampled import FetchedPage
 from webie.model import ListRow, Route
-from webie.page import Html, parse_html
+from webie.page import Html, hrefs, parse_html
+from webie.page.links import is_profile_url
 from webie.store.crawl.frontier import PageState
 from webie.store.crawl.recrawl import Link
 from webie.text.times import find_time
 
 # A forum's scripts are skipped, as an engine's are, once they have left so many threads and later pages unchanged.
 _PLAIN_PAGES, _PLAIN_LATER_PAGES = 8, 2
+_VARYING = re.compile(r"(?<![a-z])[a-z]*+[\d%][\da-z%]*+", re.IGNORECASE)  # the ids, names and tokens in a URL
+_MOST_FORMS = 2000
 
 
 class OpenPageParser(PageParser):
@@ -38,6 +43,8 @@ class OpenPageParser(PageParser):
         self._rules, self._sampled, self._hand_in = rules, sampled, hand_in
         self._stems = tuple(address_of(url).folder_form.path.partition(".")[0] + "/" for url in starts)
         self._plain_pages: list[bool] | None = []  # whether each was a later page; None once scripts have changed one
+        self._link_forms: set[str] = set()
+        self._is_familiar = False  # the list being read
         self._page: FetchedPage  # the one being read
 
     def route(self, state: PageState) -> Route | None:
@@ -157,21 +164,37 @@ class OpenPageParser(PageParser):
         return super()._is_in_scope(url, route)
 
     def _list_links(self, item: PageItem, html: Html, rows: list[ListRow]) -> list[tuple[str, Route]]:
+        if self._is_familiar:
+            return self.site.links(html)
         return list(self._rules.links(self._page, is_first=(item.route.page or 0) <= 1).items())
 
     def _read_list(self, item: PageItem, html: Html) -> None:
+        """A forum's later page needs no closer look if the rules have sufficed for links of all the same forms."""
+        forms = _link_forms(html) if self.site.kind == "forum" else None
+        is_ruled_later_page = (item.route.page or 0) > 1 and self.site.route(item.url) == item.route
+        self._is_familiar = is_ruled_later_page and forms is not None and forms <= self._link_forms
         super()._read_list(item, html)
+        if self._is_familiar:
+            return
         later = self._rules.later_pages(self._page, item.route)
         item.links = [link for link in item.links if link.url not in later]
         item.links += [_later_page(item, url, number) for url, number in later.items()]
         headlines = [link for link in self._page.headlines if link.promises_post]
         own = {link.url for link in headlines if self._rules.post_route(link.url)}  # what is left of them is not wanted
         self.audit.note_headlines(self.site, ((link.url, link.row_text) for link in headlines), own)
+        is_ruled = not later and all(self.site.route(link.url) for link in item.links if link.route.role == "content")
+        if forms and is_ruled and len(self._link_forms) < _MOST_FORMS:
+            self._link_forms |= forms
         is_paged = any(
             link.series_key == item.state.series_key and link.page_key != item.state.page_key for link in item.links
         )
         if (item.route.page or 0) <= 1 and not (is_paged or item.has_endpoints or item.state.context or html.rendered):
             self.audit.note_last_page(html)
+
+
+def _link_forms(html: Html) -> set[str]:
+    forms = _VARYING.sub("0", "\n".join(hrefs(html))).split("\n")
+    return set(filterfalse(is_profile_url, set(forms)))
 
 
 def _later_page(item: PageItem, url: str, number: int) -> Link:

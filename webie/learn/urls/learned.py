@@ -69,27 +69,38 @@ class LearnedSite:
 
 
 def learn_site(survey: Survey, examples: dict[str, str] | None, cut_at: int | None) -> LearnedSite:
-    sample = survey.sample
-    name = re.sub(r"[^a-z0-9-]+", "_", f"{sample.start.address.host}{sample.folder}".lower()).strip("_-") or "site"
-    start = without_session(sample.start.url)
-    entries = [page for cluster in survey.lists for page in cluster.fetched if page.asked in sample.entries]
-    fronts = [without_session(page.url) for page in entries or [f.fetched[0] for f in survey.lists[:1]]]
+    sample, name, starts = survey.sample, name_of(survey.sample), starts_of(survey)
     rules = merged(rules_of(survey))
-    draft = with_exclusions(Draft(name, survey.kind, [start, *fronts], _hosts(survey), rules, cut_at=cut_at), survey)
+    draft = with_exclusions(Draft(name, survey.kind, starts, _hosts(survey), rules, cut_at=cut_at), survey)
     draft = replace(draft, rendered=[page.url for page in sample.pages if page.rendered])
-    pages = list(dict.fromkeys(page for each in survey.content for page in each.pages if sample.role(page) == "post"))
-    pages = [page for page in pages if not page.is_document]
-    site, layouts = Template(name, url_xml=draft.xml).site(start), []
+    draft = replace(draft, theme=sample.theme if survey.is_forum else "")
+    pages, site, layouts = posts_of(survey), draft.site(), []
     for kind in dict.fromkeys([None, *(rule.kind for rule, _ in rules)]):
         own = [page for page in pages if site.kind_of(page.url) == (kind or survey.kind)]
         layouts += learn_site_layouts(
-            _evidence(survey, site, own),
+            evidence_of(survey, site, own),
             kind=kind or survey.kind,
             name=section_name(name, kind),
             examples=None if kind else examples,
         )
     template = Template(name, document(layouts), draft.xml)
-    return LearnedSite(template, survey.kind, start, pages, sample)
+    return LearnedSite(template, survey.kind, starts[0], pages, sample)
+
+
+def name_of(sample: Sample) -> str:
+    return re.sub(r"[^a-z0-9-]+", "_", f"{sample.start.address.host}{sample.folder}".lower()).strip("_-") or "site"
+
+
+def starts_of(survey: Survey) -> list[str]:
+    """The user's own, and the site's front pages."""
+    entries = [page for cluster in survey.lists for page in cluster.fetched if page.asked in survey.sample.entries]
+    fronts = entries or [cluster.fetched[0] for cluster in survey.lists[:1]]
+    return [without_session(page.url) for page in (survey.sample.start, *fronts)]
+
+
+def posts_of(survey: Survey) -> list[FetchedPage]:
+    pages = dict.fromkeys(page for cluster in survey.content for page in cluster.pages)
+    return [page for page in pages if survey.sample.role(page) == "post" and not page.is_document]
 
 
 def _hosts(survey: Survey) -> list[str]:
@@ -99,7 +110,7 @@ def _hosts(survey: Survey) -> list[str]:
     return [f"*.{home}"] if len(channels - {home}) > 2 else [home, *sorted(channels - {home})]
 
 
-def _evidence(survey: Survey, site: Site, posts: list[FetchedPage]) -> list[SampledPage]:
+def evidence_of(survey: Survey, site: Site, posts: list[FetchedPage]) -> list[SampledPage]:
     """Each sampled post with its row on a sampled list."""
 
     def series(url: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cached_property
+from hashlib import blake2b
 
 from webie.learn.urls.addresses import Address, address_of, is_index
 from webie.learn.urls.link_filter import LinkFilter
@@ -41,6 +42,13 @@ class Sample:
         start = self.start.address
         front = [] if is_index(start.path, self.folder) else [Address(start.host, self.folder)]
         return front if self.starts_at_post else [*front, start]
+
+    @cached_property
+    def theme(self) -> str:
+        """A key for the scripts and style sheets that the start loads, which sites of one make share."""
+        loaded = self.start.html.root.select("script[src], link[rel=stylesheet i][href]")
+        names = {(each.attr("src") or each.attr("href") or "").partition("?")[0].rpartition("/")[2] for each in loaded}
+        return blake2b(repr(sorted(names)).encode(), digest_size=6).hexdigest() if names else ""
 
     @property
     def pages(self) -> list[FetchedPage]:

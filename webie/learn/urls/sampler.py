@@ -10,6 +10,7 @@ from webie.learn.urls.clusters import UrlCluster, is_alias
 from webie.learn.urls.exclusions import USELESS
 from webie.learn.urls.learned import LearnedSite, learn_site
 from webie.learn.urls.links import Link
+from webie.learn.urls.lookalikes import borrowed
 from webie.learn.urls.pagination import PagerLink, PaginationRule
 from webie.learn.urls.patterns import USUAL
 from webie.learn.urls.sample import Sample
@@ -17,6 +18,7 @@ from webie.learn.urls.sampled import FetchedPage
 from webie.learn.urls.survey import Survey
 from webie.model import Obstacle, SiteKind
 from webie.page import Html
+from webie.templates import Template
 
 BATCH = 4
 LISTS = 8  # first pages of one cluster of lists
@@ -77,6 +79,14 @@ class Sampler:
     def pages(self) -> list[FetchedPage]:
         """Those that could be had, the start first."""
         return self._sample.pages if self._sample else []
+
+    @property
+    def theme(self) -> str:
+        return self._sample.theme if self._sample else ""
+
+    def borrowed(self, template: Template) -> LearnedSite | None:
+        """Another forum's templates for this one, if they fit the sample."""
+        return borrowed(template, Survey(self._sample, self.kind)) if self._sample else None
 
     def stop(self) -> None:
         """End the sampling early."""

@@ -122,13 +122,14 @@ class Draft:
     extras: list[str] = field(default_factory=list)  # further lines of XML
     rendered: list[str] = field(default_factory=list)  # the URLs of the sampled pages that needed a browser
     cut_at: int | None = None  # the limit of pages that ended the sampling early
+    theme: str = ""
 
     def site(self) -> Site:
         return Template(self.name, url_xml=self.xml).site(self.starts[0])
 
     @property
     def xml(self) -> str:
-        about = {"name": self.name, "kind": self.kind, "sample-cut-at": str(self.cut_at or "")}
+        about = {"name": self.name, "kind": self.kind, "sample-cut-at": str(self.cut_at or ""), "theme": self.theme}
         lines = [f"<site{attributes(about)}>"]
         for tag, texts in (("start", self.starts), ("host", self.hosts), ("skip", self.skips)):
             lines += [f"  <{tag}>{xml_text(text)}</{tag}>" for text in dict.fromkeys(texts)]
