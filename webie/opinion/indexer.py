@@ -185,12 +185,13 @@ def _next_batch(store: Store, workers: Workers, last: int, pending: _Pending | N
         ahead = _start(index.connection, workers, index.generation + 1, rows[-1]["id"], last)
         results = pending.results()
         label_rows(index.connection, rows, [verdict for verdicts, _ in results for verdict in verdicts])
-        links = link_reposts(index.connection, rows, (own for _, fingerprints in results for own in fingerprints))
         thinned = _without(index, [row["id"] for row in rows])
         absorbed = _worth_absorbing(index.entries, thinned, _weight(rows))
         carried = [index.segment(entry).columns["id"][thinned.pop(entry, entry.live)] for entry in absorbed]
         indexed = rows + _read_rows(index.connection, [row_id for ids in carried for row_id in ids.tolist()])
-    segment, buckets = build_segment(index.generation + 1, indexed)
+        built = workers.start([partial(build_segment, index.generation + 1, indexed)])
+        links = link_reposts(index.connection, rows, (own for _, fingerprints in results for own in fingerprints))
+    [(segment, buckets)] = built()
     return _Batch(index.generation, rows, _weight(indexed), segment, buckets, thinned, absorbed, links, ahead)
 
 

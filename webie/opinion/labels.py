@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import itemgetter
 
 from sqlalchemy import Connection, delete, select, update
 
@@ -15,13 +16,14 @@ from webie.opinion.sentiment.features import normalize_each, own_text
 from webie.opinion.sentiment.model import current_model
 from webie.opinion.spam import flag_spam, save_unanswered, text_points
 from webie.store import Store
-from webie.store.bulk import Row, among, insert_rows
+from webie.store.bulk import Row, chunks, insert_rows
 from webie.store.schema import posts, utc_now
 from webie.store.schema.opinion import sentiment_corrections as corrections
 from webie.store.schema.topics import marks, risks, unanswered_posts
 
 Verdict = tuple[str | None, float | None, float]  # of a text: its sentiment, that score, and its points as spam
 
+_LABELS = ("sentiment", "sentiment_score", "spam")
 _SCORES = {"negative": -1, "neutral": 0, "positive": 1}
 
 
@@ -52,13 +54,18 @@ def _judge(spam: Neighbours, not_spam: Neighbours, texts: Sequence[str]) -> list
 
 def save_labels(connection: Connection, rows: Sequence[Row]) -> None:
     """Store what `label_rows` set, and mark the rows as analysed."""
-    alike = defaultdict(list)
-    for row in rows:
-        alike[row["sentiment"], row["sentiment_score"], row["spam"]].append(row["id"])
-    for labels, ids in alike.items():
-        values = dict(zip(("sentiment", "sentiment_score", "spam"), labels, strict=True), analysed=True)
-        for condition, some in among(connection, posts.c.id, ids):
-            connection.execute(update(posts).where(condition), some | values)
+    if connection.dialect.name == "sqlite":
+        statement = "UPDATE posts SET sentiment = ?, sentiment_score = ?, spam = ?, analysed = 1 WHERE id = ?"
+        for some in chunks(rows):
+            connection.exec_driver_sql(statement, list(map(itemgetter(*_LABELS, "id"), some)))
+    else:  # each row would be a trip to the server
+        alike = defaultdict(list)
+        for row in rows:
+            alike[itemgetter(*_LABELS)(row)].append(row["id"])
+        for labels, ids in alike.items():
+            change = update(posts).values(dict(zip(_LABELS, labels, strict=True), analysed=True))
+            for some in chunks(ids):
+                connection.execute(change.where(posts.c.id.in_(some)))
     save_unanswered(connection, rows)
 
 

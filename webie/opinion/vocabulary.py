@@ -29,7 +29,8 @@ class Vocabulary:
         return self._segmenter.cut(without_boilerplate(fold(text)))
 
     def cut_each(self, texts: Sequence[str]) -> list[list[str]]:
-        return [self._segmenter.cut(without_boilerplate(text)) if text else [] for text in fold_each(texts)]
+        stripped = [text and without_boilerplate(text) for text in fold_each(texts)]
+        return [self._segmenter.cut(text) if text else [] for text in stripped]
 
     def keywords(self, text: str) -> list[str]:
         return self.keywords_among(self.cut(text))

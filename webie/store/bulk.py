@@ -122,17 +122,10 @@ def select_in(
     connection: Connection, query: Select[*tuple[Any, ...]], column: ColumnElement[Any], values: Iterable[Any]
 ) -> Iterator[Any]:
     """The rows of a query in which the column has one of any number of values."""
-    for condition, some in among(connection, column, values):
-        yield from connection.execute(query.where(condition), some).all()
-
-
-def among(
-    connection: Connection, column: ColumnElement[Any], values: Iterable[Any]
-) -> Iterator[tuple[ColumnElement[bool], Row]]:
-    """Conditions for the column to have one of some of these values, each with its parameters."""
     for some in chunks(sorted(values)):
         if connection.dialect.name == "sqlite" and isinstance(some[0], int | str):
             # Binding each value costs SQLAlchemy five times what SQLite needs to find it.
-            yield column.in_(_LISTED), {"some": orjson.dumps(some).decode()}
+            found = connection.execute(query.where(column.in_(_LISTED)), {"some": orjson.dumps(some).decode()})
         else:
-            yield column.in_(bindparam("some", expanding=True)), {"some": some}
+            found = connection.execute(query.where(column.in_(bindparam("some", expanding=True))), {"some": some})
+        yield from found.all()

@@ -13,7 +13,7 @@ from webie.opinion.sentiment.subject import read_stance
 
 __all__ = ["LABELS", "Label", "Sentiment", "sentiment", "sentiments"]
 
-_BATCH = 100  # texts scored at once, whose features fit the processor's cache
+_BATCH = 800  # texts scored at once
 
 
 @dataclass(frozen=True, slots=True)

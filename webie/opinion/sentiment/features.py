@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, dropwhile, pairwise, takewhile
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -40,11 +41,10 @@ _NOT_ENGLISH = frozenset(
 
 def features_of(texts: Sequence[str], language: str) -> Rows:
     """Of normalized texts: their runs of characters and their phrases, then cues, which are facts about the whole."""
-    named, facts = [], []
-    for text in texts:
-        pieces, own = cue_features(text, language)
-        named.append(pieces + hash_row(_phrases(text) if language == "zh" else _english_phrases(text)))
-        facts.append(own)
+    # Each step runs through all the texts, so that its tables stay in the processor's cache.
+    cues, facts = zip(*[cue_features(text, language) for text in texts], strict=True)
+    phrases = map(_phrases, list(map(cut, texts))) if language == "zh" else map(_english_phrases, texts)
+    named = list(map(add, cues, map(hash_row, phrases)))
     # A feature is tagged with its part: twice its text's number, and one more for a cue. One sort then orders all.
     parts = np.arange(2 * len(texts) + 1, dtype=np.uint64) << np.uint64(32)
     groups = [_tagged(named, _NAMED, parts[:-1:2]), _tagged(facts, CUE, parts[1::2])]
@@ -60,7 +60,7 @@ def features_of(texts: Sequence[str], language: str) -> Rows:
     return Rows(tagged.astype(np.uint32), edges[::2], values.repeat(sizes))
 
 
-def _tagged(rows: list[list[int]], mark: np.uint64, parts: Keys) -> Keys:
+def _tagged(rows: Sequence[list[int]], mark: np.uint64, parts: Keys) -> Keys:
     sizes = list(map(len, rows))
     return narrow(np.fromiter(chain.from_iterable(rows), np.uint64, sum(sizes)) | mark) | parts.repeat(sizes)
 
@@ -85,9 +85,8 @@ def narrow(keys: Keys) -> Hashes:
     return ((keys ^ keys >> np.uint64(31)) * _MIXER >> np.uint64(32)).astype(np.uint32)
 
 
-def _phrases(text: str) -> list[str]:
+def _phrases(words: list[str]) -> list[str]:
     """Words, pairs of them too long for a run of characters, and again the words of the closing clause."""
-    words = cut(text)
     pairs = [f"{a}|{b}" for a, b in pairwise(["^^^", *words, "$$$"]) if len(a) + len(b) > 3]
     closing = dropwhile(CLAUSE_ENDS.__contains__, reversed(words))
     return [*words, *pairs, *[f"{word}$" for word in takewhile(lambda word: word not in CLAUSE_ENDS, closing)]]
