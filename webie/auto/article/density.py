@@ -125,11 +125,13 @@ class TextDensity:
 
     def _discount_responses(self) -> None:
         """Comments whose markup does not name them: what follows their heading, and like blocks with a time each."""
-        columns: dict[tuple[str, ...], dict[Block, int]] = defaultdict(dict)
+        columns: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for number, line in enumerate(self.lines[self.top + 1 :], self.top + 1):
-            if len(line.text) < L.longest_date and self.trust[line.block.start] > W.distrusted and _is_dated(line):
-                columns[self.shape(line.block)][line.block] = number
-        for column in (column for column in columns.values() if len(column) > 1):
+            is_short = len(line.text) < L.longest_date
+            if is_short and self.trust[line.block.start] > W.distrusted and _DIGIT.search(line.text):
+                columns[self.shape(line.block)].append(number)
+        for numbers in (numbers for numbers in columns.values() if len(numbers) > 1):
+            column = {self.lines[n].block: n for n in numbers if looks_like_time(self.lines[n].text)}
             boxes = [
                 box
                 for anchor, box in own_boxes(column).items()
@@ -190,10 +192,6 @@ class TextDensity:
                     break
             self._shapes[block] = (*tags, near.classes)
         return self._shapes[block]
-
-
-def _is_dated(line: Line) -> bool:
-    return _DIGIT.search(line.text) is not None and looks_like_time(line.text)
 
 
 def _byline_lines(page: PageBlocks, headline: Headline) -> range:

@@ -9,9 +9,9 @@ from webie.text.times.words import CJK
 
 W, L = tables("trim")
 _ASCII_LEGAL = re.compile(any_of("legal", only_ascii=True))
-_FURNITURE = pattern(rf"\W*{any_of('furniture')}\W*")
-_PLUG = pattern(rf"\W*{any_of('plugs')}\s?[:：】>|]")
-_NOTICE = pattern(rf"[\s(（【\[*]*{any_of('notices')}")
+_FURNITURE = re.compile(rf"\W*{any_of('furniture')}\W*")
+_PLUG = re.compile(rf"\W*{any_of('plugs')}\s?[:：】>|]")
+_NOTICE = re.compile(rf"[\s(（【\[*]*{any_of('notices')}")
 _SUMMARY = pattern(rf"\W*{any_of('summary')}\s?[:：】\] ]")
 _CREDIT = pattern(
     rf"\W*{any_of('editor', 'source', 'other_label')}\s?[:：|｜丨/]|.{{0,30}}[\s(（【\[]{any_of('editor')}\s?[:：]"
@@ -19,7 +19,7 @@ _CREDIT = pattern(
 _BARE_CREDIT = pattern(rf"{any_of('editor')} \w{{2,3}}(?: |$)|(?:【[^【】]{{1,8}}】\s?){{3}}")  # or a row of buttons
 _BYLINE = pattern(rf"{any_of('written_by', 'by')}:? (?-i:[A-Z])[^.!?]{{2,60}}$")
 _DATE_AND_MORE = re.compile(r"\d{2,4}\s?[-/.年]\s?\d\d?\s?[-/.月]\s?\d{1,4}[日,]?\s*(?:\d\d?:\d\d|[-|·] )[^，]*$")
-_ENDING = pattern(rf"\W*{any_of('endings', 'responses')}\W*")
+_ENDING = re.compile(rf"\W*{any_of('endings', 'responses')}\W*")
 _TRAILING_CREDIT = pattern(
     rf"(?:[(（【\[]\s?{any_of('editor')}\s?[:：][^()（）]{{1,30}}[)）】\]]|{any_of('last_words')})$"
 )
@@ -36,9 +36,10 @@ def is_legal(line: str) -> bool:
 
 def is_furniture(line: str) -> bool:
     """Whether a line is a button or a pointer to another page, wherever it stands."""
-    return len(line) < L.longest_plug and bool(
-        (len(line) < L.longest_button and _FURNITURE.fullmatch(line)) or _PLUG.match(line)
-    )
+    if len(line) >= L.longest_plug:
+        return False
+    lower = line.lower()
+    return bool((len(line) < L.longest_button and _FURNITURE.fullmatch(lower)) or _PLUG.match(lower))
 
 
 def trim_text(text: str, title: str | None = None) -> str:
@@ -69,7 +70,7 @@ def _end_of_article(lines: list[str]) -> int:
     for number in range(len(lines) - 1, 0, -1):
         if after > allowed:
             break
-        if len(lines[number]) < L.longest_ending and _ENDING.fullmatch(lines[number]):
+        if len(lines[number]) < L.longest_ending and _ENDING.fullmatch(lines[number].lower()):
             end = number
         after += len(lines[number])
     return end
@@ -89,10 +90,10 @@ def _opens(line: str, title_key: str) -> bool:
         return True
     if size < L.short and (_CREDIT.match(line) or _BYLINE.match(line) or _DATE_AND_MORE.search(line)):
         return True
-    return size < 2 * L.short and _NOTICE.match(line) is not None
+    return size < 2 * L.short and _NOTICE.match(line.lower()) is not None
 
 
 def _closes(line: str) -> bool:
     if size_of(line) < L.short and (_CREDIT.match(line) or (not line.isascii() and _BARE_CREDIT.match(line))):
         return True
-    return is_legal(line) or (len(line) < L.longest_notice and _NOTICE.match(line) is not None)
+    return is_legal(line) or (len(line) < L.longest_notice and _NOTICE.match(line.lower()) is not None)
