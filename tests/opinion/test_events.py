@@ -174,3 +174,9 @@ def test_a_thread_that_spam_opens_is_in_no_event(store, put):
     set_marks(store, [2], spam=True)
     set_marks(store, [1], spam=False)
     assert [event.first.id for event in find_events(store).events] == [1]
+
+
+def test_threads_with_no_terms_each_get_an_event(store, put):
+    put("的", "！！！")
+    catch_up(store)
+    assert [update_events(store), update_events(store)] == [2, 0]

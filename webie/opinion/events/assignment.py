@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import Connection, case, func, select
 
-from webie.opinion.events.clusters import Cluster, Clusters, cosine
+from webie.opinion.events.clusters import OPEN_EVENTS, Cluster, Clusters, cosine
 from webie.opinion.events.lookup import StoryLookup
 from webie.opinion.events.vectors import OPENING, TERMS, Terms, Vector, read_terms
 from webie.opinion.indexer import Progress
@@ -126,6 +126,8 @@ def _join_event(clusters: Clusters, story: Cluster, events: list[Cluster], vecto
         for event in events
         if not event.merged_into and time - event.last_time <= SILENCE and time - event.first_time <= _LONGEST_EVENT
     ]
+    if len(events) > OPEN_EVENTS:
+        events.remove(min(events, key=lambda event: event.last_time))
     alike = _most_alike(vector, {event: _SAME_EVENT for event in events if event.first_time - time <= SILENCE})
     if not alike:
         events += (alike := [clusters.new(story, time)])

@@ -17,7 +17,7 @@ from webie.store.bulk import insert_columns, insert_rows, select_in
 from webie.store.schema.events import event_state, event_threads, events
 
 _CENTROID_TERMS = 60
-_OPEN_EVENTS = 50  # read of one story
+OPEN_EVENTS = 50  # of one story, that a thread is compared with
 
 
 @dataclass(slots=True, eq=False)
@@ -103,11 +103,9 @@ class Clusters:
         near = _CLUSTERS.where(
             events.c.merged_into.is_(None), events.c.last_time >= since, events.c.first_time <= until
         )
-        small = [story.id for story in stored if 0 < story.threads <= _OPEN_EVENTS]
+        small = [story.id for story in stored if 0 < story.threads <= OPEN_EVENTS]
         rows = list(select_in(self.connection, near, events.c.story, small))
-        latest = (
-            near.where(events.c.story == bindparam("story")).order_by(events.c.last_time.desc()).limit(_OPEN_EVENTS)
-        )
+        latest = near.where(events.c.story == bindparam("story")).order_by(events.c.last_time.desc()).limit(OPEN_EVENTS)
         for story in {story.id for story in stored}.difference(small):
             rows += self.connection.execute(latest, {"story": story})
         found = defaultdict(list)
