@@ -17,12 +17,12 @@ from webie.store.crawl.commit import Committed, PageResult, commit_pages
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
-_BATCH_PAGES = 400
-_BATCH_SECONDS = 1.0
+_BATCH_PAGES = 800
+_BATCH_SECONDS = 2.0
 
 
 class BatchWriter:
-    """Commits pages about once a second, in one thread."""
+    """Commits pages every two seconds or when the crawl waits for it, in one thread."""
 
     def __init__(
         self, store: Store, retry_seconds: float, on_commit: Callable[[list[PageResult], Committed], None]

@@ -26,6 +26,7 @@ from webie.store import open_store
 from webie.templates import load_library
 
 Progress = Callable[[Outcome], None]
+Overrides = Mapping[str, Any] | None
 _PROGRESS_SECONDS = 0.5
 
 
@@ -47,7 +48,7 @@ def crawl_sites(
     given: Given,
     options: Options | None = None,
     *,
-    settings: Mapping[str, Any] | None = None,
+    settings: Overrides = None,
     workers: int = 1,
     progress: Progress | None = None,
 ) -> Outcome:
@@ -55,24 +56,15 @@ def crawl_sites(
 
     Scrapy takes over a process's logging, signals and event loop, so the crawl runs in child processes.
     """
-    options = options or Options()
-    return _crawl_in_workers(_shares(given, options, workers), options, settings or {}, progress)
+    return _crawl_in_workers(_shares(given, options := options or Options(), workers), options, settings, progress)
 
 
-def crawl(
-    given: Given,
-    options: Options | None = None,
-    *,
-    settings: Mapping[str, Any] | None = None,
-    workers: int = 1,
-    progress: Progress | None = None,
-) -> Outcome:
+def crawl(given: Given, options: Options | None = None, *, workers: int = 1, **how: Any) -> Outcome:
     """As `crawl_sites`, for a program that does nothing else: a single worker runs in this process."""
-    options, settings = options or Options(), settings or {}
-    shares = _shares(given, options, workers)
+    shares = _shares(given, options := options or Options(), workers)
     if len(shares) == 1 and _is_free_to_crawl():
-        return _crawl_here(shares[0], options, settings, progress)
-    return _crawl_in_workers(shares, options, settings, progress)
+        return _crawl_here(shares[0], options, **how)
+    return _crawl_in_workers(shares, options, **how)
 
 
 def _shares(given: Given, options: Options, workers: int) -> list[list[Target]]:
@@ -114,14 +106,14 @@ def run_spider(
 
 
 def _crawl_here(
-    targets: list[Target], options: Options, settings: Mapping[str, Any], progress: Progress | None
+    targets: list[Target], options: Options, settings: Overrides = None, progress: Progress | None = None
 ) -> Outcome:
     spider = FocusedSpider if options.ontology else SiteSpider
-    outcome: Outcome = run_spider(spider, settings, progress, targets=targets, options=options).outcome
+    outcome: Outcome = run_spider(spider, settings or {}, progress, targets=targets, options=options).outcome
     return outcome
 
 
-def _work(pipe: Connection, targets: list[Target], options: Options, settings: Mapping[str, Any]) -> None:
+def _work(pipe: Connection, targets: list[Target], options: Options, settings: Overrides) -> None:
     parent = os.getppid()
 
     def report(outcome: Outcome, is_last: bool = False) -> None:
@@ -146,9 +138,9 @@ def _work(pipe: Connection, targets: list[Target], options: Options, settings: M
 
 
 def _crawl_in_workers(
-    shares: list[list[Target]], options: Options, settings: Mapping[str, Any], progress: Progress | None
+    shares: list[list[Target]], options: Options, settings: Overrides = None, progress: Progress | None = None
 ) -> Outcome:
-    open_store(settings.get("WEBIE_DB")).close()
+    open_store((settings or {}).get("WEBIE_DB")).close()
     latest: dict[Connection, Outcome] = {}
     processes = []
     for share in shares:

@@ -94,7 +94,8 @@ class OpenPageParser(PageParser):
 
     def _shows_posts(self, html: Html, route: Route) -> bool:
         blocks = (block for layout in self.site.layouts(route.module or "") for block in layout.parts.posts)
-        return any(block.select and not block.select.is_json and block.select.find(html.root) for block in blocks)
+        boxes = (block.select.plain_css for block in blocks if block.select)
+        return any(html.root.select_one(css) is not None for css in boxes if css)
 
     def _parse(self, item: PageItem) -> Html:
         sampled = self._sampled.pop(item.url, None)

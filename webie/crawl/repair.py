@@ -121,8 +121,11 @@ class Repairer:
     ) -> dict[str, bool]:
         """Correct a page by its row, and keep it to learn from. Tells which fields the row still contradicts."""
         html, now, layout = match.context.html, match.context.now, match.result.layout if match.result else None
-        kept = _KeptPage(spooled_text(html.source), html.url, row, [copy.copy(page.posts[0]), page.posts[-1]], layout)
         contradicted = contradicted_fields(html, page.posts, row) if row else {}
+        is_shown = sum(each.layout is layout for each in module.recent) == _RECENT
+        if is_own and is_shown and not (module.contradicted or any(contradicted.values())):
+            return contradicted  # while all agree, those that are kept stand for the rest
+        kept = _KeptPage(spooled_text(html.source), html.url, row, [copy.copy(page.posts[0]), page.posts[-1]], layout)
         if row and not (is_own and module.is_users):
             if not layout:
                 correct_date(page.posts[0], html, row, now)
