@@ -26,7 +26,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 import regex
-from sqlalchemy import func, select, update
+from sqlalchemy import delete, func, select, update
 
 from bench.store import SEED, TOPICS, copy_store, grow, make_seed, real_texts, take_posts, threads
 from tests.support.mariadb import MariaDB
@@ -34,7 +34,7 @@ from tests.support.programs import free_port, is_listening, wait_until
 from webie.opinion.alerts import send_alerts
 from webie.opinion.events import find_events
 from webie.opinion.holdings import holdings
-from webie.opinion.indexer import rebuild
+from webie.opinion.indexer import pending_count, rebuild
 from webie.opinion.search import search
 from webie.opinion.trends import trend
 from webie.store import Store, open_store
@@ -78,6 +78,8 @@ def grown_store(folder: Path, database: str, size: int, texts: list[str]) -> Ite
         with open_store(url) as store:
             if not last_post(store):
                 grow(seed, store, size // SEED)
+            if pending_count(store) > SEED:
+                sys.exit(f"{store.name} has an index of an earlier format. Delete it and its seed, to grow them again.")
             store.write(lambda connection: connection.execute(update(watched).values(next_visit=utc_now())))
         yield url, servers
 
@@ -114,6 +116,7 @@ def addresses(store: Store, by_kind: dict[str, list[str]]) -> dict[str, list[str
     }.items():
         rows[name] = [start + query for query in mixed]
     rows |= {page: [f"{page}?{query}" for query in usual] for page in PAGES}
+    rows["/brief/preview"] = rows["/brief/preview"][1:5]
     rows |= {panel: [f"{panel}?since=7d&{query}" for query in usual] for panel in PANELS}
     hottest = find_events(store, where=PostFilter(since=utc_now() - timedelta(days=7)), limit=3).events
     rows["/events/ID"] = [f"/events/{number}" for event in hottest for number in (event.id, event.story)]
@@ -180,16 +183,10 @@ def measure(url: str, servers: list[int], texts: list[str], only: str) -> None:
         timer.processes = [*servers, os.getpid()]
         timer.row("the first alert check", partial(send_alerts, store))
         timer.row("a later alert check", *[partial(send_alerts, store)] * 3)
-        print(f"{last_post(store):,} posts in {store.name}; the server's memory peaked at {int(peak) >> 10} MB")
-
-
-def measure_writing(url: str, texts: list[str]) -> None:
-    with open_store(url) as store:
-        new = threads(texts, utc_now(), timedelta(hours=1), first=last_post(store))
-        batches, start = [take_posts(new, 4000) for _ in range(5)], time.perf_counter()
-        for batch in batches:
-            save_posts(store, batch)
-        print(f"{20_000 / (time.perf_counter() - start):,.0f} posts written a second")
+        last, batches = last_post(store), [take_posts(new, 4000) for _ in range(3)]
+        timer.row("storing 4,000 posts", *(partial(save_posts, store, batch) for batch in batches))
+        store.write(lambda connection: connection.execute(delete(posts).where(posts.c.id > last)))
+        print(f"{last:,} posts in {store.name}; the server's memory peaked at {int(peak) >> 10} MB")
 
 
 def check(url: str, texts: list[str]) -> None:
@@ -214,15 +211,12 @@ def main() -> None:
     parser.add_argument("--database", choices=["sqlite", "mariadb"], default="sqlite")
     parser.add_argument("--posts", type=int, default=100_000, help=f"a multiple of {SEED}")
     parser.add_argument("--only", default="", help="a pattern for the names of the rows to time")
-    parser.add_argument("--writing", action="store_true", help="time the storing of 20,000 posts instead")
     parser.add_argument("--check", action="store_true", help="compare it with a really indexed store instead")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     texts = real_texts(arguments.corpus)
     with grown_store(arguments.folder.resolve(), arguments.database, arguments.posts, texts) as (url, servers):
-        if arguments.writing:
-            measure_writing(url, texts)
-        elif arguments.check:
+        if arguments.check:
             check(url, texts)
         else:
             measure(url, servers, texts, arguments.only)
