@@ -79,7 +79,7 @@ def by_relevance(index: Index, query: Query, within: Matches, *, threads: bool =
     """Of the posts `within`, those that match the query and those that nearly do.
 
     The score is BM25 over the query's words and their characters, times the share of the words that the post holds.
-    What the query quotes or excludes is not forgiven.
+    What the query quotes or excludes is not forgiven. Past the newest million posts, only whole words count.
     """
     if not (words := query_words(query)):
         within = in_both(within, match(index, query, threads=threads))

@@ -45,6 +45,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LISTED = 1000  # ids
 _SAMPLE = 1200  # posts taken in each of three ways, whose threads name the candidates for a page of a long list
 _CANDIDATES = 50  # of them are counted in full, or a multiple of that for a later page
+_LONG_THREAD = 25  # posts; a list that would need longer threads to have few of them is sampled uncounted
 _TERMS = 5
 _MAIN_THREADS = 100  # the hottest, among which the title is chosen
 _EARLIEST = 20  # threads among which the first post is sought, since a bare date may be any hour
@@ -181,16 +182,13 @@ def events_among(
 
 def _sample_threads(matches: Matches, size: int, sort: Sort) -> Matches:
     """The posts of the leading threads, and of two lots at random: one drawn by thread, the other by post."""
-    if len(matches) <= 4 * size or (
-        len(matches) <= 100 * size and len(np.unique(matches.column("thread"))) <= 4 * size
-    ):
+    if len(matches) <= _LONG_THREAD * (few := 4 * size) and len(np.unique(matches.column("thread"))) <= few:
         return matches
     openings = having(matches, "kind", "article", "topic")
     leading = matches if sort == "newest" else openings
     best = highest(size, leading.column("time" if sort == "newest" else "heat"), leading.column("thread"))
-    return in_threads(
-        matches, [*best, *(key for own in (openings, matches) for key in own.sample(size).column("thread"))]
-    )
+    drawn = (own.sample(size).column("thread") for own in (openings, matches))
+    return in_threads(matches, [*best, *chain(*drawn)])
 
 
 def get_event(store: Store, number: int, *, zone: tzinfo | None = None) -> Event:
