@@ -145,10 +145,15 @@ def report() -> int:
         return len(render_brief(daily_brief(opened, "", webie.PostFilter(since=parse_since("30d"))), "zh"))
 
 
+def cpu_seconds() -> float:
+    """Of this process and of its workers."""
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 if __name__ == "__main__":
     for folder in sys.argv[2:]:
         os.chdir(folder)
         os.environ["WEBIE_DB"] = f"sqlite:///{folder}/api.db"
-        began = time.process_time()
+        began = cpu_seconds()
         found = globals()[sys.argv[1]]()
-        print(time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, found)
+        print(cpu_seconds() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, found)
