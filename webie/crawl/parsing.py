@@ -261,7 +261,7 @@ class PageParser:
         return [record_of(page, "notice", notice.domain, notice.title, notice.to_dict())] if notice.domain else []
 
     def _follow_endpoints(self, item: PageItem, html: Html, page: Page, shown: Sequence[object]) -> None:
-        came_by = json.loads(item.state.context or "{}")
+        came_by = json.loads(item.state.context) if item.state.context else {}
         origin = came_by.get("origin", item.url)
         if came_by:
             for post in item.posts:

@@ -17,6 +17,7 @@ from webie.templates.selectors import Selector
 from webie.text.counts import parse_count
 from webie.text.times import Moment, day_order, find_time
 
+_AGO = ("前", " ago")  # such a time is slow to read, and its exact form would win
 _EITHER_ORDER = re.compile(r"[-/](?<!\d{3}.)(?<!\d[-/]\d.)\d\d?[-/]\d\d")
 
 
@@ -114,8 +115,11 @@ class Scope:
         for field in fields:
             for hit in self.hits(field.selector):
                 value = field.value(hit)
+                may_hide_time = type(hit) is Element and not field.pattern
+                if may_hide_time and value.endswith(_AGO) and (exact := _time_in_attributes(hit, context)):
+                    return exact
                 moment = context.read(value) if value else None
-                if (moment is None or moment.relative) and type(hit) is Element and not field.pattern:
+                if may_hide_time and (moment is None or moment.relative):
                     moment = _time_in_attributes(hit, context) or moment
                 if moment:
                     return moment

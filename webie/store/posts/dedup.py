@@ -238,6 +238,8 @@ class Candidates:
 
     def _near(self, post: Row) -> list[list[Row]]:
         thread, author = (post["host_id"], post["thread_key"]), post["author"]
+        if (thread, "all") not in self._rows and post["hash"] not in self._rows:
+            return []
         keys = (
             (thread, "id", post["post_id"]),
             None if post["kind"] == "reply" else thread,
