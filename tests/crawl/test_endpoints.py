@@ -69,6 +69,14 @@ def test_an_endpoint_that_ignores_paging_is_not_asked_for_ever(home, crawl):
         assert len(daily.paths) < 10
 
 
+def test_paging_that_is_cut_at_its_limit_is_reported(home, crawl, monkeypatch):
+    for module in ("webie.templates.endpoints", "webie.crawl.parsing"):
+        monkeypatch.setattr(f"{module}.MAX_ENDPOINT_PAGES", 2)
+    with Daily(articles=1).write_templates(home) as daily:
+        assert "reached the limit of pages" in crawl(daily.url)
+        assert len(replies()) == 6 < len(daily.truth)
+
+
 def test_json_in_a_script(home, crawl):
     layout = """<templates><template module="daily_topic">
       <json regex="window.__DATA__\\s*=">css:script</json>

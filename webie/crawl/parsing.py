@@ -33,6 +33,7 @@ from webie.store.crawl.stale import URL_RULES
 from webie.store.posts.identity import key_of
 from webie.store.records import StoredRecord
 from webie.templates import Site
+from webie.templates.endpoints import MAX_ENDPOINT_PAGES
 from webie.templates.library import is_the_users
 from webie.templates.rules import naming_groups
 from webie.text.urls import host_of
@@ -266,6 +267,8 @@ class PageParser:
         if came_by:
             for post in item.posts:
                 post.url = origin
+            if shown and item.route.page == MAX_ENDPOINT_PAGES:
+                self.audit.note_paging_limit(item.url)
         if not (endpoints := self.with_endpoints.follow_ups(html, page, item.route)):
             return
         # An endpoint may answer every page past its last with the last.

@@ -49,6 +49,11 @@ CHECKS = {
         'To reach their posts, install a browser (pip install "webie[browser]", and Chromium), '
         "delete the site's learned templates and crawl again; or write a <follow> for them.",
     ),
+    "paging-limit": Check(
+        "pages", 1, 0,
+        "{count} lists or sets of comments reached the limit of pages for one request, such as {url}. "
+        "To reach the rest, ask for more rows a page in the template's <follow>.",
+    ),
     "empty-headlines": Check(
         "pages", 3, 0.05,
         "{count} headlines on lists led to pages that gave no post, such as {url}. "
@@ -114,6 +119,9 @@ class Audit:
         """The first page of a list, from which the crawl found no way to a second."""
         if (gap := find_gap(html, is_post=False)) in ("more", "content"):
             self._note("script-pager" if gap == "more" else "script-list", html.url or "")
+
+    def note_paging_limit(self, url: str) -> None:
+        self._note("paging-limit", url)
 
     def note_page(self, url: str, posts: list[Post], *, is_listed: bool) -> None:
         """The first page of what was taken for a post. `is_listed`: a list's headline led to it."""
