@@ -89,7 +89,8 @@ def test_control_styles(course, control, expected):
         ('({Token.string =~ "("}):m --> :m.M = {}', "not a regular expression"),
         ('("a):m', "not closed"),
         ("(({Token})[999])[999]:m --> :m.M = {}", "more than 10,000 parts"),
-        ("(" * 500, "expected .* but found nothing"),
+        ("(" * 50, "expected .* but found nothing"),
+        pytest.param("(" * 500_000, "nested more than 50 deep", id="deep"),
     ],
 )
 def test_mistakes_are_named_with_their_line(course, rule, message):
@@ -97,8 +98,8 @@ def test_mistakes_are_named_with_their_line(course, rule, message):
         parse_rules(f"Rule: r\n{rule}", course)
 
 
-def test_brackets_may_nest_to_any_depth(course):
-    assert len(made(course, f"Rule: r {'(' * 5000}{{Token}}{')' * 5000}:m --> :m.M = {{}}", "栈")) == 1
+def test_brackets_may_nest_up_to_the_limit(course):
+    assert len(made(course, f"Rule: r {'(' * 50}{{Token}}{')' * 50}:m --> :m.M = {{}}", "栈")) == 1
 
 
 def test_nested_repeats_do_not_explode(course):

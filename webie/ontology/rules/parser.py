@@ -13,6 +13,7 @@ from webie.ontology.rules.conditions import compile_test
 from webie.ontology.rules.grammar import CONTROLS, Action, Demand, Phase, Reference, Rule, Step
 
 MAX_STEPS = 10_000
+MAX_NESTING = 50
 _BUILT_IN = ("Token", "Lookup", "Person", "Location", "Organization", "Title", "Date", "Money", "Number")
 _TOKEN_FEATURES = ("string", "kind", "category", "length")
 _LOOKUP_FEATURES = ("string", "kind", "majorType", "minorType", "class", "name", "iri", "match", "length")
@@ -29,10 +30,14 @@ def parse_rules(source: str, ontology: Ontology, *, place: str = "rules") -> lis
     compiler = _Compiler(source, ontology, place)
     lark = Lark.open("jape.lark", __file__, parser="lalr", transformer=compiler)
     parser: Any = lark.parse_interactive(plain)
+    depth = 0
     try:
         for token in parser.lexer_thread.lex(parser.parser_state):
             parser.feed_token(token)
             compiler.place = f"{place}:{token.line}"
+            depth += (token == "(") - (token == ")")
+            if depth > MAX_NESTING:
+                raise InputError(f"brackets are nested more than {MAX_NESTING} deep.")
         parser.feed_eof()
     except InputError as error:
         raise InputError(f"{compiler.place}: {error}") from None
