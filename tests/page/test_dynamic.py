@@ -239,6 +239,8 @@ def test_the_requests_that_a_page_names(script, calls):
         ('<script>function again() { document.location.reload() } setTimeout("again()", 1001)</script>请稍候', "/"),
         ("<script>setTimeout(function () { location.reload() }, 60000)</script>", None),
         (f"<script>location = '/app'</script>{BODY * 2}", None),
+        ("""<script>document.write('<meta http-equiv="Refresh" content="0;URL=/a/" />')</script>""", "/a/"),
+        ("""<script>if (0) document.write('<meta http-equiv="Refresh" content="0;URL=/a/" />')</script>""", None),
     ],
 )
 def test_only_a_stub_redirects(body, target):

@@ -55,6 +55,7 @@ _ASKS = re.compile(
 _ADDRESS = re.compile(r"(?:https?:/|\.{0,2})/[^\s<>]+|[\w./-]+\.(?:[sjx]?html?|jsp|aspx?|php|do|action|pdf|docx?)\b\S*")
 # An address in a script's settings: commentUrl: "/api/comments/7", or any static JSON file.
 _STATED = re.compile(r"""[:=]\s*["']([\w:.\\/-]{0,200}(?:\.json|/comments?[\w\\/.?=&-]{0,200}\d))["'](?!\s*\+)""")
+_REFRESH = re.compile(r"""(?i)\s*\d\s*[;,]\s*(?:url\s*=\s*)?["']?([^\s"']+)["']?\s*""")  # within ten seconds
 _RECORD = re.compile(r"<record>\s*<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _NEXT_GROUP = re.compile(r"""<nextgroup>\s*<!\[CDATA\[\s*<a href=["']([^"']+)""")
 _UNKNOWN_ATTRIBUTE = re.compile(r"""\s(?:href|src)=(?:"[^"]*\0[^"]*"|'[^']*\0[^']*')""")
@@ -273,11 +274,19 @@ def script_redirect(body: bytes, url: str, content_type: str | None) -> Redirect
     window = _window(html, scripts)
     done = [window.run(script) for script in scripts]
     done += [window.click(body, body.attr("onload") or "") for body in html.root.select("body[onload]")]
-    target = next((effects.target for effects in done if effects.target is not None), None)
+    targets = [effects.target for effects in done if effects.target is not None]
+    target = targets[0] if targets else _refreshed_to(_known([piece for each in done for piece in each.written]))
     if target is None or target.startswith("#") or not (leads_to := Resolver(html.base_url)(target) if target else url):
         return None
     cookies = [cookie for effects in done for cookie in effects.cookies]
     return None if leads_to != url and is_action(Call(leads_to)) else Redirect(leads_to, cookies)
+
+
+def _refreshed_to(markup: str) -> str | None:
+    """The address in a <meta> refresh that a script writes."""
+    meta = parse_html(markup).root.select_one("meta[http-equiv=refresh i]")
+    found = None if meta is None else _REFRESH.fullmatch(meta.attr("content") or "")
+    return found[1] if found else None
 
 
 def named_calls(html: Html) -> list[Call]:
