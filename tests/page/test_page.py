@@ -84,6 +84,28 @@ def test_a_saved_page_with_a_stale_declaration_decodes(declared, saved):
     assert text(f'<meta charset="{declared}"><p>{words}'.encode(saved)) == words
 
 
+@pytest.mark.parametrize(
+    ("saved", "words"),
+    [
+        ("shift_jis", "市は記者会見を開き、地下鉄三号線の工事の進み具合を説明した。来年末に開業する予定だ。"),
+        ("euc-kr", "시는 기자회견을 열고 지하철 삼호선 공사의 진행 상황을 설명했다. 내년 말에 개통할 예정이다."),
+        ("cp1251", "Мэрия провела пресс-конференцию о ходе строительства третьей линии метро."),
+    ],
+)
+def test_a_page_saved_in_another_script_may_still_declare_utf8(saved, words):
+    assert text(f'<meta charset="utf-8"><p>{words}'.encode(saved)) == words
+
+
+@pytest.mark.parametrize("command", ["extract", "tables"])
+def test_characters_that_cannot_be_decoded_are_reported(cli, home, command):
+    words = "Les stations sont achevées, et la ligne ouvrira à la fin de l'année. " * 5
+    page = f'<meta charset="utf-8"><h1>Métro</h1><p>{words}</p><table><tr><th>a<th>b<tr><td>1<td>2<tr><td>3<td>4'
+    (home / "stale.html").write_bytes(page.encode("cp1252"))
+    (home / "clean.html").write_bytes(page.encode())
+    assert "not in the encoding that it declares" in cli(command, home / "stale.html").stderr
+    assert "encoding" not in cli(command, home / "clean.html").stderr
+
+
 def test_a_saved_page_with_half_a_character_keeps_its_declared_charset():
     body = '<meta charset="gbk"><p>地铁三号线'.encode("gbk") + b"\xb1<p>" + "下月开通".encode("gbk")
     assert text(body) == "地铁三号线\ufffd\n下月开通"

@@ -14,7 +14,7 @@ import click
 import webie
 from webie.cli.options import EXISTING_FILE, format_option, kind_option, output_option, sources_argument
 from webie.cli.output import output_of
-from webie.cli.sources import files_under, is_path, is_url, read_each, warn
+from webie.cli.sources import files_under, is_path, is_url, read_each, warn, warn_if_garbled
 from webie.errors import InputError
 from webie.ingest.capture import is_warc
 from webie.model import Fetched, Page, Post, SiteKind
@@ -125,6 +125,7 @@ def _posts(fetched: Fetched, url: str | None, explaining: bool, **options: Any) 
         page = webie.extract(fetched.body, **arguments)
     if page.posts and (unread := page.posts[0].extra.get("unread")):
         warn(f"{fetched.name}: {unread}")
+    warn_if_garbled(fetched, "".join([page.title or "", *(post.text for post in page.posts)]))
     if remark := _remark(page):
         warn(f"{fetched.name}: {remark}.")
     return page.posts

@@ -69,6 +69,7 @@ def read_documents(sources: Sequence[str]) -> AbstractContextManager[Iterator[tu
         document = webie.read_document(page.body, page.url, content_type=page.content_type)
         for problem in (problem for part in document.walk() for problem in part.problems):
             warn(f"{page.name}: {problem}")
+        warn_if_garbled(page, document.text)
         return [document]
 
     return read_each(sources, read, "There is no document to read.")
@@ -77,7 +78,17 @@ def read_documents(sources: Sequence[str]) -> AbstractContextManager[Iterator[tu
 def html_of(page: Fetched) -> Html:
     from webie.page import parse_html
 
-    return parse_html(page.body, page.url, page.content_type)
+    html = parse_html(page.body, page.url, page.content_type)
+    warn_if_garbled(page, html.source)
+    return html
+
+
+def warn_if_garbled(page: Fetched, text: str) -> None:
+    if lost := text.count("\ufffd"):
+        warn(
+            f"{page.name}: characters that could not be decoded: {lost:,}. It is damaged, or not in the encoding "
+            "that it declares. Correct its charset, or save it as UTF-8."
+        )
 
 
 def warn(message: str) -> None:

@@ -18,7 +18,8 @@ MAX_ELEMENTS = 300_000  # a long thread or a portal's front page has some 10,000
 _LONGEST_TITLE = 400
 _PAST_META = b" " * 1024  # the detector takes a <meta> in the first 1,024 bytes at its word
 # The encodings whose bytes are telling enough to overrule a page's own declaration.
-_SAVED_AS = Detection(allowed=frozenset(("utf-8", "gbk", "big5")), threshold=0.5)
+_TELLING = frozenset(("utf-8", "gbk", "big5", "shift_jis", "euc-jp", "euc-kr", "windows-1251", "koi8-u"))
+_SAVED_AS = Detection(allowed=_TELLING, threshold=0.33)
 _RAW_TEXT = ("iframe", "textarea", "script[src]")  # one tag at a time is looked up, but a list is searched for
 _VOID = "area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr"
 _ATTRIBUTES = r"""(?:\s++[^\s<>="'/]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>"']++))?)*+\s*+"""
