@@ -231,6 +231,15 @@ def test_comments_on_a_reply_in_markup_of_their_own(count):
     assert posts[2].parent_id == str(said[1].id)
 
 
+@pytest.mark.parametrize("style", ["side column", "signatures", "time below", "cards", "tooltips"])
+def test_a_guests_only_comment_on_a_reply_is_kept(style):
+    skin, said, aside = FORUMS[style], conversation(4), conversation(3, seed=3)[2]
+    host = skin.reply.format(**said[1].fields)
+    opening, _, closing = host.rpartition("</")
+    nested = f"{opening}<ul>{BLOGS['listed comments'].reply.format(**aside.fields)}</ul></{closing}"
+    assert told(read(skin.page(said).replace(host, nested)).posts) == truth([*said[:2], aside, *said[2:]])
+
+
 def test_a_popular_reply_shown_twice_counts_once():
     skin, said = FORUMS["cards"], conversation(6)
     popular = "".join(skin.reply.format(**each.fields) for each in said[3:5])

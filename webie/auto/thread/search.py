@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from functools import cached_property
-from itertools import permutations
+from itertools import permutations, takewhile
 from statistics import fmean
 
 from webie.auto.records.find import guess_records
@@ -12,7 +12,7 @@ from webie.auto.thread.single_post import best_single_post, find_only_reply
 from webie.auto.thread.survey import Survey
 from webie.auto.weights import tables
 from webie.page.blocks import Block
-from webie.page.roles import INSERTED, QUOTE, SIGNATURE, WRITER
+from webie.page.roles import COMMENT, INSERTED, QUOTE, SIGNATURE, WRITER
 
 W, L = tables("search")
 
@@ -129,7 +129,11 @@ class Search:
         reply = find_only_reply(
             self.survey, max(host.body.block.end, host.date.last.end if host.date else 0), host.box.end
         )
-        if reply is None or not reply.body.size or not (reply.author and reply.author.link):
+        if reply is None or not reply.body.size or not reply.author:
+            return None
+        # A moderator's note has a name and a time too, but neither a link to the writer nor a comment's class.
+        around = takewhile(lambda block: block is not host.box, reply.box.ancestors())
+        if not (reply.author.link or any(block.roles & COMMENT for block in around)):
             return None
         is_tight = reply.box.size <= 2 * reply.body.size + L.byline_of_nested
         return reply if is_tight and not reply.box.within(SIGNATURE | INSERTED) else None
