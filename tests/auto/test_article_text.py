@@ -165,3 +165,18 @@ def test_rarer_datelines_and_sign_offs(before, after, author):
 @pytest.mark.parametrize("line", ["5/6 首页 上一页 3 4 5 6 下一页", "- END -", "微信编辑：李四", "本文转自：江城网"])
 def test_a_pager_or_a_closing_credit_is_no_text(line):
     assert trim_text(f"{BODY}\n{line}") == BODY
+
+
+@pytest.mark.parametrize(
+    ("line", "is_dropped"),
+    [
+        ("2024-03-05 14:02 浏览 358", True),
+        ("2024年3月5日 | 本地", True),
+        ("March 5, 2024, 2:02 pm", True),
+        ("2024年3月5日", False),
+        ("2024年3月5日 14:02大桥恢复通行。", False),
+    ],
+)
+def test_a_dateline_above_the_text_is_dropped(line, is_dropped):
+    body = "记者从市交通运输局获悉，地铁三号线北延段将于下个月开通。"
+    assert trim_text(f"{line}\n{body}") == (body if is_dropped else f"{line}\n{body}")

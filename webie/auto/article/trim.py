@@ -1,10 +1,12 @@
 """Boilerplate removal by wording: the headline, byline, credits, notices and plugs among an article's lines."""
 
 import re
+from datetime import UTC
 
 from webie.auto.weights import tables
 from webie.auto.words import any_of, mentions, pattern
 from webie.text.normalize import size_of, squeeze
+from webie.text.times import ANY_DAY, find_times, looks_like_time
 from webie.text.times.words import CJK
 
 W, L = tables("trim")
@@ -18,7 +20,7 @@ _CREDIT = pattern(
 )
 _BARE_CREDIT = pattern(rf"{any_of('editor')} \w{{2,3}}(?: |$)|(?:【[^【】]{{1,8}}】\s?){{3}}")  # or a row of buttons
 _BYLINE = pattern(rf"{any_of('written_by', 'by')}:? (?-i:[A-Z])[^.!?]{{2,60}}$")
-_DATE_AND_MORE = re.compile(r"\d{2,4}\s?[-/.年]\s?\d\d?\s?[-/.月]\s?\d{1,4}[日,]?\s*(?:\d\d?:\d\d|[-|·] )[^，]*$")
+_NEXT_FIELD = re.compile(r",?\s*[-|·] ")
 _ENDING = re.compile(rf"\W*{any_of('endings', 'responses')}\W*")
 _TRAILING_CREDIT = pattern(
     rf"(?:[(（【\[]\s?{any_of('editor')}\s?[:：][^()（）]{{1,30}}[)）】\]]|{any_of('last_words')})$"
@@ -88,9 +90,22 @@ def _opens(line: str, title_key: str) -> bool:
     size = size_of(line)
     if len(title_key) <= len(line) < L.padded_title * len(title_key) and squeeze(line) == title_key:
         return True
-    if size < L.short and (_CREDIT.match(line) or _BYLINE.match(line) or _DATE_AND_MORE.search(line)):
+    if size < L.short and (_CREDIT.match(line) or _BYLINE.match(line) or _is_dateline(line)):
         return True
     return size < 2 * L.short and _NOTICE.match(line.lower()) is not None
+
+
+def _is_dateline(line: str) -> bool:
+    """A full date with a clock or another field after it. A bare date may head a diary's entry."""
+    if not looks_like_time(line) or line.endswith((".", "。")):
+        return False
+    return any(
+        found.has_year
+        and not found.relative
+        and "，" not in line[found.end :]
+        and (":" in line[found.start : found.end] or _NEXT_FIELD.match(line, found.end))
+        for found in find_times(line, now=ANY_DAY, zone=UTC)
+    )
 
 
 def _closes(line: str) -> bool:

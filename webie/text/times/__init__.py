@@ -13,7 +13,7 @@ from webie.text.times.spans import SPAN, count_back
 from webie.text.times.words import WORD, cues, meanings, pattern
 from webie.text.wordlists import any_word
 
-__all__ = ["Moment", "day_order", "find_time", "find_times", "looks_like_time", "parse_since", "parse_time"]
+__all__ = ["ANY_DAY", "Moment", "day_order", "find_time", "find_times", "looks_like_time", "parse_since", "parse_time"]
 
 # Most posts show this and nothing else, after a label at most.
 _PLAIN = re.compile(
@@ -28,7 +28,7 @@ _SMALL = {f"{n:0{width}}": n for n in range(60) for width in (1, 2)}  # a look-u
 _EVIDENT = re.compile(r"\d(?:\d{3}(?<!\d{5}) ?[-/.年] ?\d\d? ?[-/.月] ?\d|:\d\d(?<![+-]\d\d:\d\d)| ?月 ?\d)")
 _DIGIT = re.compile(r"\d")
 _LONGEST_DATED, _LONGEST_IN_WORDS = 260, 32
-_ANY_DAY = datetime(2030, 12, 31, tzinfo=UTC)
+ANY_DAY = datetime(2030, 12, 31, tzinfo=UTC)  # a `now`, where only the form of a time matters
 _SINCE_HELP = "Give a date such as 2025-03-05 or a length of time such as 7d or 24h."
 
 
@@ -51,9 +51,7 @@ def looks_like_time(text: str) -> bool:
     has_digit = _DIGIT.search(text) is not None
     if len(text) > (_LONGEST_DATED if has_digit else _LONGEST_IN_WORDS) or not (has_digit or _has_time_word(text)):
         return False
-    return any(
-        found.relative or found.precision not in ("month", "year") for found in search(text, _ANY_DAY, UTC, None)
-    )
+    return any(found.relative or found.precision not in ("month", "year") for found in search(text, ANY_DAY, UTC, None))
 
 
 def _has_time_word(text: str) -> bool:
