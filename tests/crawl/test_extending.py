@@ -153,10 +153,11 @@ def scrapy(*arguments, code=0):
     return done.stdout + done.stderr
 
 
-def test_ones_own_spider_and_scrapy_parse(forum, cli, home):
+@pytest.mark.parametrize("modules", ["[*SPIDER_MODULES, 'mine']", "['mine']"])
+def test_ones_own_spider_and_scrapy_parse(forum, cli, home, modules):
     cli("init")
     with (home / "webie_settings.py").open("a") as settings:
-        settings.write("SPIDER_MODULES = [*SPIDER_MODULES, 'mine']\n")
+        settings.write(f"SPIDER_MODULES = {modules}\n")
     (home / "mine.py").write_text(
         "import scrapy\n"
         "class Mine(scrapy.Spider):\n"
