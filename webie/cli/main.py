@@ -47,6 +47,8 @@ SECTIONS = {
 
 
 class Commands(click.Group):
+    """The subcommands, each loaded when it is asked for."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for section in SECTIONS.values() for name in section]
 

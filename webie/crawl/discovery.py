@@ -44,6 +44,8 @@ _being_learned: dict[str, asyncio.Event] = {}  # by theme
 
 @dataclass
 class DiscoveredSite:
+    """A site's templates and starts, with the pages fetched to find them."""
+
     site: Site
     starts: list[str]  # after redirects
     fetched: dict[str, Spooled[Response]]  # by URL, so that no page is asked for twice

@@ -8,6 +8,8 @@ from webie.model import SiteKind
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """The choices of `webie crawl`, for one call."""
+
     kind: SiteKind | None = None  # of a site that has no template; None detects it
     since: datetime | None = None
     max_pages: int | None = None  # for each start; the rest stays due

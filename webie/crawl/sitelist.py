@@ -25,6 +25,8 @@ _BULLET = re.compile(r"^\s*(?:\d{1,4}(?:[、)）]|\.(?=\s|https?://))|[-*•](?=
 
 
 class Entry(NamedTuple):
+    """One site in a user's list, and the line that names it."""
+
     place: str
     address: str  # a URL or a site's name
     others: Sequence[str] = ()  # with no headings, the cells around it

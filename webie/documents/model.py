@@ -43,6 +43,8 @@ class Source:
 
 
 class Anchor(NamedTuple):
+    """A link in a document."""
+
     url: str
     text: str = ""
     context: str = ""  # the words around it

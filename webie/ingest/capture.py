@@ -19,6 +19,8 @@ class Context:
 
 @dataclass(slots=True)
 class Capture:
+    """A page's bytes, with where and when they were fetched."""
+
     url: str | None
     body: bytes
     content_type: str | None

@@ -16,6 +16,8 @@ _HAS_CLOCK = re.compile(r"\d[:：]\d\d")
 
 
 class Dated(NamedTuple):
+    """A post's time, as its row gives it."""
+
     time: datetime
     precision: Precision
     relative: bool = False

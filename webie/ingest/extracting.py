@@ -21,6 +21,8 @@ Batch = list[Capture | Damage]
 
 @dataclass
 class Progress:
+    """How many pages have been read, by what came of each."""
+
     pages: Counter[Verdict] = field(default_factory=Counter)
     remarks: int = 0
 

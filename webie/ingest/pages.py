@@ -20,12 +20,16 @@ Verdict = Literal["posts", "no posts", "no rule", "failed"]
 
 @dataclass(frozen=True)
 class Choices:
+    """What the user chose for reading kept pages."""
+
     kind: SiteKind | None = None
     template_files: tuple[Path, ...] | None = None  # None: the user's and the shipped ones
 
 
 @dataclass(slots=True)
 class Result:
+    """What came of reading one kept page."""
+
     verdict: Verdict
     sighting: PagePosts | None = None
     endpoints: dict[str, Context] = field(default_factory=dict)  # that this page leads to, by URL
@@ -33,6 +37,8 @@ class Result:
 
 
 class PageReader:
+    """Reads kept pages as the crawl would have."""
+
     def __init__(self, choices: Choices) -> None:
         self.choices = choices
         self._kind, files = choices.kind, choices.template_files

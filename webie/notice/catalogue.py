@@ -16,6 +16,8 @@ from webie.text.words import Segmenter, TermIndex
 
 
 class Catalogue:
+    """Several domains, with their terms in one index."""
+
     def __init__(self, domains: list[Vocabulary], *, chosen: bool = False) -> None:
         self.domains = domains
         self.chosen = chosen  # the user named them for this page, so less evidence will do

@@ -28,6 +28,8 @@ class Trust(IntEnum):
 
 @dataclass(slots=True)
 class Found:
+    """A candidate value of one attribute."""
+
     slot: Slot
     text: str
     line: int | None  # None: the page's <title>
@@ -46,6 +48,8 @@ def _stands_for_itself(slot: Slot, text: str) -> bool:
 
 
 class Reading:
+    """The values that one domain finds among a page's pairs."""
+
     def __init__(self, domain: Vocabulary, lines: list[Line], pairs: list[list[Pair] | None]) -> None:
         """`pairs` has those of each line: none for plain text, None where a table has used the line."""
         self.domain, self._lines, self._pairs = domain, lines, pairs

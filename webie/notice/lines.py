@@ -16,6 +16,8 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 @dataclass(slots=True)
 class Line:
+    """A line or a table cell of a notice."""
+
     text: str  # "" once it is dropped
     leaves: list[str]  # the text nodes that it is made of
     element: Element
@@ -25,6 +27,8 @@ class Line:
 
 @dataclass(slots=True)
 class Lines:
+    """A notice's lines, and the tables that they stand in."""
+
     lines: list[Line]
     cells: dict[Element, range]  # the lines of each table cell
     tables: list[Element]  # those that are not layout around another

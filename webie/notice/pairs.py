@@ -19,6 +19,8 @@ _LONGEST_KEY = 14
 
 @dataclass(slots=True)
 class Pair:
+    """A name and the value beside or under it."""
+
     label: str
     value: str  # "" for a heading
     line: int  # where the value stands

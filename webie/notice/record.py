@@ -10,6 +10,8 @@ from webie.sheets.cells import plain
 
 @dataclass(frozen=True, slots=True)
 class Value:
+    """One field's value, and where the page gave it."""
+
     text: str  # the page's wording
     typed: Typed  # yuan as a Decimal, a date, an aware datetime, a count or a Salary; None for plain text
     label: str  # the name that the page gave it, if any
@@ -27,6 +29,8 @@ def jsonable(typed: Typed | str) -> object:
 
 @dataclass
 class Record:
+    """The fields of one notice or job ad."""
+
     url: str | None
     title: str
     domain: str | None = None  # None: the page is of no known domain

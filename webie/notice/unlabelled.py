@@ -25,6 +25,8 @@ Titles = list[tuple[str, int | None]]  # each with its line
 
 
 class Unlabelled:
+    """Finds a page's values by their form and place."""
+
     def __init__(self, lines: list[Line], pairs: list[list[Pair] | None], titles: Titles) -> None:
         self._lines, self._pairs, self._titles = lines, pairs, titles
 

@@ -20,6 +20,8 @@ _MARKS = re.compile(r"[^\w/、,()\[\]]+")
 
 @dataclass(frozen=True, slots=True)
 class Rule:
+    """One of an attribute's regular expressions."""
+
     pattern: Pattern
     weak: bool
 
@@ -48,6 +50,8 @@ Meaning = tuple[Slot, bool]  # and whether the name is a weak one
 
 
 class Vocabulary:
+    """A domain's attributes, looked up by name."""
+
     def __init__(self, name: str, terms: list[str], properties: list[Property], domain: Domain | None = None) -> None:
         self.name, self.terms = name, terms
         self.inherits = domain.inherits if domain else []

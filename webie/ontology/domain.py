@@ -26,6 +26,8 @@ class Domain(Concept):
 
 @dataclass(eq=False, slots=True, repr=False)
 class Attribute(Property):
+    """A property from a domain file, with its rules for reading a notice."""
+
     weak_synonyms: tuple[str, ...] = ()  # used only where the page has no better name
     roles: frozenset[str] = frozenset()
     rules: list[Tag] = field(default_factory=list)  # the elements that hold regular expressions

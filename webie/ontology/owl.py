@@ -30,6 +30,8 @@ Named = TypeVar("Named", bound=Entity)
 
 
 class Literal(NamedTuple):
+    """An RDF literal."""
+
     text: str
     language: str = ""
 

@@ -43,6 +43,8 @@ def _name(element: etree._Element) -> str:
 
 
 class OwlXml:
+    """Turns the axioms of one OWL/XML file into statements."""
+
     def __init__(self, root: etree._Element, default_base: str) -> None:
         self._root = root
         self._base = root.get(_XML + "base") or root.get("ontologyIRI") or default_base

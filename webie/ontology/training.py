@@ -31,6 +31,8 @@ _LOWEST_CEILING = 0.2
 
 @dataclass(frozen=True)
 class Score:
+    """The counts of triples from which F1 is worked out."""
+
     right: int
     found: int
     true: int

@@ -41,16 +41,22 @@ class Term:
 
 @dataclass(frozen=True, slots=True)
 class Not:
+    """Matches the posts that its part does not."""
+
     part: "Query"
 
 
 @dataclass(frozen=True, slots=True)
 class And:
+    """Matches the posts that all its parts match."""
+
     parts: tuple["Query", ...]  # with none, every post matches
 
 
 @dataclass(frozen=True, slots=True)
 class Or:
+    """Matches the posts that any of its parts matches."""
+
     parts: tuple["Query", ...]
 
 

@@ -25,6 +25,8 @@ _FIRST_RARE_HAN = 0x20000  # stands for all characters from here on
 
 
 class Tokens(NamedTuple):
+    """A text's tokens, as parallel arrays."""
+
     keys: Keys  # equal for equal tokens
     starts: Places
     ends: Places

@@ -38,6 +38,8 @@ class Point:
 
 @dataclass(frozen=True, slots=True)
 class Trend:
+    """The matching posts, counted at each step of time and by site."""
+
     step: Step
     points: list[Point]  # with no gaps
     total: int

@@ -28,6 +28,8 @@ _NOT_OF_A_NAME = re.compile(r"[\W_]+")
 
 @dataclass(slots=True)
 class Row:
+    """One row of a file, by column name."""
+
     place: str  # "sites.csv:12", to start an error message with
     line: int
     cells: dict[str, str]  # the columns asked for that the file has, exactly as written

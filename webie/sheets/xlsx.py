@@ -71,6 +71,8 @@ class Sheet:
 
 
 class Book:
+    """A workbook being written, with a sheet for the text that overflows a cell."""
+
     def __init__(self, workbook: Any) -> None:
         self.workbook = workbook
         self.bold = workbook.add_format({"bold": True})

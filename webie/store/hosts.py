@@ -12,6 +12,8 @@ from webie.store.schema.topics import topics
 
 @dataclass(frozen=True, slots=True)
 class Host:
+    """A host's row, and the site that it belongs to."""
+
     id: int
     site: str
     family: list[int]  # every host of the site, since one article may stand in several channels

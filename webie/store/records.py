@@ -15,6 +15,8 @@ from webie.store.schema import records, utc_now
 
 @dataclass(frozen=True, slots=True)
 class StoredRecord:
+    """A table or a notice, as the store keeps it."""
+
     site: str
     url: str
     identity: str  # the same whenever this table or notice is read again

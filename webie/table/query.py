@@ -29,6 +29,8 @@ Rows = list[list[str]]
 
 @dataclass(frozen=True, slots=True)
 class Table:
+    """The part of one table that a query chose."""
+
     header: Rows
     body: Rows
     caption: str

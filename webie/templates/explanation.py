@@ -12,6 +12,8 @@ from webie.templates.scope import Scope, page_scope
 
 @dataclass(frozen=True, slots=True)
 class FieldReport:
+    """How often one field of a template was filled."""
+
     name: str
     place: str
     filled: int
@@ -21,6 +23,8 @@ class FieldReport:
 
 @dataclass(slots=True)
 class Explanation:
+    """A page's posts, with the rule and the template that read them."""
+
     page: Page
     site: str
     rule: str

@@ -12,6 +12,8 @@ from webie.templates.source import Tag
 
 @dataclass(frozen=True, slots=True)
 class Field:
+    """One field of a parse template, compiled."""
+
     place: str
     selector: Selector
     pattern: Pattern | None

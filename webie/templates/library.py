@@ -127,6 +127,8 @@ def is_the_users(template: UrlTemplate) -> bool:
 
 
 class TemplateFile(NamedTuple):
+    """A template's file, and where it comes from."""
+
     path: str
     schema: Schema
     origin: Origin

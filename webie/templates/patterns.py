@@ -9,6 +9,8 @@ TIMEOUT = 1.0  # seconds
 
 
 class Pattern:
+    """A regular expression from a template, which knows its file and line."""
+
     __slots__ = ("_compiled", "names", "place", "written")
 
     def __init__(self, expression: str, tag: Tag, written: str | None = None) -> None:

@@ -28,12 +28,16 @@ class UrlParts(NamedTuple):
 
 
 class Parameter(NamedTuple):
+    """What a URL rule asks of one query parameter."""
+
     name: str
     value: Pattern | None  # None: the parameter must be absent
     optional: bool
 
 
 class UrlRule:
+    """A <url> rule, compiled."""
+
     def __init__(self, tag: Tag, word: str) -> None:
         self.place, self.written = tag.place, tag.text
         self.module = tag.get("module") or None

@@ -21,6 +21,8 @@ _BRACKETED = re.compile(r"\[[^\]]*\]|\((?:[^()]|\([^()]*\))*\)")
 
 @dataclass(frozen=True, slots=True)
 class Selector:
+    """A compiled XPath, CSS or JMESPath expression."""
+
     written: str
     find: Find  # gives elements and strings, or JSON values
     is_json: bool

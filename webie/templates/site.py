@@ -25,6 +25,8 @@ _URL = re.compile(r"(https?://[^/?#]+)([^?#;]*(?:;(?!jsessionid=)[^?#;]*)*)[^?#]
 
 
 class Match(NamedTuple):
+    """A URL, the rule that matched it, and the route that this gives."""
+
     url: str
     route: Route
     rule: UrlRule

@@ -60,6 +60,8 @@ _UNIT = re.compile(rf"({_SCALE}{{0,2}})({_any_of(list(_CURRENCY_OF))})|([万亿]
 
 @dataclass(frozen=True, slots=True)
 class Amount:
+    """A sum of money, and its place in the text."""
+
     value: Decimal  # in whole units of the currency: yuan, dollars
     currency: str
     start: int

@@ -57,6 +57,8 @@ _CONFIG = {
 
 
 class Broker:
+    """The connection to the queue of jobs."""
+
     def __init__(self, url: str) -> None:
         self.name = _describe(url.strip())
         self.app = Celery("webie", set_as_current=False)
@@ -106,6 +108,8 @@ def _describe(url: str) -> str:
 
 
 class Dispatcher:
+    """Offers the due sites to the workers."""
+
     def __init__(self, url: str, limits: VisitLimits) -> None:
         self._broker = Broker(url)
         self._limits = vars(limits) | {"since": limits.since and limits.since.isoformat()}

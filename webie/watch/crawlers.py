@@ -40,6 +40,8 @@ def follow(schedule: Schedule, settings: Mapping[str, Any]) -> None:
 
 
 class CrawlerProcess:
+    """One crawler in a child process."""
+
     def __init__(self, schedule: Schedule, settings: Mapping[str, Any]) -> None:
         self._arguments = (schedule, settings)
         self._stop_by = 0.0

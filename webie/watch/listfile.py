@@ -17,6 +17,8 @@ _NAMES_SHOWN = 10
 
 
 class ListFile:
+    """The user's file of sites, read again when it changes."""
+
     def __init__(self, path: Path, interval_seconds: int) -> None:
         self._path, self._interval = path, interval_seconds
         self._loaded = self._seen = file_version(self._path)

@@ -54,6 +54,8 @@ def has_browser(settings: BaseSettings) -> bool:
 
 
 class BrowserHandler(GuardedHandler):
+    """Downloads a page and gives it as Chromium has rendered it."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._tabs = asyncio.Semaphore(_TABS)

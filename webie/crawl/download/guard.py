@@ -25,6 +25,8 @@ _STAND_INS = ipaddress.ip_network("198.18.0.0/15")
 
 
 class PrivateAddressError(IgnoreRequest):
+    """A request would have gone to a private address that the user did not name."""
+
     def __init__(self, host: str) -> None:
         super().__init__(f"{host} is a private address that you did not name")
 

@@ -38,6 +38,8 @@ _MAX_HEADER, _MAX_HEADERS = 64 * 1024, 1000
 
 
 class TooLargeError(IgnoreRequest):
+    """An answer is larger than DOWNLOAD_MAXSIZE."""
+
     def __init__(self, limit: int) -> None:
         super().__init__(f"larger than the limit of {limit / 2**20:g} MB for one page")
 

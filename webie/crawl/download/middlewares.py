@@ -80,6 +80,8 @@ class _KeepsSecrets(RedirectHook):
 
 
 class RedirectMiddleware(_KeepsSecrets, redirect.RedirectMiddleware):
+    """Scrapy's, run only for an answer that redirects."""
+
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
         return super().process_response(request, response) if 300 <= response.status < 400 else response
 
@@ -110,6 +112,8 @@ class MetaRefreshMiddleware(_KeepsSecrets, redirect.MetaRefreshMiddleware):
 
 
 class CookiesMiddleware(cookies.CookiesMiddleware):
+    """Scrapy's, run only where there is a cookie to send or keep."""
+
     def process_request(self, request: Request) -> Request | Response | None:  # type: ignore[override]
         if request.cookies or request.meta.get("cookiejar") in self.jars:
             return super().process_request(request)

@@ -95,6 +95,8 @@ class Memory:
 
 
 class Tab:
+    """Renders one page in the browser."""
+
     def __init__(
         self,
         crawler: Crawler,

@@ -22,6 +22,8 @@ _CHANGEABLE = re.compile(r"[\d\W]+")
 
 
 class FocusedParser(PageParser):
+    """Keeps the pages on an ontology's subject, and ranks their links."""
+
     def __init__(self, site: Site, own: Site | None, ontology: Ontology, threshold: float, shipped: bool) -> None:
         """`own` is the site's template, if it happens to have one."""
         super().__init__(site, None)

@@ -8,6 +8,8 @@ _PATIENCE, _COST_OF_A_TURN = 24, 8
 
 
 class TrapDetector:
+    """Tells which pages of a visit lead on without end."""
+
     def __init__(self) -> None:
         self._first_shown: dict[int, int] = {}  # a page's content, hashed: the page that showed it first
         self._strayed: dict[int, int] = {}  # for each page that only idle pages led to, how far out it is

@@ -35,12 +35,16 @@ class Reference(NamedTuple):
 
 
 class Action(NamedTuple):
+    """The annotation that a rule makes over one of its labels."""
+
     label: str
     type: str
     features: dict[str, str | Reference]
 
 
 class Rule(NamedTuple):
+    """A pattern, and the actions for a match."""
+
     name: str
     priority: int
     steps: list[Step]
@@ -49,6 +53,8 @@ class Rule(NamedTuple):
 
 @dataclass
 class Phase:
+    """Rules that run together, over the same types."""
+
     name: str
     inputs: set[str] = field(default_factory=set)  # empty for every type
     control: str = "brill"

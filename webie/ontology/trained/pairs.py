@@ -18,6 +18,8 @@ _DISTANCES = (0, 1, 2, 3, 4, 5, 5, 6, 6, 6, 7, 7, 7, 7, 8, 8, 8, 8, 8, 8, 8, 8, 
 
 
 class Pair(NamedTuple):
+    """Two names that a property may join."""
+
     subject: TypedName
     object: TypedName
 

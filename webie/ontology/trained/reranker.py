@@ -16,6 +16,8 @@ _MOST_CLAIMS = 80
 
 
 class ScoredTriple(NamedTuple):
+    """A triple, and the chance that it is right."""
+
     subject: TypedName
     predicate: str
     object: TypedName

@@ -18,6 +18,8 @@ Types = dict[str, tuple[int, int]]  # by property, the output for its subjects a
 
 
 class TypedName(NamedTuple):
+    """A stretch that may be a name, with its likeliest type."""
+
     stretch: Stretch
     name: str
     chance: float

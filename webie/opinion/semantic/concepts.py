@@ -31,6 +31,8 @@ Ids = NDArray[np.int64]
 
 @dataclass(frozen=True, slots=True)
 class Found:
+    """A page of hits, and how the query's concepts were expanded."""
+
     total: int
     hits: list[Hit]
     concepts: dict[str, list[str]]  # each concept of the query, and the terms that stood for it

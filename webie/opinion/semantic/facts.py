@@ -40,6 +40,8 @@ class Fact:
 
 @dataclass(frozen=True, slots=True)
 class Facts:
+    """A page of matching facts, and how many match in all."""
+
     total: int
     facts: list[Fact]
     unread: int  # posts that there was no time to read; the next call goes on with them

@@ -49,12 +49,16 @@ _graphs: WeakKeyDictionary[Store, tuple[tuple[int, int], bytes]] = WeakKeyDictio
 
 @dataclass(frozen=True, slots=True)
 class Cell:
+    """One value in a query's answer."""
+
     text: str  # a literal, or a thing's label
     iri: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    """The table that a query gives."""
+
     columns: list[str]
     rows: list[list[Cell | None]]  # None where a variable is unbound
     has_more: bool

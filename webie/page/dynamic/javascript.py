@@ -55,11 +55,15 @@ class Unknown:
 
 
 class Function(NamedTuple):
+    """A script's function, with the scope that it was defined in."""
+
     node: Node
     scope: Scope
 
 
 class Regex(NamedTuple):
+    """A script's regular expression literal."""
+
     source: str
     flags: str
 

@@ -28,6 +28,8 @@ _FILE_LINKS = f"a:is({', '.join(f'[href*={mark!r} i]' for mark in _FILE_MARKS)})
 
 
 class Part(NamedTuple):
+    """A frame or file that belongs to a page, and the element that names it."""
+
     element: Element
     url: str
     is_document: bool

@@ -68,6 +68,8 @@ _CLICKABLE = (
 
 
 class Redirect(NamedTuple):
+    """Where a script sends the reader, and the cookies that it sets first."""
+
     url: str
     cookies: list[str]  # as Set-Cookie would give them
 

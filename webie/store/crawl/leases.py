@@ -18,6 +18,8 @@ LAPSE = timedelta(seconds=30)
 
 @dataclass(frozen=True)
 class Owner:
+    """The run that holds or asks for a lease."""
+
     machine: str = field(default_factory=socket.gethostname)
     process: int = field(default_factory=os.getpid)
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
@@ -25,6 +27,8 @@ class Owner:
 
 @dataclass(frozen=True)
 class Lease:
+    """The answer to a request for a site's lease."""
+
     holder: str | None  # who has it instead, or None if it is ours
     rest_until: datetime | None = None  # what the site last asked of its owner
     was_used: bool = False

@@ -18,6 +18,8 @@ WORDING = frozenset({"text", "title", "board", "author", "published"})
 
 @dataclass(slots=True)
 class Change:
+    """The new values for a stored post's row."""
+
     values: Row
     revised: bool = False  # an earlier text or title is replaced, and must be kept
 

@@ -41,6 +41,8 @@ _HAS_CLOCK = re.compile(r"\d[:：h]\d\d|\d ?[ap]\.?m")
 
 @dataclass(slots=True)
 class Clock:
+    """A time of day, and its place in the text."""
+
     start: int
     end: int
     since_midnight: timedelta

@@ -8,6 +8,8 @@ from webie.model import Precision
 
 @dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one takes four times as long to make
 class Moment:
+    """A time, how exact it is, and its place in the text."""
+
     time: datetime  # in the zone that was asked for
     precision: Precision
     relative: bool  # counted back from now: "3 小时前", "昨天 08:15"
@@ -20,6 +22,8 @@ class Moment:
 
 @dataclass(slots=True)
 class Scan:
+    """A text, with what is needed to read the times in it."""
+
     shown: str
     text: str  # in lower case, with every character where it is in `shown`
     now: datetime  # in `zone`

@@ -21,6 +21,8 @@ _NUMERIC = COUNTS | {"published", "post_id", "parent_id"}
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
+    """The user's edit of one field."""
+
     layout: int = 0
     block: int | None = None
     field: str

@@ -33,6 +33,8 @@ _BLANK = """  <template module="{}">
 
 @dataclass(frozen=True)
 class Draft:
+    """The XML of a site's templates, not yet saved."""
+
     name: Text  # of its files, without .xml
     parse_xml: Text
     url_xml: Text = ""  # empty where the site's URL template needs no change

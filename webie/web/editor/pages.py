@@ -25,6 +25,8 @@ _STYLES = Path(__file__).with_name("preview.css").read_text(encoding="utf-8")
 
 
 class OpenPage:
+    """A page in the editor, with its elements numbered for clicks."""
+
     def __init__(self, fetched: Fetched) -> None:
         self.name = fetched.name
         html = parse_html(fetched.body, fetched.url, fetched.content_type)

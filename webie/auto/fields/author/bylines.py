@@ -69,6 +69,8 @@ _POSTED = pattern(rf"(?:由\s?)?(\S{{2,20}}?)\s?(?:{any_of('after_account')}|(?<
 
 @dataclass(slots=True)
 class Credits:
+    """Who wrote an article, and the outlet that it came from."""
+
     author: str | None = None
     source: str | None = None
 
