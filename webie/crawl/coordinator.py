@@ -41,7 +41,7 @@ SITES_AT_ONCE = 250
 _BUSY = 8  # requests in progress, from which on a waiting site can wait for a full batch
 _FAILING_AFTER = timedelta(seconds=20)
 _SECONDS_TO_CLOSE = 5  # for a store that is away
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class CrawlCoordinator:
