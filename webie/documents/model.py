@@ -7,9 +7,10 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
 from webie.model import Obstacle, Post, Precision
+from webie.text.files import decode_text
 from webie.text.normalize import clean_text
 
 PageClass = Literal["directory", "structured", "content"]
@@ -38,8 +39,8 @@ class Source:
             body = self.body[declared.end() :]
             texts = ("]]>".join(part.decode(name, "replace") for part in body.split(_CDATA_END)) for name in _USUAL)
             return min(texts, key=lambda text: text.count("\ufffd"))
-        # The URL is never fetched: its ".cn" tips the guess for a few undeclared bytes toward Chinese.
-        return html_to_unicode(self.content_type, self.body, url="http://file.cn/")[1]
+        is_labelled = http_content_type_encoding(self.content_type) or html_body_declared_encoding(self.body)
+        return html_to_unicode(self.content_type, self.body)[1] if is_labelled else decode_text(self.body)
 
 
 class Anchor(NamedTuple):

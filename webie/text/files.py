@@ -7,8 +7,6 @@ import zlib
 from os import PathLike
 from pathlib import Path
 
-from w3lib.encoding import html_to_unicode
-
 from webie.errors import InputError, LimitError
 
 MAX_FILE_BYTES = 2 * 2**30  # an export of some three million posts
@@ -16,9 +14,10 @@ XML_DECLARATION = re.compile(r"\A\ufeff?\s*<\?xml\s[^>]*>")
 
 
 def decode_text(data: bytes) -> str:
-    """Read UTF-8, UTF-16, GBK or Big5, with or without a byte order mark."""
-    # The URL is never fetched: its ".cn" tips the guess for a few undeclared bytes toward Chinese.
-    return html_to_unicode(None, data, url="http://file.cn/")[1]
+    """Read UTF-8, UTF-16, GBK, Big5 or a Windows code page. Bytes that could be Chinese are taken for Chinese."""
+    from turbohtml.detect import Detection, detect  # many commands read no text file
+
+    return data.decode(detect(data, Detection(language="Chinese")).codec or "utf-8", "replace").removeprefix("\ufeff")
 
 
 def decode_xml(data: bytes) -> str:
