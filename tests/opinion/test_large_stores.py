@@ -13,12 +13,15 @@ from webie.opinion import indexer, ranking
 from webie.opinion.events import events_among, find_events, listing
 from webie.opinion.export import rows
 from webie.opinion.holdings import holdings
+from webie.opinion.inbox import inbox, mark_seen
 from webie.opinion.indexer import catch_up, pending_count
 from webie.opinion.keysets import KeySet
 from webie.opinion.matching import EVERYTHING, find, searching
+from webie.opinion.pruning import prune
 from webie.opinion.reposts import spread
 from webie.opinion.search import search
-from webie.store.queries import PostFilter, read_posts, rows_by_id
+from webie.opinion.topics import Topic, add_topic
+from webie.store.queries import PostFilter, read_posts, rows_by_id, stream_rows
 from webie.store.schema import posts
 
 START = datetime(2025, 3, 10, tzinfo=UTC)
@@ -105,3 +108,39 @@ def test_a_frame_takes_a_query_first(store, put):
     assert webie.posts_frame("地铁")["text"].tolist() == ["地铁涨价"]
     with pytest.raises(InputError, match="open_store"):
         webie.posts_frame("sqlite:///other.db")
+
+
+def test_a_post_that_takes_a_pruned_posts_id_is_new(store, put):
+    add_topic(store, Topic("地铁", "地铁"))
+    put("地铁来了", {"text": "地铁旧闻", "published": START - timedelta(days=900)})
+    catch_up(store)
+    assert prune(store, START - timedelta(days=1)) == 1
+    mark_seen(store, "地铁", inbox(store, "地铁").newest)
+    put("地铁停运")
+    assert [item.hit.snippet.text for item in inbox(store, "地铁").items] == ["地铁停运"]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_index_agrees_with_a_scan_through_edits_and_pruning(store, put, monkeypatch, seed):
+    monkeypatch.setattr(indexer, "SEGMENT_WEIGHT", 2000)
+    dice = random.Random(seed)
+
+    def text():
+        return "".join(dice.choices([*"地铁涨价", "/ai/", "/said/"], k=dice.randint(1, 9)))
+
+    def post(number):
+        when = dice.choice([None, *(START + timedelta(days=number % 20, hours=hour) for hour in range(9))])
+        fields = {"kind": "topic" if number < 24 else "reply", "thread": f"t{number % 20}", "published": when}
+        return fields | {"post_id": str(number), "text": text(), "site": f"s{number % 2}.test"}
+
+    for day in range(8):
+        put(*map(post, dice.sample(range(120), dice.choice([2, 40]))))
+        prune(store, START + timedelta(days=day))
+        where = PostFilter(sites=dice.choice([[], ["s1.test"]]), since=dice.choice([None, START + timedelta(days=9)]))
+        rows, chosen = list(stream_rows(store, posts)), list(stream_rows(store, posts, *where.conditions()))
+        for word in ("地", "涨价", "地铁地", "/ai/"):
+            opened = {row["thread"] for row in rows if row["kind"] == "topic" and word in row["text"]}
+            for threads in (False, True):
+                replies = [row for row in chosen if threads and row["kind"] == "reply" and row["thread"] in opened]
+                scanned = {row["id"] for row in chosen if word in row["text"] or row in replies}
+                assert find(store, word.strip("/"), where, threads=threads).ids_in_order().tolist() == sorted(scanned)

@@ -41,15 +41,14 @@ class Town:
 
     def thread(self, site, name, title, texts, hours, **fields):
         """One page of posts, a minute apart. The same thread again is a recrawl."""
-        url = f"http://{site}/{name}"
+        url, start = f"http://{site}/{name}", self.now - timedelta(hours=hours)
         shared = {"site": site, "url": url, "thread": name, "title": title, "board": "民生", "precision": "minute"}
         posts = [
             Post(
                 kind="reply" if place else "topic",
                 text=text,
                 post_id=f"{name}-{place}",
-                published=self.now - timedelta(hours=hours, minutes=-place),
-                **{"author": f"居民{place}"} | shared | fields,
+                **{"author": f"居民{place}", "published": start + timedelta(minutes=place)} | shared | fields,
             )
             for place, text in enumerate(texts)
         ]

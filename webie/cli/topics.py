@@ -166,13 +166,14 @@ def _show(alert: Alert) -> None:
 @click.option("--show", default="new", show_default=True, type=click.Choice(_SHOWN))
 @click.option("--sort", default="risk", show_default=True, type=click.Choice(("risk", "heat", "newest")))
 @click.option("--limit", default=20, show_default=True, type=click.IntRange(1, 10_000))
+@click.option("--skip", default=0, type=click.IntRange(0, 10**9), help="Pass over this many of the newest posts.")
 @json_option
-def show_inbox(name: str, show: Show, sort: Sort, limit: int, as_json: bool) -> None:
+def show_inbox(name: str, show: Show, sort: Sort, limit: int, skip: int, as_json: bool) -> None:
     """Show a topic's unread posts, the riskiest first, with copies folded and spam aside."""
     from webie.opinion.inbox import inbox
 
     with analysed_store() as store:
-        found = inbox(store, name, show=show, sort=sort, limit=limit)
+        found = inbox(store, name, show=show, sort=sort, limit=limit, skip=skip)
     for item in found.items:
         if as_json:
             echo_json(item)
@@ -182,6 +183,8 @@ def show_inbox(name: str, show: Show, sort: Sort, limit: int, as_json: bool) -> 
         click.echo(harmless(f"#{item.hit.id}  {' '.join(filter(None, facts))}{copies}"))
         click.echo(harmless(f"  {item.hit.title.text} {item.hit.snippet.text}"))
     click.echo(f"{len(found.items):,} of {found.total:,} shown. Set aside as spam: {found.spam:,}.", err=True)
+    if found.unranked:
+        click.echo(f"{found.unranked:,} older posts were not ranked. Add --skip {found.next_skip} for them.", err=True)
 
 
 @command.command()

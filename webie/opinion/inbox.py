@@ -23,7 +23,7 @@ from webie.store.schema.topics import topics
 
 Show = Literal["new", "all", "starred", "spam", "irrelevant"]
 Sort = Literal["risk", "heat", "newest"]
-MAX_RANKED = 10_000  # the newest posts; a narrower period reaches the older ones
+MAX_RANKED = 10_000  # posts at a time, from the newest on
 _RANKED_AGAIN = 3000  # where those that were read are shown too, and so a topic's whole history
 
 
@@ -45,7 +45,8 @@ class Inbox:
     spam: int  # posts that were set aside
     newest: int  # the last post stored, for `mark_seen`
     items: list[Item]
-    unranked: int = 0  # posts beyond those newest ones, which are on no page
+    unranked: int = 0  # older posts, which are on none of these pages
+    next_skip: int = 0  # the `skip` that lists them
 
 
 def inbox(
@@ -58,15 +59,20 @@ def inbox(
     sort: Sort = "risk",
     limit: int = 20,
     offset: int = 0,
+    skip: int = 0,
 ) -> Inbox:
-    """`new` is what was stored since `mark_seen` and is not marked as read. `within` narrows it, as by a search."""
-    if show not in get_args(Show) or sort not in get_args(Sort) or min(limit, offset) < 0:
+    """`new` is what was stored since `mark_seen` and is not marked as read. `within` narrows it, as by a search.
+
+    Only so many of the newest posts are ranked at a time. `skip` passes over some, to reach the older ones.
+    """
+    if show not in get_args(Show) or sort not in get_args(Sort) or min(limit, offset, skip) < 0:
         raise InputError(f"An inbox cannot show '{show}' by '{sort}', with the limit {limit} and the offset {offset}.")
     topic = topic if isinstance(topic, Topic) else list_topics(store, [topic])[0]
     with searching(store) as index:
         connection, newest = index.connection, max((entry.last_post for entry in index.entries), default=0)
-        shown, spam = _select(index, topic, where, within, show)
-        ids = shown.first_ids(min(max(_RANKED_AGAIN, limit), MAX_RANKED) if show == "all" else MAX_RANKED)
+        shown, spam = inbox_posts(index, topic, where, within, show)
+        size = min(max(_RANKED_AGAIN, limit), MAX_RANKED) if show == "all" else MAX_RANKED
+        ids = shown.first_ids(skip + size)[skip:]
         originals = originals_of(connection, ids)
         ranks: dict[int, float] = {}
         if sort == "heat":
@@ -81,10 +87,10 @@ def inbox(
         hits = read_hits(connection, list(page), parse_query(topic.query))
     risks, marks = risks or risks_of(store, topic, page), marks_of(store, page, topic)
     items = [Item(hit, risks[hit.id], marks[hit.id], page[hit.id]) for hit in hits]
-    return Inbox(len(groups), spam, newest, items, len(shown) - len(ids))
+    return Inbox(len(groups), spam, newest, items, max(len(shown) - skip - len(ids), 0), skip + len(ids))
 
 
-def _select(
+def inbox_posts(
     index: Index, topic: Topic, where: PostFilter | None, within: Matches | None, show: Show
 ) -> tuple[Matches, int]:
     """The posts to show, and how many more are spam."""

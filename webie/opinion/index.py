@@ -129,8 +129,11 @@ def add_segment(connection: Connection, weight: int, segment: StoredSegment, buc
 
 
 def set_live(connection: Connection, entry: Entry, live: Mask) -> None:
-    superseded = np.packbits(~live).tobytes()
-    connection.execute(update(index_segments).where(index_segments.c.id == entry.id).values(superseded=superseded))
+    """For a loaded segment. A deleted post must not stay its last one, since SQLite gives that id out again."""
+    assert entry.loaded
+    last = int(entry.loaded.columns["id"][live].max(initial=0))
+    change = update(index_segments).values(superseded=np.packbits(~live).tobytes(), last_post=last)
+    connection.execute(change.where(index_segments.c.id == entry.id))
 
 
 def drop_segments(connection: Connection, numbers: Sequence[int]) -> None:

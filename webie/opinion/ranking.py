@@ -36,6 +36,7 @@ class Ranking:
 
     matches: Matches
     scores: list[Scores]  # for each of `matches.parts`
+    coarse: bool = False  # the older posts were scored by whole words alone
 
     def best_ids(self, count: int) -> list[int]:
         """The highest scores first, and of equal ones the newest post."""
@@ -105,7 +106,7 @@ def by_relevance(index: Index, query: Query, within: Matches, *, threads: bool =
         if len(near := ((scores >= least) | is_exact).nonzero()[0]):
             parts.append((segment, rows.take(near)))
             ranks.append(scores.take(near))
-    return Ranking(Matches(parts), ranks)
+    return Ranking(Matches(parts), ranks, recent < len(entries))
 
 
 def query_words(query: Query) -> list[Term]:

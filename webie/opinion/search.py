@@ -53,6 +53,7 @@ class Results:
     total: int
     hits: list[Hit]
     near: list[Hit] = field(default_factory=list)  # the nearest posts, where none matches exactly
+    coarse: bool = False  # by relevance, posts before the newest million were ranked by whole words alone
 
 
 def search(
@@ -77,7 +78,7 @@ def search(
         if results.total or not limit or order == "relevance":
             return results
         near = page_of(index, match(index, EVERYTHING, where), parsed, "relevance", min(limit, _NEAR_SHOWN), 0)
-        return Results(0, [], near.hits)
+        return Results(0, [], near.hits, near.coarse)
 
 
 def page_of(
@@ -90,9 +91,9 @@ def page_of(
         raise LimitError(f"A search shows at most {MAX_HITS:,} posts at a time. Use an offset, or `webie export`.")
     if sort == "relevance":
         ranking = by_relevance(index, query, matches, threads=threads)
-        matches, ids = ranking.matches, ranking.best_ids(offset + limit)
-        query = Or((query, *query_words(query)))
-    elif sort == "hottest":
+        hits = read_hits(index.connection, ranking.best_ids(offset + limit)[offset:], Or((query, *query_words(query))))
+        return Results(len(ranking.matches), hits, coarse=ranking.coarse)
+    if sort == "hottest":
         ids = hottest_ids(index, matches, offset + limit)
     else:
         ids = matches.first_ids(offset + limit, oldest=sort == "oldest")

@@ -69,4 +69,4 @@ def post_list(index: Index, selection: Selection, matches: Matches, offset: int,
     window, threads = Window.of(len(matches), offset), selection.params.threads or bool(selection.topic)
     found = page_of(index, matches, selection.highlighted, sort, window.size, window.offset, threads=threads)
     facets = {facet: matches.count_by(facet) for facet in FACETS}
-    return {"hits": found.hits, "window": window, "sort": sort, "facets": facets}
+    return {"hits": found.hits, "window": window, "sort": sort, "facets": facets, "coarse": found.coarse}

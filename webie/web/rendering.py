@@ -15,11 +15,11 @@ from webie.opinion.alerts.wording import headline
 from webie.opinion.matching import EVERYTHING, match, searching
 from webie.opinion.report.charts import sparkline, volume_chart
 from webie.opinion.report.notes import list_picks
+from webie.opinion.subsets import having
 from webie.opinion.topics import list_topics
 from webie.opinion.wording import LANGUAGES, shown_time, web_address, words_in
 from webie.store import Store
 from webie.store.crawl.watchlist import site_names
-from webie.store.queries import PostFilter
 from webie.store.schema import watched
 from webie.text.wordlists import load_words
 from webie.watch.intervals import format_interval
@@ -30,6 +30,7 @@ from webie.web.params import ALL_TIME, SearchParams, params_in
 _HERE = Path(__file__).parent
 _COOKIE = "webie_language"
 _YEAR = 365 * 86400
+_PLACE = ("page", "offset", "skip")  # in a list
 _MOST_BOARDS = 500  # in a menu; choosing a site lists its own
 
 
@@ -77,9 +78,7 @@ def render(request: Request, page: str, /, **context: Any) -> HTMLResponse:
     store, language = request.app.state.store, language_of(request)
     params: SearchParams = context["selection"].params if "selection" in context else params_in(request)
     # What belongs to this view alone. A change to anything starts its list at the top again.
-    own = [
-        pair for pair in request.query_params.multi_items() if pair[0] not in (*vars(params), "lang", "page", "offset")
-    ]
+    own = [pair for pair in request.query_params.multi_items() if pair[0] not in (*vars(params), "lang", *_PLACE)]
 
     path = "/" + quote(request.scope["path"].lstrip("/"))  # never //host, which would lead elsewhere
 
@@ -107,7 +106,7 @@ def render(request: Request, page: str, /, **context: Any) -> HTMLResponse:
         "carried": f"?{urlencode(carried)}" if carried else "",
         "own_params": own,
         "here": here,
-        "place": {name: request.query_params.get(name) for name in ("page", "offset")},
+        "place": {name: request.query_params.get(name) for name in _PLACE},
         "site_name": lambda site: names().get(site, site),
         "site_names": names,
         "picked": picked,
@@ -128,8 +127,9 @@ def download(content: bytes, name: str, media_type: str) -> Response:
 def _choices(store: Store, sites: tuple[str, ...]) -> dict[str, list[str]]:
     """What the filter form offers."""
     with searching(store) as index:
-        everything, chosen = (match(index, EVERYTHING, PostFilter(sites=own)) for own in ((), [*filter(None, sites)]))
+        everything = match(index, EVERYTHING)
         groups = index.connection.scalars(select(watched.c.group_name).distinct()).all()
+    chosen = having(everything, "site", *sites) if any(sites) else everything
     return {
         "topic": [topic.name for topic in list_topics(store)],
         "group": sorted(filter(None, groups)),

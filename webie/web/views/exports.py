@@ -13,7 +13,7 @@ from webie.opinion.alerts.wording import headline
 from webie.opinion.events import event_matches
 from webie.opinion.events.listing import Kind
 from webie.opinion.export.rows import read_rows
-from webie.opinion.inbox import Show
+from webie.opinion.inbox import MAX_RANKED, Show
 from webie.opinion.matching import searching
 from webie.opinion.topics import list_topics
 from webie.opinion.wording import shown_time
@@ -29,7 +29,7 @@ from webie.web.rendering import download, language_of, words_for
 from webie.web.selection import Selected
 from webie.web.views.alerts import alert_ids, alert_numbered, alerts_numbered
 from webie.web.views.events import events_of, without_spam
-from webie.web.views.inbox import inbox_ids
+from webie.web.views.inbox import inbox_of, tab_posts
 from webie.web.views.sites import Tab, filtered, site_rows
 from webie.web.views.trends import volume
 
@@ -64,7 +64,10 @@ def posts(
     if alert:
         ids = alert_numbered(store, alert).ids
     elif show:
-        ids = inbox_ids(selection, show)
+        own = tab_posts(selection, show)
+        _check_size(len(own), _MOST_POSTS)
+        ranked = [post for item in inbox_of(selection, show, MAX_RANKED).items for post in (item.hit.id, *item.copies)]
+        ids = list(dict.fromkeys([*ranked, *own.first_ids(len(own))]))
     else:
         with searching(store) as index:
             own = event_matches(index, event, without_spam(selection).match(index)) if event else selection.match(index)

@@ -33,7 +33,8 @@ def search_page(request: Request, selection: Selected, offset: Offset) -> HTMLRe
         shown = post_list(index, selection, matches, offset, sort_of(selection))
         if selection.params.q.strip() and len(matches) < PAGE_SIZE:
             others = in_both(selection.match(index, any_words=True), matches, invert=True)
-            near = page_of(index, others, selection.query, "relevance", _NEAR_SHOWN, 0).hits
+            found = page_of(index, others, selection.query, "relevance", _NEAR_SHOWN, 0)
+            near, shown["coarse"] = found.hits, shown["coarse"] or found.coarse
         undated = selection.undated(index)
     items = listed(store, shown.pop("hits"), selection.params.topic)
     return render(request, "search", selection=selection, items=items, near=near, undated=undated, **shown)
