@@ -53,6 +53,23 @@ def test_any_text_is_stored_as_text(database):
         assert sorted(post.text for post in read_posts(store)) == sorted(texts)
 
 
+@pytest.mark.parametrize("mode", ["NO_BACKSLASH_ESCAPES", "ANSI,STRICT_ALL_TABLES"])
+def test_text_stays_text_in_other_sql_modes(mariadb, mode):
+    texts = ["a\\", "b\\'); DROP TABLE posts; --", "c''\0%s😀", 'd"\n\\n']
+    with open_store(f"{mariadb.empty_store()}?sql_mode={mode}") as store:
+        save_posts(store, [page(number, text, author=text) for number, text in enumerate(texts)])
+        assert [(post.text, post.author) for post in read_posts(store)] == list(zip(texts, texts, strict=True))
+        assert search(store, "drop").total == 1
+
+
+@pytest.mark.parametrize("field", ["source", "url", "post_id", "parent_id", "thread", "images", "links"])
+def test_a_broken_character_in_any_field_costs_no_post(database, field):
+    is_list = field in ("images", "links")
+    with open_store() as store:
+        save_posts(store, [page(1, "半", **{field: ["a\ud83d"] if is_list else "a\ud83d"}), page(2, "完整")])
+        assert getattr(next(iter(read_posts(store))), field) == (["a?"] if is_list else "a?")
+
+
 def test_letter_case_and_emoji_are_told_apart(database):
     with open_store() as store:
         save_posts(store, [page(n, board, board=board) for n, board in enumerate(["Tom", "tom", "😀", "😡"])])

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta, timezone
+from operator import attrgetter
 from typing import Any
 
 from webie.model import Post
@@ -13,6 +14,7 @@ from webie.store.posts.identity import post_hash
 _SHORT = 4000  # characters of a title, name or URL; MySQL's TEXT takes them at four bytes each
 _MINUTE = timedelta(minutes=1)
 _PLAIN = "kind site url board title author text source thread post_id parent_id floor quoted".split()
+_texts_of = attrgetter(*(name for name in _PLAIN if name != "floor"))
 COUNTS = ("reply_count", "view_count", "like_count")
 
 
@@ -58,7 +60,7 @@ def _is_broken(post: Post) -> bool:
     """JSON can hold half of a surrogate pair, which neither driver can send."""
     extra = to_json(post.extra) if post.extra else ""
     try:
-        f"{post.text}{post.quoted}{post.title}{post.author}{post.board}{extra}".encode()
+        "".join([*filter(None, _texts_of(post)), *post.images, *post.links, extra]).encode()
     except UnicodeEncodeError:
         return True
     return False
@@ -67,7 +69,9 @@ def _is_broken(post: Post) -> bool:
 def _mended(post: Post) -> Post:
     texts = {name: getattr(post, name) for name in _PLAIN if isinstance(getattr(post, name), str)}
     mended: dict[str, Any] = {name: text.encode(errors="replace").decode() for name, text in texts.items()}
-    return replace(post, **mended, extra=json.loads(to_json(post.extra).encode(errors="replace")))
+    for name in ("images", "links", "extra"):
+        mended[name] = json.loads(to_json(getattr(post, name)).encode(errors="replace"))
+    return replace(post, **mended)
 
 
 def _fitting(count: int) -> int | None:
