@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import openpyxl
+import psutil
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -85,6 +86,23 @@ def test_several_sheets(home):
     write_sheets(home / "f.csv", "csv", sheets)
     assert [list(sheet.values) for sheet in openpyxl.load_workbook(home / "f.xlsx")] == [[("a",), ("1",)], [("2",)]]
     assert (home / "f.csv").read_text("utf-8-sig") == '"a"\n"1"\n\n"2"\n'
+
+
+def test_many_sheets_hold_neither_rows_nor_files(home):
+    """This rests on a private name of XlsxWriter's."""
+    held = []
+
+    def sheets():
+        for number in range(20):
+            held.append((tracemalloc.get_traced_memory()[0], psutil.Process().num_fds()))
+            yield f"t{number}", [], [[f"{number} {row} " + "字" * 5000] for row in range(20)]
+
+    tracemalloc.start()
+    write_sheets(home / "f.xlsx", "xlsx", sheets())
+    tracemalloc.stop()
+    (memory, files), (later_memory, later_files) = held[1], held[-1]
+    assert later_memory - memory < 2**20 and later_files <= files
+    assert [sheet.max_row for sheet in openpyxl.load_workbook(home / "f.xlsx")] == [20] * 20
 
 
 @pytest.mark.parametrize("format", FORMATS)

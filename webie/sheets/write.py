@@ -38,7 +38,7 @@ def row_writer(target: Target, format: str, columns: Sequence[str]) -> Iterator[
 
     with open_target(target) as stream:
         if format == "xlsx":
-            with new_book(stream, streamed=True) as book:
+            with new_book(stream) as book:
                 sheet = Sheet(book, "rows", [columns])
                 yield lambda row: sheet.add(listed(row))
         elif format == "csv":
@@ -54,11 +54,12 @@ def write_sheets(target: Target, format: str, sheets: Iterable[tuple[str, Grid, 
     """Write several (name, header rows, rows): a sheet each in XLSX, with an empty line between in CSV."""
     with open_target(target) as stream:
         if format == "xlsx":
-            with new_book(stream, streamed=False) as book:
+            with new_book(stream) as book:
                 for name, header, rows in sheets:
                     sheet = Sheet(book, name, header)
                     for row in rows:
                         sheet.add(row)
+                    sheet.finish()
         else:
             write = _csv_writer(stream)
             for index, (_, header, rows) in enumerate(sheets):

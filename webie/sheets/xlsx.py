@@ -60,6 +60,10 @@ class Sheet:
                 self._part.write_string(self._row, column, self._fitted(text, column), style)
         self._row += 1
 
+    def finish(self) -> None:
+        """Each sheet holds a scratch file open until then, and a thousand would use up the process's files."""
+        _close_scratch(self._part)
+
     def _fitted(self, text: str, column: int) -> str:
         text = _SURROGATE.sub("\ufffd", text)
         size = MAX_CELL // 2
@@ -84,21 +88,24 @@ class Book:
 
 
 @contextmanager
-def new_book(stream: IO[bytes], *, streamed: bool) -> Iterator[Book]:
-    """A streamed book keeps its rows out of memory, but holds a file open for each sheet."""
+def new_book(stream: IO[bytes]) -> Iterator[Book]:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
     with tempfile.TemporaryDirectory(prefix="webie-", ignore_cleanup_errors=True) as scratch:
-        workbook = Workbook(stream, {"constant_memory": streamed, "tmpdir": scratch, "use_zip64": True})
+        workbook = Workbook(stream, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         try:
             yield Book(workbook)
             workbook.close()
         except FileCreateError as error:
             raise error.args[0] from None  # the OSError that it wraps
         finally:
-            for sheet in workbook.worksheets() if streamed else ():
-                sheet.row_data_fh.close()
+            for part in workbook.worksheets():
+                _close_scratch(part)
+
+
+def _close_scratch(part: Any) -> None:
+    part._opt_close()  # XlsxWriter has no public way
 
 
 def read_sheets(path: Path) -> Iterator[tuple[str, Iterator[Line]]]:
