@@ -10,7 +10,10 @@ from tests.support.programs import require_program
 from webie import find_events, open_store, read_posts, search
 from webie.opinion.marks import set_marks
 from webie.opinion.pruning import prune
+from webie.opinion.topics import Topic, add_topic
 from webie.store.schema import metadata, posts
+from webie.store.schema.knowledge import fact_reads, facts, ontologies
+from webie.store.schema.topics import risks
 
 OLD = NOON - timedelta(days=400)
 NEWS = "江城地铁三号线北延段今天正式开通运营，全长十二公里，共设八座车站，沿线居民进城的时间缩短了一半。"
@@ -45,6 +48,29 @@ def test_old_threads_go_with_all_that_points_to_them(store, put, cli, monkeypatc
     put({"text": NEWS + "市民纷纷点赞。", "title": "地铁开通了", "site": "c.test"})
     assert {event.first.site for event in find_events(store, "地铁").events} <= {"b.test", "c.test"}
     assert search(store, "地铁").total == 2
+
+
+def test_each_derived_table_is_cleared_by_its_key(store, put):
+    put(NEWS, post_id="1", author="某人", like_count=0, published=OLD)
+    put(NEWS[::-1], post_id="1", author="某人", like_count=0, published=OLD)
+    put(NEWS[::-1], site="b.test")
+    add_topic(store, Topic("地铁", "地铁"))
+    find_events(store)
+    tables = [table for table in metadata.tables.values() if "post" in table.c]
+    with store.writing() as connection:
+        for table in (ontologies, risks, facts, fact_reads):
+            filling = {column.name: "地铁" if column.type.python_type is str else 1 for column in table.c}
+            connection.execute(table.insert(), filling)
+    set_marks(store, [1], read=True)
+
+    def holders():
+        with store.reading() as connection:
+            return {table.name for table in tables if connection.scalar(select(func.count()).where(table.c.post == 1))}
+
+    # A corrected post is never deleted, and the repost is the later post.
+    assert {table.name for table in tables} - holders() == {"sentiment_corrections", "reposts"}
+    assert prune(store, NOON - timedelta(days=30)) == 1
+    assert not holders()
 
 
 def test_a_backup_restores_whole(store, put, request, home):

@@ -7,18 +7,21 @@ from datetime import datetime
 from functools import partial
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, select, update
+from sqlalchemy import Connection, delete, exists, func, select, update
 
+from webie.opinion.fingerprints.shingles import fingerprints_of, numbers
 from webie.opinion.indexer import unindex
+from webie.opinion.spam import account_key
 from webie.store import Store
 from webie.store.bulk import chunks, select_in
-from webie.store.schema import metadata, posts
+from webie.store.posts.identity import thread_of
+from webie.store.schema import posts, revisions
 from webie.store.schema.events import brief_picks, event_threads, events
-from webie.store.schema.knowledge import ontologies
+from webie.store.schema.knowledge import fact_reads, facts, ontologies
 from webie.store.schema.opinion import sentiment_corrections
-from webie.store.schema.topics import marks, reposts, topics
+from webie.store.schema.topics import marks, repost_keys, reposts, risks, topics, unanswered_posts
 
-_STEP = 20_000  # rows in a transaction
+_STEP, _AT_ONCE = 5000, 250  # posts in a transaction, and in a statement
 _TIME = func.coalesce(posts.c.published, posts.c.first_seen)
 # What the user has judged stays: it is her own work, and the models learn from it.
 _IS_JUDGED = (
@@ -46,8 +49,6 @@ def prune(store: Store, before: datetime, *, sites: Sequence[str] = (), dry_run:
                 count += len(_old_posts(connection, before, among))
         else:
             count += store.write(partial(_delete_posts, store, before=before, among=among))
-    if not dry_run:
-        _delete_derived(store)
     return count
 
 
@@ -66,34 +67,36 @@ def _old_posts(connection: Connection, before: datetime, among: Sequence[int]) -
 def _delete_posts(store: Store, connection: Connection, before: datetime, among: Sequence[int]) -> int:
     if ids := _old_posts(connection, before, among):
         unindex(store, connection, ids)
-        for some in chunks(ids):
+        connection.execute(update(ontologies).values(generation=ontologies.c.generation + 1))
+        for some in chunks(ids, _AT_ONCE):
+            _delete_derived(connection, some)
             connection.execute(delete(posts).where(posts.c.id.in_(some)))
-            connection.execute(delete(reposts).where(reposts.c.original.in_(some)))
         # SQLite gives the highest ids out again, and those posts must show as new.
         highest = connection.scalar(select(func.max(posts.c.id))) or 0
         connection.execute(update(topics).where(topics.c.seen_post > highest).values(seen_post=highest))
     return len(ids)
 
 
-def _delete_derived(store: Store) -> None:
-    for table in metadata.tables.values():
-        if "post" in table.c:
-            _delete_where(store, table, ~exists().where(posts.c.id == table.c.post))
+def _delete_derived(connection: Connection, ids: Sequence[int]) -> None:
+    """Some tables have no index on `post`. Their keys are worked out again, so that none is scanned."""
+    rows = connection.execute(select(posts).where(posts.c.id.in_(ids))).mappings().all()
+    texts = [row["text"] for row in rows]
+    texts += connection.scalars(select(revisions.c.text).where(revisions.c.post.in_(ids)))
+    threads = set(map(thread_of, rows))
+    thinned = list(connection.scalars(select(event_threads.c.event).where(event_threads.c.thread.in_(threads))))
+    hashes = {
+        event_threads.c.thread: threads,
+        unanswered_posts.c.account: set(map(account_key, rows)),
+        repost_keys.c.shingle: set(numbers(b"".join(own.keys for own in fingerprints_of(texts) if own)).tolist()),
+    }
+    for column, keys in hashes.items():
+        for some in chunks(sorted(keys)):  # without the sum, every pair of key and post would be looked up
+            connection.execute(delete(column.table).where(column.in_(some), (column.table.c.post + 0).in_(ids)))
+    owners = {risks.c.topic: topics.c.name, facts.c.ontology: ontologies.c.id, fact_reads.c.ontology: ontologies.c.id}
+    for column, owner in owners.items():
+        names = connection.scalars(select(owner)).all()
+        connection.execute(delete(column.table).where(column.in_(names), column.table.c.post.in_(ids)))
+    for column in (marks.c.post, revisions.c.post, reposts.c.post, reposts.c.original):
+        connection.execute(delete(column.table).where(column.in_(ids)))
     is_empty = ~exists().where(event_threads.c.event == events.c.id)
-    _delete_where(store, events, events.c.story.is_not(None) & events.c.merged_into.is_(None) & is_empty)
-    store.write(
-        lambda connection: connection.execute(update(ontologies).values(generation=ontologies.c.generation + 1))
-    )
-
-
-def _delete_where(store: Store, table: Table, condition: ColumnElement[bool]) -> None:
-    """A stretch of the primary key at a time, since some of these tables have no index on `post`."""
-    key, rest = next(iter(table.primary_key)), list[ColumnElement[bool]]()
-    while True:
-        with store.reading() as connection:
-            end = connection.scalar(select(key).where(*rest).order_by(key).offset(_STEP).limit(1))
-        with store.writing() as connection:
-            connection.execute(delete(table).where(*rest, condition, *([] if end is None else [key <= end])))
-        if end is None:
-            return
-        rest = [key > end]
+    connection.execute(delete(events).where(events.c.id.in_(thinned), is_empty))

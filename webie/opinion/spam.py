@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from typing import Any
 
 from sqlalchemy import Connection, select
 
@@ -110,7 +111,11 @@ def _account_of(row: Row) -> int | None:
         return None
     if len(author) >= _ORGANIZATION and author in row["text"]:
         return None
-    return key_of(f"{row['site']} {author}")
+    return account_key(row)
+
+
+def account_key(post: Mapping[Any, Any]) -> int:
+    return key_of(f"{post['site']} {post['author']}")
 
 
 def _campaign_sizes(connection: Connection, rows: Sequence[Row]) -> dict[int, int]:
