@@ -101,30 +101,33 @@ def build_buckets(tokens: Keys, lengths: Places, reply_titles: Places) -> list[b
     singles, pairs = _list_keys(tokens)
     bits = min(max((len(tokens) // _BUCKET_TOKENS).bit_length(), 1), _MOST_BUCKET_BITS)
 
-    keys, order = _grouped(singles)
-    places = positions.take(order)
-    rows = places >> 16 if (long := rows_of_slots(lengths)) is None else long.astype(np.uint32).take(places >> 16)
+    # Each step's arrays are freed before the next, since they are most of what indexing needs in memory.
+    lower = _buckets(*_counted(*_grouped(singles, positions), lengths), bits)
+    del singles
+    return lower[: len(lower) // 2] + _buckets(*_grouped(pairs, positions), bits)[len(lower) // 2 :]
+
+
+def _counted(keys: Keys, positions: Items, lengths: Places) -> tuple[Keys, Items]:
+    """The posts of single tokens, from their positions."""
+    rows = positions >> 16 if (long := rows_of_slots(lengths)) is None else long.astype(np.uint32).take(positions >> 16)
     firsts = np.flatnonzero(run_starts(keys) | run_starts(rows))
     counts = np.diff(firsts, append=len(keys)).astype(np.uint32)
-    own = counts - np.diff(np.append(np.uint32(0), (places & 1).cumsum(dtype=np.uint32))[np.append(firsts, len(keys))])
-    posts = rows[firsts] << 16 | np.minimum(counts, _MOST_COUNTED) << 8 | np.minimum(own, _MOST_COUNTED)
-    lower = _buckets(keys[firsts], posts, bits)
-
-    keys, order = _grouped(pairs)
-    return lower[: len(lower) // 2] + _buckets(keys, positions.take(order), bits)[len(lower) // 2 :]
+    own = counts - np.add.reduceat(positions & 1, firsts, dtype=np.uint32)
+    return keys[firsts], rows[firsts] << 16 | np.minimum(counts, _MOST_COUNTED) << 8 | np.minimum(own, _MOST_COUNTED)
 
 
-def _grouped(keys: Keys) -> tuple[Keys, Places]:
-    """The keys sorted stably, and their order. Sorting them with their places in the low bits is far quicker."""
+def _grouped(keys: Keys, positions: Items) -> tuple[Keys, Items]:
+    """Both, sorted stably by key. Sorting the keys with their places in the low bits is far quicker."""
     low = np.uint64(2 ** len(keys).bit_length() - 1)
-    packed = keys & ~low | np.arange(len(keys), dtype=np.uint64)
+    packed = keys & ~low
+    packed |= np.arange(len(keys), dtype=np.uint32)
     packed.sort()
-    order = (packed & low).view(np.int64)
-    keys = keys.take(order)
+    packed &= low
+    keys, positions = keys.take(packed.view(np.int64)), positions.take(packed.view(np.int64))
     if (keys[1:] < keys[:-1]).any():  # two differ only in those bits
         mended = keys.argsort(kind="stable")
-        return keys[mended], order[mended]
-    return keys, order
+        return keys[mended], positions[mended]
+    return keys, positions
 
 
 def _buckets(keys: Keys, items: Items, bits: int) -> list[bytes]:

@@ -14,13 +14,15 @@ from numpy.typing import NDArray
 from webie.opinion.heat import post_heat
 from webie.opinion.keysets import KeySet
 from webie.opinion.postings import build_buckets, rows_of_slots
-from webie.opinion.tokens import Places, tokenize
+from webie.opinion.tokens import Keys, Places, tokenize
+from webie.store.bulk import batches
 from webie.store.posts.identity import thread_of
 
 Mask = NDArray[np.bool_]
 Columns = dict[str, NDArray[Any]]
 
 FORMAT = 6  # raise it when tokens or layout change: stores then index their posts again
+_AT_ONCE = 50_000  # characters tokenized, which takes many times their memory
 UNDATED = -(2**62)
 FACETS = ("site", "board", "kind", "sentiment", "spam")
 ROWS = np.arange(2**16)  # of the largest segment; a stretch of rows is a view of it, and takes no memory
@@ -154,8 +156,7 @@ def build_segment(number: int, posts: Sequence[Mapping[str, Any]]) -> tuple[Stor
     posts = sorted(posts, key=lambda post: (_time_of(post), post["id"]))
     # No query holds a NUL, so no match runs from one field into the next.
     fields = [f"{field or ''}\0" for post in posts for field in (post["title"], searched_text(post))]
-    keys, offsets, _ = tokenize("".join(fields))
-    sizes = np.diff(offsets.searchsorted([0, *accumulate(map(len, fields))]))
+    keys, sizes = map(np.concatenate, zip(*map(_tokens_of, batches(fields, _AT_ONCE, len)), strict=True))
     threads, own_thread = np.unique([thread_of(post) for post in posts], return_inverse=True)
     columns = {
         "id": np.array([post["id"] for post in posts]),
@@ -174,6 +175,12 @@ def build_segment(number: int, posts: Sequence[Mapping[str, Any]]) -> tuple[Stor
         names[facet] = list(codes)
     reply_titles = sizes[0::2] * np.array([post["kind"] == "reply" for post in posts])
     return StoredSegment(number, columns, names), build_buckets(keys, columns["length"], reply_titles)
+
+
+def _tokens_of(fields: list[str]) -> tuple[Keys, Places]:
+    """Their tokens, and how many each has."""
+    keys, offsets, _ = tokenize("".join(fields))
+    return keys, np.diff(offsets.searchsorted([0, *accumulate(map(len, fields))]))
 
 
 def _time_of(post: Mapping[str, Any]) -> int:
