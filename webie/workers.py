@@ -10,7 +10,8 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 from typing import Any, Self, TypeVar
@@ -31,23 +32,21 @@ def usable_cores() -> int:
 
 
 class Workers:
-    """Starts processes when it is first given enough jobs, and ends them with its outermost `with` block."""
+    """Starts processes when it is first given enough jobs, and ends them with its `with` block."""
 
-    def __init__(self, cores: int | None = None) -> None:
-        """The caller's own process counts among the `cores`."""
+    def __init__(self, cores: int | None = None, check: Callable[[], object] = lambda: None) -> None:
+        """The caller's own process counts among the `cores`. Between jobs it calls `check`, which may raise."""
         is_python = Path(sys.executable or "").name.lower().startswith("py")  # not so within uWSGI or a frozen program
         count = (cores or min(usable_cores(), _ENOUGH_CORES)) - 1 if is_python else 0
         self._threads = ThreadPoolExecutor(count) if count else None  # each talks to one process
         self._processes: dict[int, Popen[bytes]] = {}
-        self._depth = 0
+        self._check = check
 
     def __enter__(self) -> Self:
-        self._depth += 1
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._depth -= 1
-        if self._threads and not self._depth:
+        if self._threads:
             self._threads.shutdown(cancel_futures=True)
             for process in self._processes.values():
                 with suppress(OSError), process:
@@ -57,13 +56,14 @@ class Workers:
         """Gives a function for the results. Its caller does the jobs that no worker has begun, or that one failed."""
         is_ending = not threading.main_thread().is_alive()  # an executor then takes no jobs
         if is_ending or not (self._threads and (self._processes or len(jobs) >= FEWEST_JOBS)):
-            return lambda: [job() for job in jobs]
+            return lambda: list(map(self._do, jobs))
         futures = [self._threads.submit(self._ask, job) for job in jobs]
 
         def results() -> list[T]:
-            own = {at: jobs[at]() for at in reversed(range(len(jobs))) if futures[at].cancel()}
+            self._check()
+            own = {at: self._do(jobs[at]) for at in reversed(range(len(jobs))) if futures[at].cancel()}
             return [
-                own[at] if at in own else jobs[at]() if future.exception() else future.result()
+                own[at] if at in own else self._do(jobs[at]) if future.exception() else future.result()
                 for at, future in enumerate(futures)
             ]
 
@@ -79,6 +79,10 @@ class Workers:
             (each, results), ahead = ahead, next(started, None)
             yield each, results()
 
+    def _do(self, job: Callable[[], T]) -> T:
+        self._check()
+        return job()
+
     def _ask(self, job: Callable[[], Any]) -> Any:
         if (thread := threading.get_ident()) not in self._processes:
             command = [sys.executable, "-c", _SERVE, *map(str, sys.path)]
@@ -87,9 +91,31 @@ class Workers:
             self._processes[thread] = Popen(command, env=settings, **pipes)
         process = self._processes[thread]
         assert process.stdin and process.stdout
-        process.stdin.write(pickle.dumps(job))
-        process.stdin.flush()
-        return pickle.load(process.stdout)
+        try:
+            process.stdin.write(pickle.dumps(job))
+            process.stdin.flush()
+            return pickle.load(process.stdout)
+        except Exception:
+            process.kill()
+            process.stdout.close()  # what is left in it must not pass for the next job's answer
+            raise
+
+
+_shared: ContextVar[Workers] = ContextVar("workers")
+
+
+@contextmanager
+def shared_workers(cores: int | None = None, check: Callable[[], object] = lambda: None) -> Iterator[Workers]:
+    """The workers of this thread's outermost such block, so that its limits hold for all that it calls."""
+    if outer := _shared.get(None):
+        yield outer
+        return
+    with Workers(cores, check) as workers:
+        token = _shared.set(workers)
+        try:
+            yield workers
+        finally:
+            _shared.reset(token)
 
 
 def serve() -> None:

@@ -31,6 +31,14 @@ def test_an_edit_during_a_batch_is_not_lost(store, put, monkeypatch):
     assert (len(find(store, "新词")), len(find(store, "旧话"))) == (1, 0)
 
 
+def test_new_counts_during_a_batch_are_not_lost(store, put, monkeypatch):
+    put("旧话", post_id="1", reply_count=1)
+    meanwhile(monkeypatch, lambda: put("旧话", post_id="1", reply_count=900))
+    catch_up(store)
+    with searching(store) as index:
+        assert index.segment(index.entries[-1]).columns["replies"].tolist() == [900]
+
+
 def test_a_correction_during_a_batch_is_not_lost(store, put, monkeypatch):
     put("太开心了")
     meanwhile(monkeypatch, lambda: correct(store, [1], "negative"))

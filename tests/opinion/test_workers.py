@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 from functools import partial
@@ -13,6 +14,7 @@ from webie import workers
 from webie.opinion import indexer
 from webie.opinion.events import catch_up_events
 from webie.store.schema import posts
+from webie.watch import analysis
 from webie.workers import FEWEST_JOBS, Workers
 
 UNGUARDED_SCRIPT = """
@@ -44,6 +46,38 @@ def test_results_keep_their_order_and_errors_reach_the_caller():
             pool.start([partial(int, "seven")])()
         assert pool.start([partial(int, "7")] * 3)() == [7] * 3
     assert psutil.Process().children() == before
+
+
+def in_workers(pool, jobs):
+    """Waits, so that the caller takes none of the jobs."""
+    results = pool.start(jobs)
+    pool._threads.submit(int).result()
+    return results()
+
+
+def test_the_jobs_of_a_worker_that_died_are_done_by_the_caller():
+    with Workers() as pool:
+        (worker,) = set(in_workers(pool, [os.getpid] * FEWEST_JOBS))
+        psutil.Process(worker).kill()
+        assert in_workers(pool, [os.getpid] * 3) == [os.getpid()] * 3
+
+
+def test_stray_output_of_a_worker_does_not_shift_its_answers():
+    with Workers() as pool:
+        jobs = [partial(os.write, 1, b"!"), *(partial(abs, number) for number in range(20))]
+        assert in_workers(pool, jobs)[1:] == list(range(20))
+
+
+def test_a_watcher_starts_no_worker_and_stops_within_a_batch(store, put, monkeypatch):
+    put(*(f"第{number}帖" for number in range(2 * FEWEST_JOBS)))
+    stop, read, asked = threading.Event(), [], []
+    monkeypatch.setattr(indexer, "_JOB_WEIGHT", 1)
+    monkeypatch.setattr(indexer, "fingerprints_of", lambda texts: read.append(stop.set()))
+    monkeypatch.setattr(Workers, "_ask", asked.append)
+    monkeypatch.setattr(analysis, "_SECONDS_BETWEEN_ROUNDS", 0)
+    with analysis.analysing(store, stop, ()):
+        assert stop.wait(60)
+    assert (len(read), asked, indexer.pending_count(store)) == (1, [], 2 * FEWEST_JOBS)
 
 
 def test_a_script_needs_no_guard_and_its_worker_ends_when_it_is_killed(tmp_path):

@@ -7,6 +7,8 @@ written in one transaction, unless another process wrote first; a post that was 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
+from operator import itemgetter
 from threading import Lock
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -27,7 +29,7 @@ from webie.store.bulk import Row, chunks, select_in
 from webie.store.schema import posts
 from webie.store.schema.opinion import index_segments, index_state
 from webie.text.garbage import collecting_later
-from webie.workers import Workers
+from webie.workers import Workers, shared_workers
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # posts done, posts in all
@@ -38,6 +40,7 @@ _JOB_WEIGHT = 100_000
 _PAGE = 1000
 _NEEDED: tuple[str, ...] = ("id", "version", "host_id", "thread_key", "title", "text", "published", "time_precision")
 _NEEDED += (*FACETS, "author", "reply_count", "like_count", "extra", "quoted")
+_STATE = "id", "version", "reply_count", "like_count"  # new counts make a post pending, but no new version
 _ROWS = select(*(posts.c[name] for name in _NEEDED))
 _PENDING = posts.c.analysed == false()
 _LAST_PENDING = select(posts.c.id).where(_PENDING).order_by(posts.c.id.desc()).limit(1)
@@ -46,16 +49,16 @@ _STATUS = select(_LAST_PENDING.scalar_subquery(), select(index_state.c.format).s
 _turns: WeakKeyDictionary[Store, Lock] = WeakKeyDictionary()
 
 
-def catch_up(store: Store, progress: Progress | None = None, workers: Workers | None = None) -> int:
+def catch_up(store: Store, progress: Progress | None = None) -> int:
     """Label and index every post that was stored or changed before this call. Gives how many this call did."""
     with store.reading() as connection:
         last, stored_format = connection.execute(_STATUS).one()
     if stored_format not in (None, FORMAT):
         _change_format(store)
-        return catch_up(store, progress, workers)
+        return catch_up(store, progress)
     if last is None:
         return 0
-    with _turns.setdefault(store, Lock()), workers or Workers() as workers:  # threads would repeat each other's work
+    with _turns.setdefault(store, Lock()), shared_workers() as workers:  # threads would repeat each other's work
         total, done = pending_count(store), 0
         ahead = None
         while batch := _next_batch(store, workers, last, ahead):
@@ -66,6 +69,7 @@ def catch_up(store: Store, progress: Progress | None = None, workers: Workers | 
                     progress(done, max(done, total))
             else:
                 ahead = None  # the other writer may have made earlier posts pending again
+            del batch  # before the next is made, since each is large
         return done
 
 
@@ -259,6 +263,6 @@ def _worth_absorbing(entries: list[Entry], thinned: dict[Entry, NDArray[np.bool_
 
 def _unchanged(connection: Connection, rows: list[Row]) -> list[Row]:
     """The rows that nobody has edited since they were read, locked until the commit."""
-    query = select(posts.c.id, posts.c.version).with_for_update()
-    versions = dict(select_in(connection, query, posts.c.id, (row["id"] for row in rows)))
-    return [row for row in rows if versions.get(row["id"]) == row["version"]]
+    query = select(*(posts.c[name] for name in _STATE)).with_for_update()
+    states = set(map(tuple, select_in(connection, query, posts.c.id, (row["id"] for row in rows))))
+    return list(compress(rows, map(states.__contains__, map(itemgetter(*_STATE), rows))))

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from webie.errors import WebieError
 from webie.opinion.alerts import send_alerts
@@ -13,6 +13,7 @@ from webie.opinion.report.schedule import send_due_briefs
 from webie.store import Store
 from webie.watch.background import in_background
 from webie.watch.trouble import queue_trouble
+from webie.workers import shared_workers
 
 logger = logging.getLogger("webie")
 _SECONDS_BETWEEN_ROUNDS = 15
@@ -22,20 +23,18 @@ class _StoppedError(Exception):
     pass
 
 
-def analyse(store: Store, stop: threading.Event, notify: Sequence[str] = ()) -> None:
-    def go_on(*_: int) -> None:
+def analyse(store: Store, stop: threading.Event, notify: Sequence[str] = (), cores: int | None = None) -> None:
+    def go_on() -> None:
         if stop.is_set():
             raise _StoppedError
 
-    try:
-        catch_up(store, go_on)
+    with suppress(_StoppedError), shared_workers(cores, go_on):
+        catch_up(store)
         if notify:
             queue_trouble(store, notify)
         send_alerts(store)  # first, since they are the most urgent; a brief goes out in the next round
-        update_events(store, go_on)
-    except _StoppedError:
-        return
-    send_due_briefs(store)
+        update_events(store)
+        send_due_briefs(store)
 
 
 @contextmanager
@@ -49,7 +48,7 @@ def _keep_analysing(store: Store, stop: threading.Event, notify: Sequence[str]) 
     last_fault = None
     while not stop.wait(_SECONDS_BETWEEN_ROUNDS):
         try:
-            analyse(store, stop, notify)
+            analyse(store, stop, notify, cores=1)  # the other cores, and the memory, are for crawling
             last_fault = None
         except Exception as error:  # crawling goes on without it
             if str(error) != last_fault:

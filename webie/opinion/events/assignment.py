@@ -20,7 +20,7 @@ from webie.store.bulk import chunks, insert_columns, select_in
 from webie.store.schema import posts
 from webie.store.schema.events import event_state, event_threads
 from webie.text.garbage import collecting_later
-from webie.workers import Workers
+from webie.workers import shared_workers
 
 SILENCE = 10 * 86400  # seconds after which a story's next thread starts a new event
 _LONGEST_EVENT = 30 * 86400
@@ -39,12 +39,12 @@ OPENINGS = select(event_threads, posts.c.title, _TEXT.label("text")).outerjoin(
 _QUEUED = event_threads.c.event.is_(None)
 
 
-def update_events(store: Store, progress: Progress | None = None, workers: Workers | None = None) -> int:
+def update_events(store: Store, progress: Progress | None = None) -> int:
     """Give each indexed thread that has none an event and a story. Gives how many there were."""
     with store.reading() as connection:
         done, total = 0, connection.execute(select(func.count()).where(_QUEUED)).scalar_one()
         known = (total and connection.scalar(select(event_state.c.last_id))) or 0
-    with workers or Workers() as workers:
+    with shared_workers() as workers:
         for rows, parts in workers.rounds(_batches(store, total, known), _reading_jobs):
             done += store.write(partial(_assign_batch, rows=rows, parts=parts))
             if progress:

@@ -36,7 +36,7 @@ from webie.store.bulk import chunks, select_in
 from webie.store.queries import PostFilter
 from webie.store.schema import posts
 from webie.store.schema.events import event_threads, events
-from webie.workers import Workers
+from webie.workers import shared_workers
 
 Kind = Literal["event", "story"]
 Sort = Literal["heat", "size", "newest"]
@@ -125,9 +125,9 @@ def find_events(
 def catch_up_events(store: Store, progress: Progress | None = None) -> None:
     """Index and assign the new posts, unless this store's readers leave that to a watcher."""
     if store.waits_for_index:
-        with Workers() as workers:
-            catch_up(store, progress, workers)
-            update_events(store, progress, workers)
+        with shared_workers():
+            catch_up(store, progress)
+            update_events(store, progress)
 
 
 def events_among(
