@@ -9,6 +9,7 @@ from openpyxl import load_workbook
 from webie.opinion import inbox, indexer, ranking
 from webie.opinion.topics import Topic, add_topic
 from webie.web.views import inbox as inbox_view
+from webie.web.views import trends
 
 
 @pytest.fixture
@@ -50,3 +51,13 @@ def test_a_coarse_ranking_and_a_cut_facet_say_so(local_town, local_client, monke
     assert ("102 more" in page, "The largest 100" in page, "whole words" in page) == (True, True, False)
     monkeypatch.setattr(ranking, "_CLOSELY_READ", 1)
     assert "whole words" in local_client.get("/search?q=地铁&sort=relevance&lang=en").text
+
+
+def test_the_terms_of_a_very_long_period_are_not_counted(local_town, local_client, monkeypatch):
+    local_town.fill()
+    counted = fromstring(local_client.get("/parts/terms?lang=en").text)
+    monkeypatch.setattr(trends, "_MOST_COUNTED", 0)
+    plain = fromstring(local_client.get("/parts/terms?lang=en").text)
+    assert sorted(plain.xpath("//a/@href")) == sorted(counted.xpath("//a/@href")) != []
+    assert [bool(page.xpath("//div[@class='chips']//b")) for page in (counted, plain)] == [True, False]
+    assert ["too long" in page.text_content() for page in (counted, plain)] == [False, True]

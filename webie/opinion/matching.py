@@ -135,7 +135,7 @@ def match(
         rows, mask = ROWS[start:end], mask[start:end]
         if opened:  # the replies in those threads, unless the query excludes the reply itself
             replies = segment.among("kind", ["reply"], rows) & each.mask(exclusions)[start:end]
-            mask = mask | (replies & segment.in_threads(opened, rows))
+            mask = mask | (replies & segment.in_threads(opened, rows, _openings(query).get(each.entry)))
         mask = mask & segment.live[start:end]
         for facet, wanted in choices.items():
             mask &= segment.among(facet, wanted, rows)

@@ -1,6 +1,7 @@
 """Rejoining names that the segmenter cut up, such as 魏则/西 and 雷/神山, by how their pieces stick together."""
 
-from itertools import chain
+from collections import defaultdict
+from itertools import chain, count
 
 import numpy as np
 
@@ -21,9 +22,8 @@ def join_names(words: Vocabulary, texts: list[list[str]], showing: int) -> tuple
 
     Gives all their words as indexes into a list, with a 0 before each text and after the last; and that list.
     """
-    flat = [*chain.from_iterable(["", *text] for text in texts), ""]
-    numbers = {word: number for number, word in enumerate(dict.fromkeys(flat))}
-    run = np.fromiter(map(numbers.__getitem__, flat), np.intp, len(flat))
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    run = np.fromiter(map(numbers.__getitem__, chain([""], *(chain(text, [""]) for text in texts))), np.intp)
     run = run[run != numbers.get(" ", -1)]
     for _ in range(_ROUNDS):
         pieces, size, end = list(numbers), len(numbers), np.flatnonzero(run == 0)[showing]
@@ -37,11 +37,15 @@ def join_names(words: Vocabulary, texts: list[list[str]], showing: int) -> tuple
         framed = (pair_at * size + run[places - 1]) * size + run.take(places + 2, mode="clip")
         contexts = np.bincount(np.unique(framed[places < end]) // size**2)
         lefts, rights = np.divmod(pairs, size)
-        facts = lefts, rights, seen / counts[lefts], seen / counts[rights], contexts
+        is_lone = np.fromiter(map(len, pieces), np.intp, size) == 1
+        likely = np.flatnonzero(contexts + (is_lone[lefts] | is_lone[rights]) >= _CONTEXTS - 1)
+        facts = np.arange(len(pairs)), lefts, rights, seen / counts[lefts], seen / counts[rights], contexts
         names = np.zeros(len(pairs), int)
-        for at, (left, right, *ties) in enumerate(zip(*(column.tolist() for column in facts), strict=True)):
+        for at, left, right, *ties in zip(*(column[likely].tolist() for column in facts), strict=True):
             if _is_name(words, left := pieces[left], right := pieces[right], *ties):
-                names[at] = numbers.setdefault(f"{left} {right}" if left.isascii() else left + right, len(numbers))
+                names[at] = numbers[f"{left} {right}" if left.isascii() else left + right]
+        if not names.any():
+            break
         joined = np.zeros(len(codes), int)
         joined[places] = names[pair_at]
         starts = np.flatnonzero((joined > 0) & (np.roll(joined, 1) == 0))

@@ -1,14 +1,15 @@
 """A segment of the text index: some posts in order of time, as columns for filters and counts."""
 
-import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from itertools import accumulate
 from threading import Lock
 from typing import Any, Self
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from webie.opinion.heat import post_heat
@@ -25,6 +26,7 @@ FORMAT = 6  # raise it when tokens or layout change: stores then index their pos
 _AT_ONCE = 50_000  # characters tokenized, which takes many times their memory
 UNDATED = -(2**62)
 FACETS = ("site", "board", "kind", "sentiment", "spam")
+_FEW = 4  # names, for which comparing codes is quicker than looking them up
 ROWS = np.arange(2**16)  # of the largest segment; a stretch of rows is a view of it, and takes no memory
 
 # A loaded segment holds a facet as indexes into these lists, which only grow. So counts of segments add up as arrays.
@@ -46,7 +48,7 @@ class StoredSegment:
 
     @classmethod
     def unpack(cls, number: int, header: str, data: bytes) -> Self:
-        shapes, names = json.loads(header)
+        shapes, names = orjson.loads(header)
         columns, offset = {}, 0
         for name, (kind, size) in shapes.items():
             columns[name] = np.frombuffer(data, kind, size, offset).copy()  # which aligns it
@@ -58,7 +60,7 @@ class StoredSegment:
         columns = self.columns | narrow
         header = {name: (column.dtype.str, len(column)) for name, column in columns.items()}, self.names
         data = b"".join(column.tobytes() for column in columns.values())
-        return {"segment": self.number, "names": json.dumps(header, ensure_ascii=False), "data": data}
+        return {"segment": self.number, "names": orjson.dumps(header).decode(), "data": data}
 
     def load(self, live: Mask) -> "Segment":
         shared = {facet: _encode(facet, self.names[facet]).take(self.columns[facet]) for facet in FACETS}
@@ -72,11 +74,13 @@ def _narrowed(counts: NDArray[Any]) -> NDArray[Any]:
 
 def _encode(facet: str, names: list[Any]) -> NDArray[Any]:
     codes = _codes[facet]
+    with suppress(KeyError):  # most segments bring no new name
+        return _narrowed(np.fromiter(map(codes.__getitem__, names), np.intp, len(names)))
     with _naming:
         for name in set(names).difference(codes):
-            codes[name] = len(codes)
             NAMES[facet].append(name)
-    return _narrowed(np.array([codes[name] for name in names]))
+            codes[name] = len(codes)
+    return _encode(facet, names)
 
 
 @lru_cache(maxsize=64)
@@ -104,16 +108,18 @@ class Segment:
         """The same, but with the keys of threads."""
         return self.columns["threads"].take(self.take(name, rows)) if name == "thread" else self.take(name, rows)
 
-    def in_threads(self, wanted: KeySet, rows: Places) -> Mask:
+    def in_threads(self, wanted: KeySet, rows: Places, certain: NDArray[Any] | None = None) -> Mask:
         if len(rows) < len(self.columns["threads"]):  # look up whichever are fewer
             return wanted.holds(self.values("thread", rows))
-        held = wanted.holds(self.columns["threads"])
+        held = wanted.holds(self.columns["threads"], certain)
         return held.take(self.take("thread", rows)) if held.any() else np.zeros(len(rows), bool)
 
     def among(self, facet: str, wanted: Sequence[object], rows: Places | None = None) -> Mask:
         codes = self.columns[facet] if rows is None else self.take(facet, rows)
         table, chosen = _choose(facet, tuple(wanted), len(NAMES[facet]))
-        return codes == chosen[0] if len(chosen) == 1 else table.take(codes)
+        return (
+            reduce(np.logical_or, (codes == code for code in chosen)) if 0 < len(chosen) <= _FEW else table.take(codes)
+        )
 
     def add_counts(self, counts: NDArray[np.int64], facet: str, rows: Places) -> None:
         """Add these live posts to the counts of their names."""

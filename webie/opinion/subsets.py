@@ -52,5 +52,5 @@ def in_both(matches: Matches, others: Matches, *, invert: bool = False) -> Match
 
 
 def kept(matches: Matches, keep: Callable[[Segment, Places], Mask]) -> Matches:
-    masks = ((segment, rows, keep(segment, rows)) for segment, rows in matches.parts)
-    return Matches([(segment, rows if mask.all() else rows[mask]) for segment, rows, mask in masks if mask.any()])
+    parts = ((segment, rows, keep(segment, rows)) for segment, rows in matches.parts)
+    return Matches([(each, rows if mask.all() else rows.compress(mask)) for each, rows, mask in parts if mask.any()])

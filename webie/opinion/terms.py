@@ -47,7 +47,14 @@ def hot_terms(
 
 
 def hot_terms_among(index: Index, matches: Matches, query: Query, limit: int = 20) -> list[Term]:
-    """The same, for posts already found. They are compared with the query's earlier posts."""
+    """The same, for posts already found."""
+    words = hot_words(index, matches, query, limit)
+    counts = count_within(index, words, [matches])
+    return sorted((Term(word, counts[word][0]) for word in words if counts[word][0]), key=lambda term: -term.posts)
+
+
+def hot_words(index: Index, matches: Matches, query: Query, limit: int) -> list[str]:
+    """The terms uncounted, the most telling first. The posts are compared with the query's earlier ones."""
     now, before = sample_words(index, matches, _past(index, matches, query))
 
     def score(word: str) -> float:
@@ -56,14 +63,8 @@ def hot_terms_among(index: Index, matches: Matches, query: Query, limit: int = 2
         return (new * new / count + _STANDING * count) * rarity(word) ** 2
 
     asked = [term.keys for term, _ in terms_of(query)]
-    words = [
-        word
-        for word in now.best(score, limit + len(asked))
-        if not any({*literal(word).keys} <= {*keys} for keys in asked)
-    ]
-    words = words[:limit]
-    counts = count_within(index, words, [matches])
-    return sorted((Term(word, counts[word][0]) for word in words if counts[word][0]), key=lambda term: -term.posts)
+    words = now.best(score, limit + len(asked))
+    return [word for word in words if not any({*literal(word).keys} <= {*keys} for keys in asked)][:limit]
 
 
 def _past(index: Index, matches: Matches, query: Query) -> Matches:

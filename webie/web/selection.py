@@ -37,6 +37,7 @@ class Selection:
             self.topic = list_topics(store, [params.topic])[0] if params.topic else None
         self.word = term if (term := literal(params.word)).keys else None
         self.where = _filter_of(store, params)
+        self._bars: dict[Point, str] = {}  # their query strings
 
     def changed(self, **changes: Any) -> "Selection":
         return Selection(self.store, replace(self.params, **changes))
@@ -85,9 +86,11 @@ class Selection:
 
     def point_link(self, point: Point, sentiment: str | None, path: str = "/search") -> str:
         """To the posts behind one piece of a bar."""
-        part = self.where.part(point.start, point.end)
-        period = {name: format_time(getattr(part, name)) for name in ("since", "until")}
-        return self.params.link(path, **period, midnight=part.midnight, sentiment=sentiment or UNLABELLED)
+        if point not in self._bars:
+            part = self.where.part(point.start, point.end)
+            period = {name: format_time(getattr(part, name)) for name in ("since", "until")}
+            self._bars[point] = self.params.link("", **period, midnight=part.midnight, sentiment="")
+        return f"{path}{self._bars[point]}&sentiment={sentiment or UNLABELLED}"
 
 
 Selected = Annotated[Selection, Depends()]

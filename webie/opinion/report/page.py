@@ -44,6 +44,7 @@ def templates() -> Environment:
     )
     environment.globals |= {
         "shown_time": shown_time,
+        "cache": cache,
         "sparkline": sparkline,
         "headline": headline,
         "web_address": web_address,

@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal, get_args
 
 import orjson
-from fastapi import APIRouter, Body, Depends, HTTPException, Request
+from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.encoders import jsonable_encoder
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import HTMLResponse
 
 from webie.crawl.repair import repair_diffs
 from webie.crawl.trial import Trial
@@ -102,7 +102,7 @@ def _post_counts(store: Store) -> list[dict[str | None, int]]:
     return [Selection(store, SearchParams(since=since)).find().count_by("site") for since in ("", "24h")]
 
 
-def _for_caller(request: Request, answer: Any) -> JSONResponse:
+def _for_caller(request: Request, answer: Any) -> Response:
     def shown(key: str, value: Any) -> Any:
         if isinstance(value, dict):
             return {name: shown(name, each) for name, each in value.items()}
@@ -110,11 +110,13 @@ def _for_caller(request: Request, answer: Any) -> JSONResponse:
             return [shown(key, each) for each in value]
         return for_role(request.state.role, value) if value and key in _MESSAGES else value
 
-    return JSONResponse(shown("", orjson.loads(orjson.dumps(answer, default=jsonable_encoder))))
+    whole = orjson.dumps(answer, default=jsonable_encoder)
+    content = whole if request.state.role == "analyst" else orjson.dumps(shown("", orjson.loads(whole)))
+    return Response(content, media_type="application/json")
 
 
 @api.get("", response_model=list[SiteState])
-def sites(request: Request, store: CurrentStore) -> JSONResponse:
+def sites(request: Request, store: CurrentStore) -> Response:
     """Every site that is stored, crawled or watched; those in trouble first."""
     held, today = _post_counts(store)
     health = {entry.site: entry for entry in site_health(store)}
@@ -273,7 +275,7 @@ def try_again(request: Request, site: CurrentSite) -> None:
 
 
 @api.get("/trials", response_model=dict[str, Trial | None])
-def trials(request: Request) -> JSONResponse:
+def trials(request: Request) -> Response:
     """Each trial since the server started, by address; null while it runs."""
     known = request.app.state.trials
     return _for_caller(request, known.results | dict.fromkeys(list(known.waiting)))

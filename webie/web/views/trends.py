@@ -7,8 +7,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
+from webie.opinion.index import Index
 from webie.opinion.matching import searching
-from webie.opinion.terms import Term, hot_terms_among, rising_periods, rising_terms_among
+from webie.opinion.terms import Term, hot_terms_among, hot_words, rising_periods, rising_terms_among
 from webie.opinion.trends import Trend, trend_of
 from webie.store.schema import utc_now
 from webie.web.params import format_time
@@ -18,6 +19,7 @@ from webie.web.selection import Selected, Selection
 pages, api = APIRouter(), APIRouter()
 _MOST_BARS = 800
 _TERMS_SHOWN = 16
+_MOST_COUNTED = 60  # segments, or about a million posts, in which the panel counts each hot term
 _HOURS = {"hour": 1, "day": 24, "week": 7 * 24, "month": 28 * 24}
 
 
@@ -39,11 +41,14 @@ def trend(selection: Selected) -> Trend:
 def terms(selection: Selected, limit: Annotated[int, Query(ge=1, le=200)] = 20) -> Terms:
     """The hot terms of the period, and those that are rising in its last 24 hours."""
     selection = selection.changed(spam=selection.params.spam or "without")
-    day = _last_day(selection)
     with searching(selection.store) as index:
         hot = hot_terms_among(index, selection.match(index), selection.highlighted, limit)
-        now, before = (day.match(index, period) for period in rising_periods(day.where))
-        return Terms(hot, rising_terms_among(index, now, before, limit))
+        return Terms(hot, _rising(index, _last_day(selection), limit))
+
+
+def _rising(index: Index, day: Selection, limit: int) -> list[Term]:
+    now, before = (day.match(index, period) for period in rising_periods(day.where))
+    return rising_terms_among(index, now, before, limit)
 
 
 def _last_day(selection: Selection) -> Selection:
@@ -72,5 +77,11 @@ def trends_page(request: Request, selection: Selected) -> HTMLResponse:
 @pages.get("/parts/terms")
 def terms_part(request: Request, selection: Selected) -> HTMLResponse:
     selection = selection.changed(spam=selection.params.spam or "without")
-    shown = {"last_day": _last_day(selection).params, "terms": terms(selection, _TERMS_SHOWN)}
-    return render(request, "terms_part", selection=selection, **shown)
+    day, query = _last_day(selection), selection.highlighted
+    with searching(selection.store) as index:
+        matches, rising = selection.match(index), _rising(index, day, _TERMS_SHOWN)
+        if len(matches.parts) > _MOST_COUNTED:
+            hot = dict.fromkeys(hot_words(index, matches, query, _TERMS_SHOWN), 0)
+        else:
+            hot = {term.text: term.posts for term in hot_terms_among(index, matches, query, _TERMS_SHOWN)}
+    return render(request, "terms_part", selection=selection, last_day=day.params, hot=hot, rising=rising)
