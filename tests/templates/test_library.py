@@ -1,5 +1,7 @@
+import gc
 import pickle
 import re
+import weakref
 
 import pytest
 
@@ -123,3 +125,13 @@ def test_a_new_file_leaves_the_others_as_they_were_loaded(home):
     assert after.named("learned") and not before.named("learned")
     assert after.named("bbs_163") is before.named("bbs_163")
     assert after.own_layouts[0] is before.own_layouts[0]
+
+
+def test_an_older_library_keeps_no_sites_alive(home):
+    older = load_library()
+    site = weakref.ref(older.site("discuz", "http://first.test/"))
+    install(home)
+    for number in range(library._REMEMBERED_SITES):
+        load_library().site("discuz", f"http://{number}.test/")
+    gc.collect()
+    assert site() is None

@@ -37,7 +37,7 @@ from webie.templates import Library
 
 logger = logging.getLogger(__name__)
 PAGE = "webie_page"  # in a request's meta: its visit's id and its PendingPage
-SITES_AT_ONCE = 250
+SITES_AT_ONCE = 200  # at a request a second each, these keep a core busy; more would only take memory
 _BUSY = 8  # requests in progress, from which on a waiting site can wait for a full batch
 _FAILING_AFTER = timedelta(seconds=20)
 _SECONDS_TO_CLOSE = 5  # for a store that is away

@@ -51,7 +51,9 @@ def describe(url: URL) -> str:
 def connect(url: URL, *, patient: bool = False) -> Engine:
     """Unless `patient`, a MySQL connection that stays silent counts as lost."""
     if url.drivername == "sqlite":
-        engine = create_engine(url, hide_parameters=True, connect_args={"timeout": 60, "isolation_level": None})
+        # Each connection has a page cache of its own, so the latest one is used again.
+        options = {"timeout": 60, "isolation_level": None}
+        engine = create_engine(url, hide_parameters=True, pool_use_lifo=True, connect_args=options)
         event.listen(engine, "connect", _tune_sqlite)
         event.listen(engine, "begin", _begin_sqlite)
         return engine

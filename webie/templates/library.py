@@ -22,7 +22,7 @@ from webie.text.urls import host_of
 Origin = Literal["user", "shipped", "learned"]
 _PACKAGED = Path(__file__).with_name("shipped")
 SHIPPED = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).resolve().parents[2]
-_REMEMBERED_SITES = 256
+_REMEMBERED_SITES = 64
 
 
 class Library:
@@ -37,7 +37,6 @@ class Library:
         self._modules: dict[str, list[ParseTemplate]] = defaultdict(list)
         self._domains: dict[str, list[tuple[int, UrlTemplate]]] = defaultdict(list)
         self._engines: list[UrlTemplate] = []
-        self.site = lru_cache(_REMEMBERED_SITES)(self._site)
 
     @classmethod
     def of(cls, templates: Iterable[Template]) -> "Library":
@@ -83,9 +82,9 @@ class Library:
         bound = {module for template in self.url_templates for module in template.modules}
         return [layout for layout in self.own_layouts if bound.isdisjoint(layout.modules)]
 
-    def _site(self, name: str, base: str) -> Site | None:
+    def site(self, name: str, base: str) -> Site | None:
         template = self.named(name)
-        return Site(template, base, self.layouts) if template else None
+        return _site(self, template, base) if template else None
 
     def site_for_url(self, url: str) -> Site | None:
         """By host alone. Of several templates for one host, the first that has a rule for the URL."""
@@ -118,6 +117,11 @@ class Library:
                 close = difflib.get_close_matches(module, list(self._modules), 1, 0.8)
                 advice = f'Did you mean "{close[0]}"?' if close else "Add one, or leave module= out to read with none."
                 raise tag.error(f'no file in parse_templates/ has a <template module="{module}">. {advice}')
+
+
+@lru_cache(_REMEMBERED_SITES)  # for all libraries together: a site remembers its links, and a watcher has many of both
+def _site(library: Library, template: UrlTemplate, base: str) -> Site:
+    return Site(template, base, library.layouts)
 
 
 def is_the_users(template: UrlTemplate) -> bool:
