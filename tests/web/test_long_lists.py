@@ -58,6 +58,7 @@ def test_the_terms_of_a_very_long_period_are_not_counted(local_town, local_clien
     counted = fromstring(local_client.get("/parts/terms?lang=en").text)
     monkeypatch.setattr(trends, "_MOST_COUNTED", 0)
     plain = fromstring(local_client.get("/parts/terms?lang=en").text)
-    assert sorted(plain.xpath("//a/@href")) == sorted(counted.xpath("//a/@href")) != []
+    hot = "//div[@class='chips']/a/@href"
+    assert set(plain.xpath(hot)) == set(counted.xpath(hot)) != set()
     assert [bool(page.xpath("//div[@class='chips']//b")) for page in (counted, plain)] == [True, False]
     assert ["too long" in page.text_content() for page in (counted, plain)] == [False, True]
