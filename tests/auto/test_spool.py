@@ -1,6 +1,8 @@
 """Pages that are kept for later come back as they were, wherever they were kept."""
 
 import gc
+import subprocess
+import sys
 import weakref
 
 import pytest
@@ -45,3 +47,17 @@ def test_a_site_is_learned_alike_from_pages_on_disk(monkeypatch):
     monkeypatch.setattr(spool, "BUDGET", 0)
     on_disk = sample(site.get, site.start)[0].result()
     assert (on_disk.url_xml, on_disk.parse_xml) == (in_memory.url_xml, in_memory.parse_xml)
+
+
+def test_a_full_temporary_folder_loses_no_page():
+    script = """
+import os, resource
+from webie.learn import spool
+spool.BUDGET = 100_000
+resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+texts = [os.urandom(20_000).hex() for _ in range(200)]
+kept = list(map(spool.spooled_text, texts))
+del texts[::7], kept[::7]
+assert [each.get() for each in kept] == texts
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)

@@ -6,6 +6,7 @@ import sys
 import zlib
 from collections import OrderedDict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import count
@@ -38,7 +39,10 @@ class Spooled(Generic[T]):
 
     def _evict(self) -> None:
         if self._value is not None and not self._is_written:
-            self._spool.write(self._key, self._to_bytes(self._value))
+            try:
+                self._spool.write(self._key, self._to_bytes(self._value))
+            except sqlite3.OperationalError:  # the temporary folder is full, so it stays in memory
+                return
         self._value, self._is_written = None, True
 
     def __del__(self) -> None:
@@ -54,14 +58,17 @@ class _Spool:
         self._size = 0
         # SQLite reuses the room of deleted rows, and a nameless database leaves nothing behind, even after a kill.
         self._file = sqlite3.connect("", isolation_level=None, check_same_thread=False)
-        self._file.executescript("PRAGMA journal_mode = OFF; CREATE TABLE spool (key INTEGER PRIMARY KEY, data BLOB)")
+        # With no cache, a full disk fails the write that finds it so, and not some later read.
+        self._file.executescript("PRAGMA journal_mode = MEMORY; PRAGMA cache_size = 1")
+        self._file.execute("CREATE TABLE spool (key INTEGER PRIMARY KEY, data BLOB)")
 
     def hold(self, key: int, evict: Callable[[], None], size: int) -> None:
         while self.dropped:
             dropped, is_written = self.dropped.pop()
             self._release(dropped)
             if is_written:
-                self._file.execute("DELETE FROM spool WHERE key = ?", [dropped])
+                with suppress(sqlite3.OperationalError):
+                    self._file.execute("DELETE FROM spool WHERE key = ?", [dropped])
         self._release(key)
         self._held[key] = WeakMethod(evict), size
         self._size += size
