@@ -149,6 +149,50 @@ def test_a_site_with_no_post_within_the_date_limit_is_only_quiet(forum, crawl):
         assert health().state == "ok"
 
 
+@pytest.mark.parametrize("answer", [(404, {}, ""), (200, {}, "<p>系统繁忙</p>")])
+def test_new_pages_of_threads_that_give_nothing_are_missing(forum, crawl, database, answer):
+    crawl(forum.url)
+    for number in (1, 2):
+        for _ in range(4):
+            forum.reply(forum.threads[number])
+        forum.routes[f"/thread/{number}/2"] = answer
+    for _ in range(2):
+        crawl(forum.url)
+        assert health().cause == "dead-links"
+    forum.routes = {}
+    crawl(forum.url)
+    assert (health().state, stored()) == ("ok", forum.truth)
+
+
+def test_a_first_visit_says_when_the_later_pages_of_threads_are_not_found(home, crawl):
+    with Forum(threads=3, replies=9).write_templates(home) as forum:
+        forum.routes = {f"/thread/{number}/2": (404, {}, "") for number in forum.threads}
+        assert "missing-replies" in crawl(forum.url)
+
+
+def test_a_pager_that_links_past_a_whole_thread_is_no_trouble(forum, crawl):
+    crawl(forum.url)
+    for number in (1, 2):
+        forum.reply(forum.threads[number])
+    forum.rewrite = lambda page: page + '<a href="/thread/1/2">2</a><a href="/thread/2/2">2</a>' * ("crumbs" in page)
+    crawl(forum.url)
+    assert ("/thread/2/2" in forum.paths, health().state) == (True, "ok")
+
+
+def test_odd_pages_before_the_date_limit_raise_no_warning(home, crawl):
+    with Forum(threads=30, replies=2).write_templates(home) as forum:
+        forum.routes["/thread/30"] = (200, {}, "<h1>视频</h1><p>暂无</p>")
+        (home / "parse_templates/town.xml").unlink()
+        rules = home / "url_templates/town.xml"
+        rules.write_text(re.sub(r' module="\w+"', "", rules.read_text()))
+        forum.rewrite = lambda page: re.sub('<h1>.*?</h1>|<td class="last">.*?</td>', "<h1>简介</h1>", page)
+        forum.routes["/"] = (200, {}, "".join(f'<a href="/thread/{number}">看</a>' for number in forum.threads))
+        crawl(forum.url, "--since", "1h")
+        assert health().state == "ok"
+        crawl(forum.url)
+        assert "same-title" in [warning.code for warning in health().warnings]
+
+
 NOTICE = (
     "<title>公告</title><div class=main><h1>系统升级公告</h1><p>2026-03-09 10:00 作者：管理员</p><div class=txt>"
     f"{'<p>本站正在迁移数据，预计两个小时后恢复，感谢大家一直以来的理解与支持。</p>' * 4}</div></div>"

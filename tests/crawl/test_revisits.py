@@ -5,7 +5,7 @@ import re
 import pytest
 from sqlalchemy import func, select
 
-from tests.support.site import Forum, Server, stored
+from tests.support.site import PARSE_TEMPLATE, Forum, Server, stored
 from webie.store import open_store
 from webie.store.schema import posts, revisions
 
@@ -149,14 +149,66 @@ def test_a_redesign_is_flagged_and_repaired_with_no_row_lost_or_doubled(forum, c
     assert status.rstrip().endswith("</templates>\n\\ No newline at end of file")
 
 
-@pytest.mark.parametrize("replies", [5, 7], ids=["the next page is gone", "it is still there"])
-def test_a_deletion_between_two_pages_of_a_thread_hides_no_reply(home, crawl, replies):
-    with Forum(threads=1, replies=replies).write_templates(home) as forum:
+@pytest.mark.parametrize(
+    ("threads", "replies"), [(1, 5), (1, 7), (1, 44), (8, 7)], ids=["next page gone", "two pages", "long", "many"]
+)
+def test_a_deletion_between_two_pages_of_a_thread_hides_no_reply(home, crawl, threads, replies):
+    with Forum(threads=threads, replies=replies).write_templates(home) as forum:
         truth = forum.truth
 
-        def delete_once(_):
-            del forum.threads[1].posts[1], forum.routes["/thread/1/2"]
+        def delete_once(request):
+            del forum.threads[int(request.path.split("/")[2])].posts[1], forum.routes[request.path]
 
-        forum.routes["/thread/1/2"] = delete_once
+        forum.routes = {f"/thread/{number}/2": delete_once for number in forum.threads}
         crawl(forum.url)
-        assert (len(forum.truth), column(select(func.count()).select_from(posts))) == (len(truth) - 1, [len(truth)])
+        assert (len(forum.truth), stored()) == (len(truth) - threads, truth)
+
+
+def test_a_forum_that_counts_replies_in_its_own_way_is_not_read_twice(home, crawl):
+    with Forum(threads=12, replies=7).write_templates(home) as forum:
+        forum.rewrite = lambda page: page.replace('"replies">7', '"replies">8')
+        crawl(forum.url)
+        assert sum(path.startswith("/thread") for path in forum.paths) == 12 * 2 + 3
+
+
+def test_a_deletion_between_two_runs_of_one_thread_hides_no_reply(home, crawl, database):
+    with Forum(threads=1, replies=8).write_templates(home) as forum:
+        truth = forum.truth
+        crawl(f"{forum.url}board/news", "--max-pages", 2)
+        del forum.threads[1].posts[1]
+        crawl(f"{forum.url}board/news")
+        assert stored() == truth
+
+
+def test_a_reply_that_is_approved_late_arrives(home, crawl, database):
+    with Forum(threads=1, replies=12).write_templates(home) as forum:
+        waiting = forum.threads[1].posts.pop(2)
+        crawl(forum.url)
+        forum.threads[1].posts.insert(2, waiting)
+        crawl(forum.url)
+        assert stored() == forum.truth
+
+
+def test_a_renamed_account_keeps_its_rows(forum, home, crawl, database):
+    (home / "parse_templates/town.xml").write_text(re.sub("<post_id.*", "", PARSE_TEMPLATE), encoding="utf-8")
+    crawl(forum.url)
+    forum.threads[1].posts[1]["author"] = "已注销"
+    crawl(forum.url, "--full")
+    assert (stored(), column(select(func.count()).select_from(posts))) == (forum.truth, [len(forum.truth)])
+
+
+def test_a_thread_that_is_merged_into_another_leaves_no_double(forum, crawl, database):
+    crawl(forum.url)
+    forum.threads[1].posts += forum.threads.pop(2).posts
+    forum.routes["/thread/2"] = (301, {"Location": "/thread/1"}, "")
+    crawl(forum.url, "--full")
+    texts = column(select(posts.c.text).where(posts.c.gone_at.is_(None)))
+    assert sorted(texts) == sorted(text for *_, text in forum.truth)
+
+
+def test_a_reply_that_a_script_writes_is_read_after_many_threads_with_none(crawl):
+    with Forum(threads=40, replies=6) as forum:
+        post = re.compile('<div class="post" id="p(3|10)">.*?</div></div>')
+        forum.rewrite = lambda page: post.sub(r"<script>document.write('\g<0>')</script>", page)
+        crawl(forum.url)
+        assert stored() == forum.truth

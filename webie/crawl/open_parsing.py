@@ -25,6 +25,7 @@ from webie.text.times import find_time
 _PLAIN_PAGES, _PLAIN_LATER_PAGES = 8, 2
 _VARYING = re.compile(r"(?<![a-z])[a-z]*+[\d%][\da-z%]*+", re.IGNORECASE)  # the ids, names and tokens in a URL
 _MOST_FORMS = 2000
+_SCRIPT_OPENING = 60  # characters
 
 
 class OpenPageParser(PageParser):
@@ -43,6 +44,7 @@ class OpenPageParser(PageParser):
         self._rules, self._sampled, self._hand_in = rules, sampled, hand_in
         self._stems = tuple(address_of(url).folder_form.path.partition(".")[0] + "/" for url in starts)
         self._plain_pages: list[bool] | None = []  # whether each was a later page; None once scripts have changed one
+        self._idle_scripts: set[str] = set()  # the forms of those that have changed nothing
         self._link_forms: set[str] = set()
         self._is_familiar = False  # the list being read
         self._page: FetchedPage  # the one being read
@@ -82,12 +84,17 @@ class OpenPageParser(PageParser):
         plain = parse_html(item.body, item.url, item.headers.get("content-type"), dynamic=False)
         if not self._shows_posts(plain, item.route):
             return super().parse(item)
-        if len(self._plain_pages) >= _PLAIN_PAGES and sum(self._plain_pages) >= _PLAIN_LATER_PAGES:
-            item.needs_no_parts = True
+        forms = _script_forms(plain)
+        is_proven = len(self._plain_pages) >= _PLAIN_PAGES and sum(self._plain_pages) >= _PLAIN_LATER_PAGES
+        if is_proven and forms <= self._idle_scripts:
+            item.needs_no_parts = plain.root.select_one("iframe, embed, object") is None
             return plain
         html = super().parse(item)
         if html.root.equals(plain.root) and not self.with_endpoints.parts(html, item.route):
-            self._plain_pages.append((item.route.page or 0) > 1)
+            if not is_proven:
+                self._plain_pages.append((item.route.page or 0) > 1)
+            if len(self._idle_scripts) < _MOST_FORMS:
+                self._idle_scripts |= forms
         else:
             self._plain_pages = None
         return html
@@ -191,6 +198,11 @@ class OpenPageParser(PageParser):
         )
         if (item.route.page or 0) <= 1 and not (is_paged or item.has_endpoints or item.state.context or html.rendered):
             self.audit.note_last_page(html)
+
+
+def _script_forms(html: Html) -> set[str]:
+    openings = {script.text[:_SCRIPT_OPENING] for script in html.root.select("script:not([src])")}
+    return set(_VARYING.sub("0", "\0".join(openings)).split("\0"))
 
 
 def _link_forms(html: Html) -> set[str]:

@@ -163,6 +163,8 @@ class PageParser:
             self.audit.note_probe(page.url, has_failed=failure.cause == "unreachable" and not failure.is_gone)
         elif failure.is_gone and page.thread_key is None:  # not a post that was read and then removed
             self.audit.note_gone(page.url)
+            if (page.number or 0) > 1 and failure is not PAST_THE_END and (route := self.route(page)):
+                self.audit.note_unfollowed_pager(route.series)
 
     def read(self, item: PageItem) -> None:
         if item.route.role == "feed" or (item.route.role == "list" and is_feed(item.body)):

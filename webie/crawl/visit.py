@@ -29,13 +29,15 @@ from webie.crawl.targets import Target
 from webie.ingest.capture import Capture, is_warc
 from webie.learn.spool import Spooled
 from webie.model import Call, Route
+from webie.store.bulk import chunks
 from webie.store.crawl.accounting import (
     close_source,
     has_held_posts,
     judge_dead_links,
-    make_short_threads_due,
+    make_pages_due,
     mark_failed,
     missing_pages,
+    slidden_pages,
 )
 from webie.store.crawl.commit import make_starts_due
 from webie.store.crawl.frontier import PageState, make_failed_due, make_unread_due, open_source, remembered_site
@@ -49,6 +51,7 @@ from webie.text.urls import host_of
 
 ARCHIVED_AT = "archived_at"  # in the meta of a request that the archive answers
 _STALE_PAGES = 500  # read again at a time
+_SHORT_THREADS = 3  # likewise
 _ids = count(1)
 
 
@@ -178,9 +181,7 @@ class SiteVisit:
         if report.is_complete and self.options.full:
             await write(partial(make_unread_due, source=source))
             await self._drain()
-        recount = partial(make_short_threads_due, source=source, series=status.turned)
-        if report.is_complete and status.turned and await write(recount):
-            await self._drain()
+        await self._recover_slidden_posts()
         for _ in range(2):  # what the first round learns, the second applies to the pages before it
             await self._reread_stale()
             if not await self._finish_learning():
@@ -204,6 +205,19 @@ class SiteVisit:
             await self.frontier.drain()
             notice = await settle_doubts(self.frontier, self.requests, self.writer)
             if not self.frontier.release_suspects(notice):
+                return
+
+    async def _recover_slidden_posts(self) -> None:
+        """Read short threads again, a few at a time, for as long as that finds posts. The next visit may do it."""
+        report, frontier, write = self.report, self.frontier, self.writer.write
+        if not (turned := frontier.status.turned):
+            return
+        for some in chunks(await write(partial(slidden_pages, source=frontier.source, series=turned)), _SHORT_THREADS):
+            found = report.new
+            await write(partial(make_pages_due, threads=some))
+            if report.is_complete:
+                await self._drain()
+            if report.new == found:
                 return
 
     async def _finish_learning(self) -> bool:
@@ -240,9 +254,10 @@ class SiteVisit:
     async def conclude(self) -> None:
         """Fill in the report of a visit that was not ended by an error."""
         report, limit, write = self.report, self.options.max_pages, self.writer.write
-        source = self.frontier.source
-        self.frontier.status.conclude(
-            await write(partial(missing_pages, source=source, has_new_posts=report.new > 0)),
+        source, status = self.frontier.source, self.frontier.status
+        has_new_posts = report.new > 0 or (source.is_new and status.with_posts > 0)  # if all before the date limit
+        status.conclude(
+            await write(partial(missing_pages, source=source, has_new_posts=has_new_posts)),
             has_posts=await write(lambda db: has_posts(db, host_label(report.site)) or has_held_posts(db, source)),
             has_fitted=await write(partial(has_fitted, site=report.site)),
             earlier=self._earlier_cause,

@@ -46,6 +46,7 @@ class FieldChecks:
     def __init__(self) -> None:
         self._checked: Counter[str] = Counter()
         self._failed: dict[str | None, list[str]] = {}  # by URL, so that a page which is read again starts afresh
+        self._left_out: set[str | None] = set()  # failed pages of which nothing is stored
         self._owners: dict[object, _Owner] = {}  # of each title and text
 
     def add(self, html: Html, page: Page, series: str, row: ListRow | None, contradicted: dict[str, bool]) -> None:
@@ -69,6 +70,11 @@ class FieldChecks:
 
     def forget(self, url: str | None) -> None:
         self._failed.pop(url, None)
+
+    def leave_out(self, url: str) -> None:
+        """The page is from before the date limit. That alone warrants no warning, unless its date may be misread."""
+        if url in self._failed:
+            self._left_out.add(url)
 
     def _verdicts(self, post: Post, series: str, row: ListRow | None) -> Iterator[tuple[str, bool]]:
         """For an article or a topic."""
@@ -99,7 +105,8 @@ class FieldChecks:
         found = []
         for code, (share, sentence) in _CHECKS.items():
             urls = [url for url, codes in self._failed.items() for each in codes if each == code]
-            if len(urls) >= max(_FEWEST, share * self._checked[code]):
+            matters = code == "published-differs" or not self._left_out.issuperset(urls)
+            if matters and len(urls) >= max(_FEWEST, share * self._checked[code]):
                 message = sentence.format(count=len(urls), url=urls[0], step=_STEP)
                 found.append(SiteWarning(code, len(urls), urls[0], message))
         return found

@@ -230,6 +230,8 @@ class SiteFrontier:
     def _result_of(self, item: PageItem, posts: PagePosts) -> PageResult:
         state = item.state
         held_at = self._cutoff.trim(item) if self._cutoff else None
+        if held_at and not item.posts:
+            self.parser.repairer.checks.leave_out(item.url)
         page = self.status.read(item, held_at, takes_replies=self.parser.site.kind_of(item.url) != "news")
         result = PageResult(self.source, page, None, item.links, item.records, was_absent=state.problem is not None)
         result.had_failed = state.cause not in (None, NOT_FOUND)

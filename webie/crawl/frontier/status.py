@@ -16,7 +16,6 @@ from webie.store.posts.writer import Stored
 from webie.store.schema import utc_now
 
 _DRIFT_SHARE = 0.1  # fewer pages than this are odd ones, not a redesign
-_MOST_TURNED = 200  # threads of a visit whose posts are counted
 _REFUSALS_TO_GIVE_UP = 25  # in a row: the site does not want us now
 
 
@@ -35,7 +34,8 @@ class StatusTracker:
         self._refusals = 0
         self._first_failures = 0  # a page that failed in earlier visits too is no news
         self._drifted: PageItem | None = None
-        self._linked: set[int] = set()  # by this visit's lists
+        self._linked: set[int] = set()  # the series that this visit's lists lead to
+        self._linked_lists: set[int] = set()
         self._absent_lists: list[PageState] = []
         self._saw_content_links = False
         self._saw_news = False  # a board's row or a feed, which may rightly say that there is nothing to fetch
@@ -60,7 +60,8 @@ class StatusTracker:
             page.etag, page.last_modified = item.headers.get("etag"), item.headers.get("last-modified")
         if page.role != "content":
             if (page.role != "feed" or page.url == report.start_url) and not self._source.is_new:
-                self._linked.update(link.page_key for link in item.links)
+                self._linked.update(link.series_key for link in item.links)
+                self._linked_lists.update(link.page_key for link in item.links if link.route.role == "list")
             return page
         is_hopeless = item.drift or (item.state.is_stale and not item.layout_key)
         page.layout_key = UNLEARNABLE if is_hopeless else item.layout_key or UNFITTED
@@ -87,7 +88,7 @@ class StatusTracker:
         return page
 
     def _note_turn(self, page: PageState) -> None:
-        if (page.number or 0) > 1 and not page.context and len(self.turned) < _MOST_TURNED:
+        if (page.number or 0) > 1 and not page.context:
             self.turned.add(page.series_key)
 
     def failed(self, state: PageState, failure: FetchFailure) -> PageState:
@@ -126,18 +127,18 @@ class StatusTracker:
         if before.cause not in (NOT_FOUND, DEAD_LINK):
             # Most sites have dead links, and one later try is enough for those.
             page.failures = PROMPT_RETRIES if self._source.is_new else 1
-        is_news = before.is_unread_thread and not (before.fetched_at or self._source.is_new)
+        is_news = page.role == "content" and not (page.context or before.fetched_at or self._source.is_new)
         if is_news or before.cause == DEAD_LINK:
             page.cause = DEAD_LINK
 
     @property
     def vanished_lists(self) -> list[PageState]:
         """Those that were once read, and are still linked."""
-        return [page for page in self._absent_lists if page.page_key in self._linked]
+        return [page for page in self._absent_lists if page.page_key in self._linked_lists]
 
     @property
     def listed(self) -> set[int] | None:
-        """The pages that the lists lead to. None if some were not looked at."""
+        """The threads that the lists lead to. None if some were not looked at."""
         return self._linked if self._report.is_complete and not self._source.has_skipped_boards else None
 
     def count_as_failed(self, pages: int) -> None:

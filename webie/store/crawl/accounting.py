@@ -1,14 +1,15 @@
 """The balance of a frontier: which listed pages are not stored, and which stored posts are really gone."""
 
-from collections import defaultdict
-from collections.abc import Collection, Container, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Container, Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
 from sqlalchemy import ColumnElement, Connection, case, exists, func, literal, or_, select, update
 
 from webie.model import SiteWarning
-from webie.store.bulk import select_in
+from webie.store.bulk import chunks, select_in
 from webie.store.crawl.frontier import (
     DEAD_LINK,
     IS_OWED,
@@ -28,7 +29,7 @@ _LONGEST_OUTAGE = timedelta(days=1)  # a mass loss that lasts longer, while othe
 # One such page in so many is no post: a view that the site does not want crawled, or a link that only looks like one.
 _TOLERATED = {"robots": 10, "no-content": 20}
 _THREADS_FOR_A_DEAD_LINK = 10  # that arrive in one visit, and so excuse it at once
-_MOST_READ_TWICE = 6  # pages; where more seem to lack a reply, the site counts replies in a way of its own
+_THREADS_AT_A_TIME = 500
 
 
 def missing_pages(connection: Connection, source: Source, *, has_new_posts: bool) -> list[SiteWarning]:
@@ -43,7 +44,8 @@ def missing_pages(connection: Connection, source: Source, *, has_new_posts: bool
     warnings = []
     for cause, count, settled in connection.execute(counts.where(*failed).group_by(pages.c.cause)).all():
         these = *failed, pages.c.cause == cause
-        done = select(pages.c.page_key).where(own, pages.c.state == "done")
+        is_read = pages.c.state.in_(["done", "held"]), pages.c.fetched_at.is_not(None)
+        done = select(pages.c.page_key).where(own, *is_read)
         enough_done = done.offset(count * _TOLERATED.get(cause, 0)).limit(1)
         if has_new_posts and cause in _TOLERATED and settled == count and connection.execute(enough_done).first():
             connection.execute(update(pages).where(*these).values(cause=None, failures=PROMPT_RETRIES))
@@ -63,15 +65,17 @@ def has_held_posts(connection: Connection, source: Source) -> bool:
 def judge_dead_links(connection: Connection, source: Source, listed: Container[int] | None, arrived: int) -> int:
     """Fail the newly listed posts that are not found, unless there is only one. Returns how many are new failures.
 
-    A dead link is excused when it has left the lists, or when new threads arrive and it has had its retries. `listed`
-    is None if the visit has not seen every list.
+    A dead link is excused when it has left the lists, or when new threads arrive and it has had its retries. A later
+    page is also excused if its thread lacks no reply. `listed` is None if the visit has not seen every list.
     """
     is_dead = pages.c.cause == DEAD_LINK
     dead = [page for x in ("missing", "failed") for page in find_pages(connection, source, is_dead, pages.c.state == x)]
-    are_few = arrived >= _THREADS_FOR_A_DEAD_LINK * len(dead)
+    paged = {page.series_key for page in dead if (page.number or 0) > 1}
+    whole = paged - {known[0].series_key for known, short in _shortfalls(connection, source, paged) if short > 0}
+    are_few = arrived >= _THREADS_FOR_A_DEAD_LINK * sum(page.series_key not in whole for page in dead)
     for page in dead:
-        is_unlisted = listed is not None and page.page_key not in listed
-        if are_few or is_unlisted or (arrived and page.failures >= PROMPT_RETRIES):
+        is_unowed = page.series_key in whole or (listed is not None and page.series_key not in listed)
+        if are_few or is_unowed or (arrived and page.failures >= PROMPT_RETRIES):
             page.cause = NOT_FOUND
     is_trouble = sum(page.cause == DEAD_LINK for page in dead) > 1
     for page in dead:
@@ -80,31 +84,46 @@ def judge_dead_links(connection: Connection, source: Source, listed: Container[i
     return sum(page.state == "failed" and page.failures == 1 and page.was_tried_since(source.started) for page in dead)
 
 
-def make_short_threads_due(connection: Connection, source: Source, series: Collection[int]) -> bool:
-    """Read again the threads that were read in several pages, and gave fewer replies than their lists count.
+def slidden_pages(connection: Connection, source: Source, series: Collection[int]) -> list[list[PageState]]:
+    """For each thread that gave fewer replies than its row counts, the pages that were read before its last.
 
-    A deletion between two requests moves a post to a page that has just been read. Says whether any page is due.
+    A deletion between two requests moves a post to such a page. The likeliest threads come first: a site that counts
+    in a way of its own is short by the same number in most threads.
     """
-    threads = defaultdict(list)
-    for page in sorted(load_pages(connection, source, series), key=lambda page: page.number or 0):
-        threads[page.series_key].append(page)
+    found = []
+    shortfalls: Counter[int] = Counter()
+    for known, shortfall in _shortfalls(connection, source, series):
+        shortfalls[shortfall] += 1
+        tried = [page for page in known if page.was_tried_since(source.started)]
+        last_done = [page for page in known if page.state == "done"][-1:]
+        is_read = all(page.state in ("done", "missing") for page in known) and all(x in tried for x in last_done)
+        if is_read and shortfall > 0 and (passed := [page for page in tried[:-1] if page.state == "done"]):
+            found.append((shortfall, passed))
+    usual = max(shortfalls, key=shortfalls.__getitem__, default=0)
+    return [passed for _, passed in sorted(found, key=lambda each: (each[0] == usual, each[0], len(each[1])))]
+
+
+def _shortfalls(
+    connection: Connection, source: Source, series: Collection[int]
+) -> Iterator[tuple[list[PageState], int]]:
+    """The pages of each thread whose row counts replies, and how many of those are not stored."""
     thread = posts.c.host_id, posts.c.thread_key
-    there = posts.c.host_id.in_({known[0].host_id for known in threads.values()} - {None}), posts.c.gone_at.is_(None)
-    keys = {key for known in threads.values() if (key := known[0].thread_key) is not None}
-    counting = select(*thread, func.count()).where(*there).group_by(*thread)
-    counts = {(host, key): count for host, key, count in select_in(connection, counting, posts.c.thread_key, keys)}
-    again: list[PageState] = []
-    for known in threads.values():
-        first, passed = known[0], [page for page in known if page.was_tried_since(source.started)][:-1]
-        is_read = all(page.state in ("done", "missing") for page in known)
-        if is_read and first.reply_count and counts.get((first.host_id, first.thread_key), 0) <= first.reply_count:
-            again += [page for page in passed if page.state == "done"]
-    if len(again) > _MOST_READ_TWICE:
-        return False
-    for page in again:
-        page.state = "due"
-    save_pages(connection, again)
-    return bool(again)
+    for some in chunks(list(series), _THREADS_AT_A_TIME):
+        threads = defaultdict(list)
+        for page in sorted(load_pages(connection, source, some), key=lambda page: page.number or 0):
+            threads[page.series_key].append(page)
+        counted = [known for known in threads.values() if known[0].reply_count and known[0].thread_key is not None]
+        there = posts.c.host_id.in_({known[0].host_id for known in counted}), posts.c.gone_at.is_(None)
+        counting = select(*thread, func.count()).where(*there).group_by(*thread)
+        rows = select_in(connection, counting, posts.c.thread_key, {known[0].thread_key for known in counted})
+        counts = {(host, key): count for host, key, count in rows}
+        for known in counted:
+            first = known[0]
+            yield known, (first.reply_count or 0) + 1 - counts.get((first.host_id, first.thread_key), 0)
+
+
+def make_pages_due(connection: Connection, threads: Iterable[list[PageState]]) -> None:
+    save_pages(connection, (replace(page, state="due") for known in threads for page in known))
 
 
 def canary_pages(connection: Connection, source: Source, *, endpoints: bool) -> list[PageState]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection, update
 
@@ -91,10 +91,10 @@ def _plan(connection: Connection, source: Source, results: list[tuple[PageResult
                 single.add((link.series_key, link.page_key))
     plan = RecrawlPlanner(source, load_pages(connection, source, series, single), utc_now())
     judged = [_judge(result, outcome) for result, outcome in results]
-    for page, (result, _) in zip(judged, results, strict=True):
+    for page, (result, outcome) in zip(judged, results, strict=True):
         plan.record(page)
         if result.alias:
-            plan.record(result.alias.copy())
+            plan.record(replace(result.alias, host_id=outcome.host_id, thread_key=outcome.thread_key))
     for page, (result, outcome) in zip(judged, results, strict=True):
         if result.links:
             plan.follow(page, result.links, had_new_posts=outcome.new > 0)
@@ -110,11 +110,18 @@ def _runs_backwards(result: PageResult) -> bool:
 
 
 def _may_follow_news(result: PageResult, outcome: Stored) -> bool:
-    """Whether the thread has grown to this page, or deletions may have moved its posts to the one before."""
-    if result.page.thread_key is None:
-        return result.was_absent and outcome.new > 0
+    """Whether the page before may hold unseen posts.
+
+    The thread has grown to this page, deletions have moved its posts up, or a reply approved late has moved them down.
+    """
+    page, source = result.page, result.source
+    is_turned = (page.number or 0) > 1 and not (page.context or source.is_new)
+    if is_turned and outcome.moved_in_since and outcome.moved_in_since < source.started:
+        return True
+    if page.thread_key is None:
+        return (result.was_absent or is_turned) and outcome.new > 0
     has_lost_all = outcome.lost_posts and not outcome.duplicate + outcome.updated
-    return result.page.state == "missing" or has_lost_all or _has_just_lost(result, outcome)
+    return page.state == "missing" or has_lost_all or _has_just_lost(result, outcome)
 
 
 def _has_just_lost(result: PageResult, outcome: Stored) -> bool:
@@ -131,7 +138,9 @@ def _judge(result: PageResult, outcome: Stored) -> PageState:
     elif outcome.refused:
         page.state, page.cause, page.failures = "failed", "store", page.failures + 1
         page.problem = "a post is larger than the database's max_allowed_packet"
-    if outcome.thread_key is not None:
+    if result.alias and outcome.thread_key is not None and page.thread_key not in (None, outcome.thread_key):
+        page.lost_posts = True  # merged into another thread: the rows that did not move there are gone
+    elif outcome.thread_key is not None:
         page.host_id, page.thread_key = outcome.host_id, outcome.thread_key
     page.lost_posts |= outcome.lost_posts or (page.state == "missing" and page.thread_key is not None)
     if page.lost_posts:  # "not modified" would not show which of its posts are still there

@@ -141,6 +141,12 @@ def _by_edit_and_move(post: Row, row: Row) -> bool:
     return is_alike and is_timed and same_thread(post, row) and post["author"] == row["author"]
 
 
+def _by_renaming(post: Row, row: Row) -> bool:
+    """An account that is renamed or closed leaves its posts in place, under another name."""
+    is_timed = post["published"] is not None and post["published"] == row["published"]
+    return is_timed and len(post["text"]) > _STOCK_REPLY and post["text"] == row["text"]
+
+
 def _by_other_reader(post: Row, row: Row) -> bool:
     """Read with a template and without: the thread may be named otherwise, and the text differ at its edges."""
     if same_thread(post, row):
@@ -205,9 +211,11 @@ class Candidates:
         paired: list[Row | None] = [None] * len(posts)
         taken: set[int] = set()
         waiting = [(at, post, rows) for at, post in enumerate(posts) if (rows := self._near(post))]
-        for rule in (_by_id, _by_text, _by_opening, _by_edit, _by_other_reader, _by_edit_and_move):
-            if not waiting or (rule is _by_edit_and_move and not self._has_lost(waiting[0][1], taken)):
+        for rule in (_by_id, _by_text, _by_opening, _by_edit, _by_other_reader, _by_edit_and_move, _by_renaming):
+            if rule in (_by_edit_and_move, _by_renaming) and not (lost := self._lost(posts, taken)):
                 break
+            if rule is _by_renaming:
+                waiting = [(at, post, [lost]) for at, post in enumerate(posts) if paired[at] is None]
             for at, post, groups in waiting:
                 fits = _by_text_in_place if rule is _by_id and not post["post_id"] else rule
                 free = (row for rows in groups for row in rows if id(row) not in taken and not ids_differ(post, row))
@@ -217,8 +225,10 @@ class Candidates:
             waiting = [entry for entry in waiting if paired[entry[0]] is None]
         return paired
 
-    def _has_lost(self, post: Row, taken: set[int]) -> bool:
-        return any(id(row) not in taken for row in self.on_page(post["host_id"], post["thread_key"], post["page_key"]))
+    def _lost(self, posts: list[Row], taken: set[int]) -> list[Row]:
+        """The rows that were on these posts' page, and are paired with none."""
+        before = self.on_page(posts[0]["host_id"], posts[0]["thread_key"], posts[0]["page_key"]) if posts else []
+        return [row for row in before if id(row) not in taken]
 
     def pair_reread(self, posts: list[Row], *, corrects: bool) -> list[Row | None]:
         """As `pair`, for a page that is read in another way than before. Any field of a row may be wrong."""

@@ -75,6 +75,7 @@ class Stored:
     refused: int = 0  # posts that the database cannot take
     cut_short: bool = False  # nothing was stored: the page should be fetched again
     lost_posts: bool = False  # rows that were on this page no longer are
+    moved_in_since: datetime | None = None  # when a reply that is now on this page was last seen on another
     host_id: int | None = None
     thread_key: int | None = None
 
@@ -185,6 +186,8 @@ class PostBatch:
             left = (row for row in before if id(row) not in paired and row["page_key"] == first["page_key"])
             is_whole = not (page.doubtful or page.partial or page.corrects)
             result.lost_posts = is_whole and any(not row["gone_at"] for row in left)
+        moved = (row for row in rows if row and row["kind"] == "reply" and row["page_key"] != first["page_key"])
+        result.moved_in_since = min((row["last_seen"] for row in moved), default=None)
         for post, row in zip(incoming, rows, strict=True):
             if self._is_too_large(post):
                 result.refused += 1
