@@ -20,6 +20,8 @@ _CREDIT = pattern(
 )
 _BARE_CREDIT = pattern(rf"{any_of('editor')} \w{{2,3}}(?: |$)|(?:【[^【】]{{1,8}}】\s?){{3}}")  # or a row of buttons
 _BYLINE = pattern(rf"{any_of('written_by', 'by')}:? (?-i:[A-Z])[^.!?]{{2,60}}$")
+_WORDS = re.compile(r"[^\W\d年月日]{2}")
+_PROSE_OR_SPAN = re.compile(r"，|^\s?[-—~～至到]+\s?\d\d?[:：]")
 _NEXT_FIELD = re.compile(r",?\s*[-|·] ")
 _ENDING = re.compile(rf"\W*{any_of('endings', 'responses')}\W*")
 _TRAILING_CREDIT = pattern(
@@ -96,16 +98,14 @@ def _opens(line: str, title_key: str) -> bool:
 
 
 def _is_dateline(line: str) -> bool:
-    """A full date with a clock or another field after it. A bare date may head a diary's entry."""
-    if not looks_like_time(line) or line.endswith((".", "。")):
+    """A date in figures with a clock or another field after it. An event's time is in words, or is a span of hours."""
+    if not looks_like_time(line) or line.endswith("。"):
         return False
-    return any(
-        found.has_year
-        and not found.relative
-        and "，" not in line[found.end :]
-        and (":" in line[found.start : found.end] or _NEXT_FIELD.match(line, found.end))
-        for found in find_times(line, now=ANY_DAY, zone=UTC)
-    )
+    for found in find_times(line, now=ANY_DAY, zone=UTC):
+        stamp, rest = line[found.start : found.end], line[found.end :]
+        if found.has_year and not (found.relative or _WORDS.search(stamp) or _PROSE_OR_SPAN.search(rest)):
+            return ":" in stamp or _NEXT_FIELD.match(rest) is not None
+    return False
 
 
 def _closes(line: str) -> bool:
