@@ -6,6 +6,7 @@ from random import Random
 
 import aiohttp
 import pytest
+from pydispatch import dispatcher
 from scrapy import Request, Spider, signals
 from scrapy.downloadermiddlewares import cookies
 from scrapy.exceptions import DownloadCancelledError
@@ -32,6 +33,7 @@ class Probe(AddonSpider):
         _compat.wake_engine(self.crawler.engine)
         await asyncio.wait_for(self.answered.wait(), 3)  # its heartbeat takes five
         await asyncio.sleep(0.05)
+        self.was_closing = _compat.is_closing(self.crawler.engine)
         self.after = set(_compat.requests_in_progress(self.crawler.engine))
         yield {}
 
@@ -39,10 +41,26 @@ class Probe(AddonSpider):
         self.during = response.request in _compat.requests_in_progress(self.crawler.engine)
         self.answered.set()
 
+    def closed(self, reason):
+        self.is_closing = _compat.is_closing(self.crawler.engine)
+
 
 def test_the_engine_wakes_and_tells_which_requests_are_in_progress(home):
     probe = run_spider(Probe, {"LOG_INSTALL_ROOT_HANDLER": False})
     assert (probe.during, probe.after) == (True, set())
+    assert (probe.was_closing, probe.is_closing) == (False, True)
+
+
+@pytest.mark.parametrize("listens_to_all", [False, True])
+def test_a_signal_is_sent_once_somebody_listens(listens_to_all):
+    manager, signal = _compat.QuietSignals(Spider("sender")), object()
+    assert manager.send_catch_log(signal) == []
+
+    def receiver():
+        return "heard"
+
+    manager.connect(receiver, dispatcher.Any if listens_to_all else signal)
+    assert manager.send_catch_log(signal) == [(receiver, "heard")]
 
 
 class Stopped(AddonSpider):
