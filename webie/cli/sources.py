@@ -133,6 +133,6 @@ def files_under(path: Path) -> list[Path]:
 def read_file(path: Path) -> Fetched:
     from webie.text.files import read_unpacked
 
-    is_text = path.name.lower().removesuffix(".gz").endswith(_TEXT_FILES)
+    is_text = path.name.lower().removesuffix(".gz").removesuffix(".xz").endswith(_TEXT_FILES)
     # One byte past the limit is enough for the reader to refuse the page.
     return Fetched(None, read_unpacked(path, MAX_PAGE_BYTES + 1), "text/plain" if is_text else None, str(path))
