@@ -185,8 +185,8 @@ def test_odd_pages_before_the_date_limit_raise_no_warning(home, crawl):
         (home / "parse_templates/town.xml").unlink()
         rules = home / "url_templates/town.xml"
         rules.write_text(re.sub(r' module="\w+"', "", rules.read_text()))
-        forum.rewrite = lambda page: re.sub('<h1>.*?</h1>|<td class="last">.*?</td>', "<h1>简介</h1>", page)
-        forum.routes["/"] = (200, {}, "".join(f'<a href="/thread/{number}">看</a>' for number in forum.threads))
+        forum.rewrite = lambda page: re.sub("<h1>.*?</h1>", "<h1>简介</h1>", page)
+        forum.routes["/"] = (200, {}, "".join(f'<a href="/thread/{number}">{number}号</a>' for number in forum.threads))
         crawl(forum.url, "--since", "1h")
         assert health().state == "ok"
         crawl(forum.url)

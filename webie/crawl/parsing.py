@@ -245,7 +245,7 @@ class PageParser:
                 links = [(url, to) for url, to in links if to.series == route.series or (to.thread or "") == thread]
             item.links += self._not_yet_offered(links)
             is_paged = any(to.series == route.series and to.identity != route.identity for _, to in links)
-            if self.audit.note_posts(route.series, item.posts) and route.thread and not is_paged:
+            if self.audit.note_posts(route.series, route.identity, item.posts) and route.thread and not is_paged:
                 from webie.learn.urls.shown_pagers import may_go_on
 
                 if may_go_on(html, route.thread, max(route.page or 0, 1)):

@@ -91,6 +91,7 @@ class Audit:
         self._seen: dict[str, set[str]] = defaultdict(set)  # the URLs behind each code, and behind each `Check.of`
         self._promised: dict[str, tuple[str, int]] = {}  # by series, a thread's URL and the replies that its row counts
         self._read: Counter[str] = Counter()
+        self._counted: set[int] = set()  # pages, since some are read twice
         self._cut_short: set[str] = set()
         self._page_size = 0
         self._first_pages: list[set[str]] = []  # the dated rows that each list begins with
@@ -143,9 +144,10 @@ class Audit:
         if len(self._promised) < _REMEMBERED:
             self._promised[series] = url, count
 
-    def note_posts(self, series: str, posts: list[Post]) -> bool:
+    def note_posts(self, series: str, page: str, posts: list[Post]) -> bool:
         """Says whether the thread still lacks many of the replies that its row counts."""
-        if series in self._read or len(self._read) < _REMEMBERED:
+        if hash(page) not in self._counted and (series in self._read or len(self._read) < _REMEMBERED):
+            self._counted.add(hash(page))
             self._read[series] += len(posts)
         self._page_size = max(self._page_size, len(posts))
         return self._is_short(series)
