@@ -24,7 +24,7 @@ from webie.store.schema.topics import topics
 Show = Literal["new", "all", "starred", "spam", "irrelevant"]
 Sort = Literal["risk", "heat", "newest"]
 MAX_RANKED = 10_000  # posts at a time, from the newest on
-_RANKED_AGAIN = 3000  # where those that were read are shown too, and so a topic's whole history
+_RANKED_AGAIN = 2000  # where those that were read are shown too, and so a topic's whole history
 
 
 @dataclass(frozen=True, slots=True)
