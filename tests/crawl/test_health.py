@@ -385,3 +385,14 @@ def test_a_changed_template_brings_no_pruned_post_back(home, crawl, database, ho
                 path.unlink()
         crawl(forum.url)
         assert stored() == kept
+
+
+def test_a_sitemap_index_that_always_names_another_comes_to_an_end(home, crawl):
+    with Forum(threads=1).write_templates(home) as site:
+        rules = home / "url_templates/town.xml"
+        rules.write_text(rules.read_text().replace('kind="forum"', 'kind="news"'))
+        index = "<sitemapindex><sitemap><loc>{}map{}.xml</loc></sitemap></sitemapindex>"
+        site.routes = {f"/map{n}.xml": (200, {}, index.format(site.url, n + 1)) for n in range(100)}
+        site.routes["/robots.txt"] = (200, {}, f"Sitemap: {site.url}map0.xml")
+        crawl(site.url)
+        assert sum(path.startswith("/map") for path in site.paths) == 21
