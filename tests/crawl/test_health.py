@@ -396,3 +396,14 @@ def test_a_sitemap_index_that_always_names_another_comes_to_an_end(home, crawl):
         site.routes["/robots.txt"] = (200, {}, f"Sitemap: {site.url}map0.xml")
         crawl(site.url)
         assert sum(path.startswith("/map") for path in site.paths) == 21
+
+
+def test_a_page_missing_from_the_middle_of_a_list_is_trouble_until_it_is_read(home, crawl, database):
+    with Forum(threads=15, replies=0, boards=["news"]).write_templates(home) as forum:
+        forum.routes["/board/news/2"] = (404, {}, "")
+        for _ in range(2):
+            crawl(forum.url)
+            assert (health().state, health().cause, len(stored())) == ("warning", "vanished", 10)
+        forum.routes.clear()
+        crawl(forum.url)
+        assert (health().state, stored()) == ("ok", forum.truth)

@@ -32,6 +32,7 @@ from webie.model import Call, Route
 from webie.store.bulk import chunks
 from webie.store.crawl.accounting import (
     close_source,
+    gaps_in_lists,
     has_held_posts,
     judge_dead_links,
     make_pages_due,
@@ -191,10 +192,11 @@ class SiteVisit:
         if failure := frontier.ended_by:
             report.fail(failure.cause, f"{failure.detail}; the rest stays due")
             return
-        if vanished := status.vanished_lists:
+        gaps = status.unread_lists and await write(partial(gaps_in_lists, source=source, absent=status.unread_lists))
+        if vanished := [*status.vanished_lists, *gaps]:
             await write(partial(mark_failed, source=source, doubted=vanished, cause="vanished"))
         dead = await write(partial(judge_dead_links, source=source, listed=status.listed, arrived=status.arrived))
-        status.count_as_failed(len(vanished) + dead)
+        status.count_as_failed(len(status.vanished_lists) + dead)
         if report.is_complete:
             report.gone = await write(partial(close_source, source=source))
         await self.conclude()

@@ -29,6 +29,7 @@ class StatusTracker:
         self.with_posts = 0
         self.arrived = 0  # new articles and threads
         self.turned: set[int] = set()  # threads of which a later page was asked for
+        self.unread_lists: list[PageState] = []  # numbered pages that are not found, and never were
         self._failures: Counter[Cause] = Counter()
         self._examples: dict[Cause, str] = {}
         self._refusals = 0
@@ -124,6 +125,8 @@ class StatusTracker:
             self.streak_of(page).absent.append(page.copy())
         elif page.role == "list" and before.title_key is not None:
             self._absent_lists.append(page.copy())
+        elif page.role == "list" and page.number:
+            self.unread_lists.append(page.copy())
         if before.cause not in (NOT_FOUND, DEAD_LINK):
             # Most sites have dead links, and one later try is enough for those.
             page.failures = PROMPT_RETRIES if self._source.is_new else 1

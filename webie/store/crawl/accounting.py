@@ -62,6 +62,13 @@ def has_held_posts(connection: Connection, source: Source) -> bool:
     return bool(find_pages(connection, source, pages.c.state == "held", pages.c.role == "content", limit=1))
 
 
+def gaps_in_lists(connection: Connection, source: Source, absent: list[PageState]) -> list[PageState]:
+    """Those of these pages that a later page of their list follows. The others may only lie past its end."""
+    known = load_pages(connection, source, {page.series_key for page in absent})
+    last = {page.series_key: page.number or 0 for page in sorted(known, key=lambda x: x.number or 0) if page.title_key}
+    return [page for page in absent if 1 < (page.number or 0) < last.get(page.series_key, 0)]
+
+
 def judge_dead_links(connection: Connection, source: Source, listed: Container[int] | None, arrived: int) -> int:
     """Fail the newly listed posts that are not found, unless there is only one. Returns how many are new failures.
 
