@@ -156,12 +156,15 @@ def _first_field(element: Element) -> str:
 
 
 def _linked(around: Surroundings) -> Iterator[_Found]:
-    """Between the headline and the text: a link to a person's page."""
+    """Between the headline and the text: a link to a person's page, or a name and then a mail address."""
     for line in around.page.lines[around.top.stop : min(around.text.start, around.top.stop + L.linked_lines)]:
         for link in filter(is_profile_link, links_in(line) if len(line.text) <= L.longest_byline else ()):
             if (name := clean_name(text_of(link.node))) and not names_other_role(line.text, name):
                 yield Credits(name), link.element, {"links_to_profile": 1}
                 return
+        has_address = any((link.attr("href") or "").startswith("mailto:") for link in links_in(line))
+        if has_address and line[0].element.tag in ("b", "strong") and (name := clean_name(line[0].text)):
+            yield Credits(name), line[0].element, {"before_address": 1}
 
 
 def _unlabelled(around: Surroundings) -> Iterator[Credit]:
