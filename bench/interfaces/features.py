@@ -46,5 +46,5 @@ FEATURES = [
     Feature("Search", "2,000 posts", "search", f"search {QUERY}", f"/api/search?q={QUERY}"),
     Feature("Trends", "2,000 posts", "trends", f"trends {QUERY}", f"/api/trend?q={QUERY}"),
     Feature("Events", "2,000 posts", "events", "events", "/api/events"),
-    Feature("Report", "2,000 posts", "report", "report --since 30d", "/brief?since=30d"),
+    Feature("Report", "2,000 posts", "report", "report --since 30d", "/brief/preview?since=30d"),
 ]
