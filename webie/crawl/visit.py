@@ -193,10 +193,10 @@ class SiteVisit:
             report.fail(failure.cause, f"{failure.detail}; the rest stays due")
             return
         gaps = status.unread_lists and await write(partial(gaps_in_lists, source=source, absent=status.unread_lists))
-        if vanished := [*status.vanished_lists, *gaps]:
-            await write(partial(mark_failed, source=source, doubted=vanished, cause="vanished"))
+        if (vanished := status.vanished_lists) or gaps:
+            await write(partial(mark_failed, source=source, doubted=vanished + gaps, cause="vanished"))
         dead = await write(partial(judge_dead_links, source=source, listed=status.listed, arrived=status.arrived))
-        status.count_as_failed(len(status.vanished_lists) + dead)
+        status.count_as_failed(len(vanished) + dead)
         if report.is_complete:
             report.gone = await write(partial(close_source, source=source))
         await self.conclude()

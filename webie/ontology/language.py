@@ -1,18 +1,16 @@
 """The word lists of language.toml and thesaurus.toml."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from pathlib import Path
 
 from webie.text.normalize import fold
+from webie.text.wordlists import load_words
 
 
 @cache
 def _tables() -> dict[str, dict[str, str]]:
-    files = (Path(__file__).with_name(name) for name in ("language.toml", "thesaurus.toml"))
-    return tomllib.loads("".join(file.read_text(encoding="utf-8") for file in files))
+    return load_words("webie.ontology", "language.toml") | load_words("webie.ontology", "thesaurus.toml")
 
 
 @cache

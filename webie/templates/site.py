@@ -17,7 +17,7 @@ from webie.templates.rows import read_rows
 from webie.templates.rules import UrlParts, UrlRule
 from webie.templates.scope import PageContext
 from webie.templates.url_template import UrlTemplate
-from webie.text.urls import host_of, place_of
+from webie.text.urls import host_and_folder, host_of
 
 MAX_URL_LENGTH = 2083
 _REMEMBERED_URLS = 512
@@ -53,8 +53,8 @@ class Site:
     def place(self) -> str | None:
         """The host and folder of a site that is labelled by its host, which it may share with others."""
         if self.template.learned:
-            return min(map(place_of, self.template.starts or [self.base]), key=len)
-        return place_of(self.base) if self.template.is_engine else None
+            return min(map(host_and_folder, self.template.starts or [self.base]), key=len)
+        return host_and_folder(self.base) if self.template.is_engine else None
 
     def route(self, url: str) -> Route | None:
         """What the rules say of a URL; None if it is not to be fetched."""

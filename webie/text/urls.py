@@ -25,7 +25,7 @@ def _host_in(origin: str) -> str:
     return found[1].lower()[:255] if found else ""
 
 
-def place_of(url: str) -> str:
+def host_and_folder(url: str) -> str:
     """The host and folder of a URL, as in example.com/blog/."""
     return f"{host_of(url)}{urlsplit(url).path.rpartition('/')[0]}/"
 

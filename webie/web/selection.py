@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Annotated, Any, get_args
 
 from fastapi import Depends
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from webie.errors import InputError
 from webie.model import PostKind
@@ -17,6 +17,7 @@ from webie.opinion.subsets import in_both
 from webie.opinion.topics import Topic, list_topics
 from webie.opinion.trends import Point
 from webie.store import Store
+from webie.store.crawl.watchlist import WATCHED_SITE
 from webie.store.queries import UNLABELLED, PostFilter
 from webie.store.schema import utc_now, watched
 from webie.text.times import parse_since
@@ -131,7 +132,7 @@ def _sites_of(store: Store, params: SearchParams) -> list[str]:
     if not groups:
         return sites
     with store.reading() as connection:
-        named = select(func.coalesce(watched.c.site, watched.c.claim)).where(watched.c.group_name.in_(groups))
+        named = select(WATCHED_SITE).where(watched.c.group_name.in_(groups))
         grouped = set(connection.scalars(named))
     # No site has an empty name, whereas an empty list would take them all.
     return sorted(grouped.intersection(sites or grouped)) or [""]

@@ -44,8 +44,9 @@ def address_of(listener: socket.socket) -> str:
 def run(app: FastAPI, listener: socket.socket) -> None:
     """Serve until interrupted. Requests are not logged, since their queries say what an analyst is watching."""
     with suppress(StoreError), read_index(app.state.store) as index:  # so that the first page need not wait for this
+        everything = match(index, EVERYTHING)
         for facet in FACETS:
-            match(index, EVERYTHING).count_by(facet)
+            everything.count_by(facet)
     gc.freeze()  # or each full collection would hold up a request while it walks all that is loaded
     config = uvicorn.Config(app, log_level="warning", server_header=False, ws="none", timeout_graceful_shutdown=3)
     # Once it has stopped, uvicorn raises the signal again. SIGTERM's default would not let the watcher end its visits.

@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 
 from scrapy.exceptions import IgnoreRequest
 
+from webie.text.urls import before_path
+
 _LOCAL_ENDINGS = (
     ".localhost",
     ".local",
@@ -33,7 +35,7 @@ class PrivateAddressError(IgnoreRequest):
 
 def place_of(url: str) -> str:
     """The host and port that a URL reaches. The two standard ports count as one."""
-    return _place_of_origin("/".join(url.split("/", 3)[:3]))
+    return _place_of_origin(before_path(url))
 
 
 @lru_cache(4096)

@@ -1,7 +1,7 @@
 """Guards for models with few examples.
 
 A handful of sentences, all with facts, teaches a model that any two stretches of text are a fact. So it may use only
-names that look like names, and only in sentences that share a triggers word with its examples.
+names that look like names, and only in sentences that share a trigger word with its examples.
 """
 
 from webie.ontology.language import stem

@@ -12,7 +12,7 @@ from sqlalchemy import Column, ColumnElement, Connection, bindparam, func, inser
 
 from webie.model import SiteWarning
 from webie.store.bulk import insert_rows, select_in
-from webie.store.crawl.watchlist import Watched, read_sites
+from webie.store.crawl.watchlist import WATCHED_SITE, Watched, read_sites
 from webie.store.database import Store
 from webie.store.posts.identity import key_of
 from webie.store.schema import health, hosts, posts, runs, utc_now, watched
@@ -57,7 +57,6 @@ _READING_RUNS = (
     .order_by(runs.c.id.desc())
     .limit(_RUNS_REMEMBERED)
 )
-_ITS_SITE = func.coalesce(watched.c.site, watched.c.claim)
 _ITS_URL = func.coalesce(watched.c.start_url, watched.c.address)
 _LEAST_OVERDUE = timedelta(minutes=20)  # a visit itself may take this long
 _FORGOTTEN = timedelta(days=7)  # an unwatched address that was left this long before its site's last visit
@@ -196,7 +195,7 @@ def last_finish(connection: Connection, site: str) -> datetime | None:
 def start_health(store: Store, sites: Collection[str] | None = None) -> list[StartHealth]:
     """Each address that has been crawled or is watched, the worst first. `sites` spares reading most of the others."""
     with store.reading() as connection:
-        listed = [] if sites is None else [_ITS_SITE.in_(sites)]
+        listed = [] if sites is None else [WATCHED_SITE.in_(sites)]
         urls = [] if sites is None else connection.scalars(select(_ITS_URL).where(*listed)).all()
         crawled = [] if sites is None else [health.c.site.in_(sites) | health.c.start_url.in_(urls)]
         starts = {start.start_url: start for start in _read_health(connection, *crawled)}
@@ -219,7 +218,7 @@ def doubtful_sites(store: Store) -> set[str]:
     is_late = (watched.c.next_visit < utc_now() - _LEAST_OVERDUE) | watched.c.last_visit.is_(None)
     with store.reading() as connection:
         troubled = connection.scalars(select(health.c.site).where(health.c.state.in_(["failing", "warning"]))).all()
-        return {*troubled, *connection.scalars(select(_ITS_SITE).where(is_late))}
+        return {*troubled, *connection.scalars(select(WATCHED_SITE).where(is_late))}
 
 
 def _as_watched(start: StartHealth, site: Watched) -> StartHealth:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from sqlalchemy import Connection, or_, select
 
 from webie.store.schema import sources
-from webie.text.urls import place_of
+from webie.text.urls import host_and_folder
 
 
 def host_label(label: str) -> str:
@@ -22,7 +22,7 @@ def free_label(connection: Connection, about: Mapping[str, str], place: str) -> 
     others = connection.execute(query).all()
     for other in others:
         is_same_install = other.template == about["template"] and other.base == about["base"]
-        its_place = max(place_of(other.base), place_of(other.start_url), key=len)
+        its_place = max(host_and_folder(other.base), host_and_folder(other.start_url), key=len)
         overlaps = place.startswith(its_place) or its_place.startswith(place)
         if is_same_install or overlaps or other.start_url == about["start_url"]:
             return str(other.site)

@@ -6,12 +6,14 @@ from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, func, or_, select, update
 
 from webie.store.bulk import insert_rows
 from webie.store.database import Store
 from webie.store.posts.identity import key_of
 from webie.store.schema import claims, health, utc_now, watched
+
+WATCHED_SITE = func.coalesce(watched.c.site, watched.c.claim)  # its claim stands in until the first visit
 
 
 @dataclass(frozen=True, kw_only=True)

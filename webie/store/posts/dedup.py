@@ -134,17 +134,19 @@ def _by_edit(post: Row, row: Row) -> bool:
     return exact or _opens(post) or overlap(post["text"], row["text"]) >= 0.5
 
 
+def _at_one_time(post: Row, row: Row) -> bool:
+    return post["published"] is not None and post["published"] == row["published"]
+
+
 def _by_edit_and_move(post: Row, row: Row) -> bool:
     """For a page that has lost a post, and so takes one over from the next. That may have been edited as well."""
     is_alike = len(row["text"]) > _STOCK_REPLY and alike(post["text"], row["text"])
-    is_timed = post["published"] is not None and post["published"] == row["published"]
-    return is_alike and is_timed and same_thread(post, row) and post["author"] == row["author"]
+    return is_alike and _at_one_time(post, row) and same_thread(post, row) and post["author"] == row["author"]
 
 
 def _by_renaming(post: Row, row: Row) -> bool:
     """An account that is renamed or closed leaves its posts in place, under another name."""
-    is_timed = post["published"] is not None and post["published"] == row["published"]
-    return is_timed and len(post["text"]) > _STOCK_REPLY and post["text"] == row["text"]
+    return _at_one_time(post, row) and len(post["text"]) > _STOCK_REPLY and post["text"] == row["text"]
 
 
 def _by_other_reader(post: Row, row: Row) -> bool:
